@@ -1,0 +1,1 @@
+"""Where algebra replaces search: least squares and simplification."""

@@ -1,0 +1,192 @@
+"""The closed-form fit: exact for exact data, and stable for floats."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from induct.algebra.linear import solve_with_rank
+from induct.algebra.monomials import Powers, monomial_value, monomials
+from induct.errors import InputError, excerpt
+from induct.language.types import Floats, exact, write_number
+
+MOST_TERMS = 2000
+_ROWS_AT_ONCE = 4096
+
+
+@dataclass(frozen=True)
+class LeastSquares:
+    coefficients: list[Any]  # the intercept first, then rising powers; ints and Fractions for exact data
+    powers: list[Powers]
+    names: tuple[str, ...]
+    rmse: float
+    dependent: tuple[str, ...]  # terms that earlier ones already span; their coefficients are 0
+
+    @property
+    def terms(self) -> list[str]:
+        return [_term_name(powers, self.names) for powers in self.powers]
+
+    @property
+    def rank(self) -> int:
+        return len(self.powers) - len(self.dependent)
+
+    @property
+    def size(self) -> int:
+        """Counted as a program's is: one for each constant, input and operation."""
+        sizes = [
+            1 if not any(powers) else sum(2 + 2 * (p > 1) for p in powers if p) + (-1 if abs(c) == 1 else 1)
+            for c, powers in zip(self.coefficients, self.powers, strict=True)
+            if c
+        ]
+        return max(1, sum(sizes) + len(sizes) - 1)
+
+    def __call__(self, *inputs: Any) -> Any:
+        """Its value on single inputs or on columns."""
+        inexact = any(isinstance(value, np.ndarray) for value in inputs)
+        values = [np.asarray(value, float) for value in inputs] if inexact else inputs
+        pairs = zip(self.coefficients, self.powers, strict=True)
+        return sum((float(c) if inexact else c) * monomial_value(p, values) for c, p in pairs) + 0 * values[0]
+
+    def sympy(self) -> Any:
+        import sympy
+
+        from induct.language.to_sympy import from_value
+
+        symbols = [sympy.Symbol(name) for name in self.names]
+        pairs = zip(self.coefficients, self.powers, strict=True)
+        return sympy.Add(*(from_value(c) * monomial_value(powers, symbols) for c, powers in pairs))
+
+    def __str__(self) -> str:
+        ranked = sorted(zip(self.coefficients, self.powers, self.terms, strict=True), key=lambda t: -sum(t[1]))
+        text = ""
+        for coefficient, powers, term in ranked:
+            if coefficient:
+                number = _short(abs(coefficient))
+                product = number if not any(powers) else term if number == "1" else f"{number}·{term}"
+                text += (" - " if text else "-") * (coefficient < 0) + " + " * bool(text and coefficient > 0) + product
+        return text or "0"
+
+
+def least_squares(
+    X: Any, y: Any, degree: int = 1, intercept: bool = True, names: Sequence[str] = ()
+) -> LeastSquares:
+    """Fits the polynomial of that degree in the columns of X which has the least squared error."""
+    names = tuple(map(str, names or getattr(X, "columns", ())))
+    inputs, target = _numbers(X, "X"), _numbers(y, "y")
+    inputs = inputs[:, None] if inputs.ndim == 1 else inputs
+    target = target[:, 0] if target.shape[1:] == (1,) else target
+    if inputs.ndim != 2 or target.shape != inputs.shape[:1] or not inputs.size:
+        raise InputError(f"X must have one row for each value of y, but their shapes are {inputs.shape} and {target.shape}")
+    if not isinstance(degree, int | np.integer) or degree < (not intercept):
+        raise InputError(f"degree must be a whole number of at least {int(not intercept)}, not {excerpt(degree)}")
+    if math.comb(inputs.shape[1] + degree, degree) > MOST_TERMS:
+        raise InputError(f"degree {degree} in {inputs.shape[1]} inputs has more than {MOST_TERMS:,} terms")
+    names = names or tuple(f"x{i + 1}" for i in range(inputs.shape[1]))
+    powers = monomials(inputs.shape[1], degree)[not intercept :]
+    if "f" in (inputs.dtype.kind, target.dtype.kind):
+        coefficients, kept, rmse = _in_floats(inputs.astype(float, copy=False), target.astype(float), powers)
+    else:
+        coefficients, kept, rmse = _exactly(inputs, target, powers)
+    dependent = tuple(_term_name(p, names) for i, p in enumerate(powers) if i not in kept)
+    return LeastSquares(coefficients, powers, names, rmse, dependent)
+
+
+def _numbers(given: Any, name: str) -> np.ndarray:
+    """Floats if any value is one; otherwise integers, or Python's exact numbers."""
+    try:
+        array = np.asarray(given, dtype=object if isinstance(given, list | tuple) else None)
+        if array.dtype == object:
+            kinds = set(map(type, array.flat))
+            if all(issubclass(kind, int | np.integer | Fraction | Decimal) for kind in kinds):
+                numbers = (int(v) if isinstance(v, np.integer) else exact(v) for v in array.flat)
+                return np.fromiter(numbers, object).reshape(array.shape)
+        if array.dtype.kind in "iub":
+            return array
+        array = array.astype(float, copy=False)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must hold numbers only, in rows of equal length") from None
+    if not np.isfinite(array).all():
+        raise InputError(f"{name} has a missing or infinite value in row {np.argwhere(~np.isfinite(array))[0][0] + 1}")
+    return array
+
+
+def _exactly(inputs: np.ndarray, target: np.ndarray, powers: list[Powers]) -> tuple[list[Any], list[int], float]:
+    """The normal equations, which lose nothing in exact arithmetic."""
+    table = np.column_stack([inputs.astype(object), target.astype(object)]) if object in (inputs.dtype, target.dtype) else None
+    if table is None:
+        largest = max(float(np.abs(inputs, dtype=float).max()) ** sum(powers[-1]), np.abs(target, dtype=float).max())
+        kind = np.int64 if len(target) * largest**2 < 2**62 else object
+        table = np.column_stack([inputs.astype(kind), target.astype(kind)])
+    ones = np.ones(len(table), table.dtype)
+    design = np.array([*(ones * monomial_value(p, table.T[:-1]) for p in powers), table[:, -1]])
+    *gram, moments = (design @ design.T).tolist()
+    solved = solve_with_rank([row[:-1] for row in gram], moments[:-1])
+    assert solved  # the normal equations always have a solution
+    coefficients, kept = solved
+    squared = Fraction(moments[-1] - sum(c * m for c, m in zip(coefficients, moments, strict=False)), len(table))
+    return coefficients, kept, float(Decimal(squared.numerator).sqrt() / Decimal(squared.denominator).sqrt())
+
+
+def _in_floats(inputs: Floats, target: Floats, powers: list[Powers]) -> tuple[list[Any], list[int], float]:
+    """QR a slab of rows at a time, on inputs moved into [-1, 1], where powers are far from parallel."""
+    low, high = inputs.min(axis=0), inputs.max(axis=0)
+    centres = np.zeros_like(low) if any(powers[0]) else low / 2 + high / 2
+    scales = np.maximum(np.abs(high - centres), np.abs(low - centres))
+    scales[scales == 0] = 1
+    unit = np.abs(target).max() or 1.0
+    triangle = np.zeros((len(powers) + 1,) * 2)
+    for start in range(0, len(target), _ROWS_AT_ONCE):
+        slab = ((inputs[start : start + _ROWS_AT_ONCE] - centres) / scales).T
+        stacked = np.empty((len(powers) + 1, len(triangle) + slab.shape[1]))
+        stacked[:, : len(triangle)] = triangle.T
+        for row, p in zip(stacked, powers, strict=False):
+            row[len(triangle) :] = monomial_value(p, slab)
+        stacked[-1, len(triangle) :] = target[start : start + _ROWS_AT_ONCE] / unit
+        triangle = np.linalg.qr(stacked.T, mode="r")
+    kept = _independent_columns(triangle[:, :-1])
+    solution = np.zeros(len(powers))
+    solution[kept] = np.linalg.lstsq(triangle[:, kept], triangle[:, -1], rcond=0)[0]
+    rmse = unit * np.linalg.norm(triangle[:, :-1] @ solution - triangle[:, -1]) / math.sqrt(len(target))
+    return _moved_back(unit * solution, powers, centres, scales), kept, float(rmse)
+
+
+def _independent_columns(matrix: Floats) -> list[int]:
+    kept: list[int] = []
+    basis = np.zeros_like(matrix.T)
+    for i, column in enumerate(matrix.T):
+        known = basis[: len(kept)]
+        rest = column - (known @ column) @ known
+        rest -= (known @ rest) @ known  # once is not enough in floats
+        if np.linalg.norm(rest) > 1e-11 * np.linalg.norm(column):
+            basis[len(kept)] = rest / np.linalg.norm(rest)
+            kept.append(i)
+    return kept
+
+
+def _moved_back(solution: Floats, powers: list[Powers], centres: Floats, scales: Floats) -> list[float]:
+    """Expands each (x - centre) / scale by the binomial theorem, one input at a time."""
+    coefficients = dict(zip(powers, solution.tolist(), strict=True))
+    for i, (centre, scale) in enumerate(zip(centres, scales, strict=True)):
+        expanded = dict.fromkeys(powers, 0.0)
+        for p, c in coefficients.items():
+            for k in range(0 if centre else p[i], p[i] + 1):
+                expanded[*p[:i], k, *p[i + 1 :]] += c * math.comb(p[i], k) * (-centre / scale) ** (p[i] - k) / scale**k
+        coefficients = expanded
+    return [float(c) for c in coefficients.values()]
+
+
+def _term_name(powers: Powers, names: Sequence[str]) -> str:
+    factors = (name if p == 1 else f"{name}^{p}" for name, p in zip(names, powers, strict=True) if p)
+    return "·".join(factors) or "1"
+
+
+def _short(number: Any) -> str:
+    if isinstance(number, float):
+        return f"{number:.5g}"
+    if number.denominator == 1 or number.denominator < 100 > len(str(number.numerator)):
+        return write_number(number)
+    return f"{Decimal(number.numerator) / Decimal(number.denominator):.5g}"

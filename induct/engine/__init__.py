@@ -1,0 +1,1 @@
+"""The optimiser: banks of values, and one module for each way of searching them."""

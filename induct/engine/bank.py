@@ -1,0 +1,190 @@
+"""For each nonterminal, one row for each distinct behaviour, smallest program first."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from induct.engine.table import RowTable
+from induct.language.grammar import Production, Space
+from induct.language.operators import INVALID, Operator
+from induct.language.terms import Call, Term
+from induct.language.types import Integers, Mask
+
+_MOST_INDEXES = 6
+
+
+class Arithmetic(Protocol):
+    """Evaluates on codes: exact values in one search, rounded floats in another."""
+
+    work: int
+
+    @property
+    def bytes(self) -> int: ...
+    def evaluate(self, term: Term, inputs: Sequence[Integers]) -> Integers: ...
+    def apply(self, operator: Operator, operands: Sequence[Integers]) -> Integers: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A production applied to every combination of some rows of its operands."""
+
+    production: Production
+    ranges: tuple[range, ...]
+    axes: tuple[int, ...]  # the operands, from the slowest varying to the fastest
+
+    def operand_rows(self, places: Integers) -> list[Integers]:
+        rows = [places] * len(self.axes)
+        for axis in reversed(self.axes):
+            places, offsets = divmod(places, len(self.ranges[axis]))
+            rows[axis] = offsets + self.ranges[axis].start
+        return rows
+
+
+class Index:
+    """Finds a shelf's rows by some of their columns."""
+
+    def __init__(self, columns: Integers) -> None:
+        self.columns = columns
+        self.keys = RowTable(len(columns))
+        self.first_rows = np.empty(0, np.int64)
+        self.covered = 0
+
+    def catch_up(self, rows: Integers) -> None:
+        firsts = [self.first_rows]
+        for start in range(self.covered, len(rows), 16384):
+            firsts.append(start + self.keys.add(rows[start : start + 16384].T[self.columns]))
+        self.first_rows, self.covered = np.concatenate(firsts), len(rows)
+
+
+class Shelf:
+    """The rows of one nonterminal, with back-pointers to how each was made."""
+
+    def __init__(self, width: int) -> None:
+        self.table = RowTable(width)
+        self.ends = [0]  # by size: the rows before this one are no larger
+        self.firsts: list[int] = []
+        self.origins: list[tuple[Block | list[Term], Integers]] = []
+        self._indexes: dict[bytes, Index] = {}
+
+    def __len__(self) -> int:
+        return self.table.count
+
+    @property
+    def rows(self) -> Integers:
+        return self.table.rows
+
+    def of_size(self, size: int) -> range:
+        return range(self.ends[size - 1], self.ends[size])
+
+    def up_to(self, size: int) -> int:
+        return self.ends[max(size, 0)] if size < len(self.ends) else len(self)
+
+    def sizes(self, rows: Integers) -> Integers:
+        return np.searchsorted(self.ends, rows, side="right")
+
+    def add(self, origin: Block | list[Term], codes: Integers, wanted: Mask | None) -> None:
+        first = len(self)
+        if len(places := self.table.add(codes, wanted)):
+            self.firsts.append(first)
+            self.origins.append((origin, places.astype(np.int32)))
+
+    def find(self, keys: Integers, columns: Integers) -> Integers:
+        """The smallest row that has each key in those columns, or -1."""
+        if len(columns) == self.rows.shape[1]:
+            return self.table.find(keys)
+        index = self._indexes.pop(columns.tobytes(), None) or Index(columns)
+        self._indexes[columns.tobytes()] = index
+        if len(self._indexes) > _MOST_INDEXES:
+            del self._indexes[next(iter(self._indexes))]
+        if index.covered < len(self):
+            index.catch_up(self.rows)
+        found = index.keys.find(keys)
+        hits = found >= 0
+        found[hits] = index.first_rows[found[hits]]
+        return found
+
+    def matching(self, key: Integers, columns: Integers, stop: int | None = None) -> Integers:
+        """Every row that has the key in those columns."""
+        rows = self.rows[:stop]
+        found = np.flatnonzero(rows[:, columns[0]] == key[0])
+        return found[(rows[found[:, None], columns] == key).all(axis=1)]
+
+    def bytes_with(self, more: int) -> int:
+        indexes = sum(i.keys.bytes_with(len(self) + more - i.covered) for i in self._indexes.values())
+        return self.table.bytes_with(more) + indexes + 12 * len(self)
+
+
+class Bank:
+    """Its columns are the examples, then any probes, which only serve to tell programs apart."""
+
+    def __init__(self, space: Space, arithmetic: Arithmetic, inputs: Sequence[Integers], examples: int) -> None:
+        self.space, self.arithmetic, self.inputs, self.examples = space, arithmetic, inputs, examples
+        self.width = len(inputs[0])
+        self.shelves = {head: Shelf(self.width) for head in space.leaves}
+        self.size = 0  # of the largest programs it has
+        self.complete_size = 0  # up to which it has every behaviour
+        self._terms: dict[tuple[str, int], Term] = {}
+
+    def bytes_with(self, head: str, more: int) -> int:
+        shelves = sum(shelf.bytes_with(more * (name == head)) for name, shelf in self.shelves.items())
+        return shelves + self.arithmetic.bytes
+
+    def worth_keeping(self, codes: Integers) -> Mask | None:
+        """A program that fails on an example is useless, unless a conditional can steer round it."""
+        if codes.min() > INVALID:
+            return None
+        valid = codes[: self.examples] != INVALID
+        kept: Mask = valid.any(axis=0) if self.space.conditionals else valid.all(axis=0)
+        return kept
+
+    def compute(self, block: Block) -> Integers:
+        operands = []
+        for position, (name, rows) in enumerate(zip(block.production.operands, block.ranges, strict=True)):
+            shape = [len(rows) if axis == position else 1 for axis in block.axes]
+            codes = self.shelves[name].rows[rows.start : rows.stop].T
+            operands.append(np.ascontiguousarray(codes).reshape(self.width, *shape))
+        return self.arithmetic.apply(block.production.operator, operands).reshape(self.width, -1)
+
+    def term(self, head: str, row: int) -> Term:
+        if (head, row) not in self._terms:
+            shelf = self.shelves[head]
+            number = bisect_right(shelf.firsts, row) - 1
+            origin, places = shelf.origins[number]
+            place = places[row - shelf.firsts[number]].item()
+            self._terms[head, row] = self.term_in(origin, place) if isinstance(origin, Block) else origin[place]
+        return self._terms[head, row]
+
+    def term_in(self, block: Block, place: int) -> Term:
+        rows = block.operand_rows(place)  # type: ignore[arg-type]
+        return Call(block.production.operator, tuple(map(self.term, block.production.operands, map(int, rows))))
+
+    def replay(self, head: str, rows: Integers, inputs: Sequence[Integers]) -> Integers:
+        """The values of these rows' programs on other inputs, one row for each."""
+        needed = {name: np.zeros(len(shelf), bool) for name, shelf in self.shelves.items()}
+        needed[head][rows] = True
+        steps = []
+        for size in range(int(self.shelves[head].sizes(rows).max()), 0, -1):
+            for name, shelf in self.shelves.items():
+                level = shelf.up_to(size - 1) + np.flatnonzero(needed[name][shelf.up_to(size - 1) : shelf.up_to(size)])
+                numbers = np.searchsorted(shelf.firsts, level, side="right") - 1
+                for number in np.unique(numbers).tolist():
+                    made, (origin, places) = level[numbers == number], shelf.origins[number]
+                    places = places[made - shelf.firsts[number]]
+                    steps.append((name, made, origin, places))
+                    if isinstance(origin, Block):
+                        for operand, used in zip(origin.production.operands, origin.operand_rows(places), strict=True):
+                            needed[operand][used] = True
+        kept = {name: np.flatnonzero(mask) for name, mask in needed.items()}
+        values = {name: np.empty((len(kept[name]), len(inputs[0])), np.int64) for name in kept}
+        for name, made, origin, places in reversed(steps):
+            if isinstance(origin, Block):
+                sources = zip(origin.production.operands, origin.operand_rows(places), strict=True)
+                operands = [values[operand][kept[operand].searchsorted(used)] for operand, used in sources]
+                codes = self.arithmetic.apply(origin.production.operator, operands)
+            else:
+                codes = np.array([self.arithmetic.evaluate(origin[place], inputs) for place in places])
+            values[name][kept[name].searchsorted(made)] = codes
+        return values[head][kept[head].searchsorted(rows)]

@@ -1,0 +1,137 @@
+"""Solves for constants that are not in the grammar's pool, where the grammar allows any."""
+
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import reduce
+
+import numpy as np
+
+from induct.algebra.linear import solve_exactly
+from induct.algebra.monomials import Powers, monomial_value, monomials
+from induct.engine.bank import Bank
+from induct.engine.goals import Goal
+from induct.language.columns import Columns
+from induct.language.grammar import Space
+from induct.language.library.arithmetic import ADD, DIV, MOD, MUL, POWER, SQUARE, SUB
+from induct.language.terms import Constant, Term, Variable, call
+from induct.language.types import NUMBER, Exact, Floats, Integers, whole_if_possible
+from induct.problem import Example
+
+_MOST_MONOMIALS = 36
+_MOST_FITS = 6
+
+
+class ConstantSolver:
+    """Meets a goal with c, a·f + c or f mod c, for any row f of the bank."""
+
+    def __init__(self, bank: Bank, columns: Columns) -> None:
+        self.bank, self.columns, self.book = bank, columns, columns.book(NUMBER)
+        self._has_mod = any(p.operator.name == MOD.name for p in bank.space.productions)
+
+    def __call__(self, goal: Goal, work: float) -> Iterator[Term]:
+        space, examples = self.bank.space, goal.columns
+        if not len(examples):
+            return
+        codes = goal.codes[examples]
+        if (codes == codes[0]).all():
+            type_ = space.types[goal.head]
+            constant = space.admit(Constant(self.columns.book(type_).decode(codes[:1])[0], type_), goal.head)
+            yield from [constant] if constant else []
+        elif space.types[goal.head] == NUMBER:
+            rows = self.bank.shelves[goal.head].rows[: int(work / 25 / len(examples)) + 30, examples]
+            self.columns.work += 25 * rows.size + 150_000
+            values, target = self.book.approximate(rows), self.book.approximate(codes)
+            with np.errstate(all="ignore"):
+                yield from self._lines(goal.head, rows, codes, values, target)
+                if self._has_mod and len(examples) > 2:
+                    yield from self._remainders(goal.head, rows, codes, values, target)
+
+    def _lines(self, head: str, rows: Integers, codes: Integers, values: Floats, target: Floats) -> Iterator[Term]:
+        other = int(np.argmax(codes != codes[0]))
+        slopes = (target[other] - target[0]) / (values[:, other] - values[:, 0])
+        offsets = target[0] - slopes * values[:, 0]
+        errors = np.abs(slopes[:, None] * values + offsets[:, None] - target).max(axis=1)
+        near = np.flatnonzero(errors <= 1e-9 * np.abs(target).max())
+        awkward = sum(np.log2(1 + np.abs(v[near])) + 6 * (v[near] % 1 != 0) for v in (slopes, offsets))
+        ranks = 3 * self.bank.shelves[head].sizes(near) + awkward
+        wanted = self.book.decode(codes)
+        for row in near[np.argsort(ranks, kind="stable")[:_MOST_FITS]].tolist():
+            given = self.book.decode(rows[row])
+            slope = Fraction(wanted[other] - wanted[0], given[other] - given[0])
+            offset = wanted[0] - slope * given[0]
+            self.columns.work += 100_000
+            if all(slope * f + offset == y for f, y in zip(given, wanted, strict=True)):
+                yield from _admitted(self.bank.space, head, [(slope, self.bank.term(head, row)), (offset, None)])
+
+    def _remainders(self, head: str, rows: Integers, codes: Integers, values: Floats, target: Floats) -> Iterator[Term]:
+        if (target == codes).all() and codes.min() >= 0:
+            moduli = np.gcd.reduce(rows - codes, axis=1)
+            for row in np.flatnonzero((moduli > codes.max()) & (values == rows).all(axis=1))[:2].tolist():
+                term = call(MOD, self.bank.term(head, row), Constant(int(moduli[row])))
+                yield from filter(None, [self.bank.space.admit(term, head)])
+
+
+def polynomials(space: Space, examples: Sequence[Example]) -> Iterator[Term]:
+    """The polynomial of least degree through the examples, if they are enough to determine it."""
+    inputs = [v for v in space.inputs if v.type == NUMBER and not v.implied]
+    if space.types[space.start] != NUMBER or not inputs:
+        return
+    for degree in range(1, len(examples)):
+        powers = monomials(len(inputs), degree)
+        if len(powers) > min(len(examples), _MOST_MONOMIALS if degree > 1 else math.inf):
+            return
+        some = examples[:: max(1, len(examples) // (len(powers) + 8))]
+        design = [[monomial_value(p, [e.inputs[v.index] for v in inputs]) for p in powers] for e in some]
+        if max(value.numerator.bit_length() for row in design for value in row) * len(powers) > 20_000:
+            return
+        if (coefficients := solve_exactly(design, [e.output for e in some])) is not None:
+            for style in ("square", "power", "product"):
+                parts = [(c, _monomial(p, inputs, style)) for c, p in zip(coefficients, powers, strict=True)]
+                yield from _admitted(space, space.start, sorted(parts, key=lambda part: -(part[1].size if part[1] else 0)))
+            return
+
+
+def _monomial(powers: Powers, inputs: Sequence[Variable], style: str) -> Term | None:
+    factors: list[Term] = []
+    for variable, power in zip(inputs, powers, strict=True):
+        if style == "power" and power > 1:
+            factors.append(call(POWER, variable, Constant(power)))
+        elif style == "square":
+            factors += [call(SQUARE, variable)] * (power // 2) + [variable] * (power % 2)
+        else:
+            factors += [variable] * power
+    return reduce(lambda a, b: call(MUL, a, b), factors) if factors else None
+
+
+def _admitted(space: Space, head: str, parts: Sequence[tuple[Exact, Term | None]]) -> Iterator[Term]:
+    """A weighted sum, with fractional weights or over a common denominator, as the grammar allows."""
+    parts = [part for part in parts if part[0]] or [(0, None)]
+    denominator = math.lcm(*(weight.denominator for weight, _ in parts))
+    forms = [_weighted_sum(parts, signs) for signs in (True, False)]
+    if denominator > 1:
+        whole = _weighted_sum([(weight * denominator, term) for weight, term in parts], True)
+        forms.append(call(DIV, whole, Constant(denominator)))
+    for form in dict.fromkeys(forms):
+        if term := space.admit(form, head):
+            yield term
+
+
+def _weighted_sum(parts: Sequence[tuple[Exact, Term | None]], subtracts: bool) -> Term:
+    def weighted(weight: Exact, term: Term | None) -> Term:
+        constant = Constant(whole_if_possible(weight))
+        return constant if term is None else term if weight == 1 else _times(constant, term)
+
+    first, *rest = sorted(parts, key=lambda part: part[0] < 0) if subtracts else parts
+    total = weighted(*first)
+    for weight, term in rest:
+        negative = subtracts and weight < 0
+        total = call(SUB if negative else ADD, total, weighted(-weight if negative else weight, term))
+    return total
+
+
+def _times(constant: Constant, term: Term) -> Term:
+    """Reads 3*x*y, not 3*(x*y)."""
+    if not isinstance(term, Constant | Variable) and term.operator.name == MUL.name:
+        return call(MUL, _times(constant, term.operands[0]), term.operands[1])
+    return call(MUL, constant, term)

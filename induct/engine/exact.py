@@ -1,0 +1,211 @@
+"""The exact search: grows the bank, tries each strategy after each size, and knows when to stop."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from induct.engine.bank import Bank
+from induct.engine.budget import Budget, Reason, Stopped
+from induct.engine.cases import MOST_SAMPLED, Cases
+from induct.engine.constants import ConstantSolver, polynomials
+from induct.engine.descent import Descent, Solver
+from induct.engine.enumeration import Enumerator
+from induct.engine.goals import Goal
+from induct.engine.probes import probes_for
+from induct.engine.ranking import Ranking
+from induct.language.codebook import is_plain
+from induct.language.columns import Columns
+from induct.language.grammar import Space
+from induct.language.terms import Term
+from induct.language.types import NUMBER
+from induct.objectives.description import Prior
+from induct.problem import Problem
+
+_FIRST_SAMPLE = 12
+_MOST_PROBES = 4
+_RIVAL_BITS = 7  # a program this much longer than the best has under 1% of its weight
+_OVERWHELMING = 25.0  # bits of evidence past which no rival is expected by luck
+_MILLISECOND = 1e6  # of work
+
+
+class _Refuted(Exception):
+    """A program fits the sample but not these examples."""
+
+    def __init__(self, examples: Iterable[int]) -> None:
+        self.examples = list(examples)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    ranking: Ranking
+    reason: Reason
+    complete_size: int  # every program up to this size was tried
+
+
+class ExactSearch:
+    def __init__(self, problem: Problem, space: Space, budget: Budget) -> None:
+        self.problem, self.space, self.budget = problem, space, budget
+        self.columns = Columns()
+        self.prior = Prior(space, every_input_matters=problem.is_riddle)
+        self.ranking = Ranking(problem, self.prior, self.columns, probes_for(problem, budget.seed))
+        count = len(problem.examples)
+        wanted = min(count, MOST_SAMPLED * 3 // 4 if space.conditionals else _FIRST_SAMPLE)
+        self.sample: list[int] = np.linspace(0, count - 1, wanted).round().astype(int).tolist()
+        self.complete_size = 0
+        self._improved_at = 0  # the work done when the best program was found
+        self._solves_constants = any(space.patterns.values())
+        numbers = [codes for v, codes in zip(problem.inputs, self.ranking.inputs, strict=True) if v.type == NUMBER]
+        numbers += [self.ranking.target] if problem.output == NUMBER else []
+        self._has_huge_data = any(((codes > 0) & ~is_plain(codes)).any() for codes in numbers)
+
+    def run(self) -> Outcome:
+        reason: Reason
+        try:
+            if self._solves_constants:
+                self._consider(polynomials(self.space, self.problem.examples), refutes=False)
+            while True:
+                try:
+                    reason = self._search_on_sample()
+                    break
+                except _Refuted as refuted:
+                    self.sample = [*refuted.examples, *self.sample]
+        except Stopped as stop:
+            reason = stop.reason
+        except KeyboardInterrupt:
+            reason = "interrupted"
+        return Outcome(self.ranking, reason, self.complete_size)
+
+    def _search_on_sample(self) -> Reason:
+        bank, columns, budget = self._new_bank(), self.columns, self.budget
+        budget.describe = lambda: (bank.size + 1, self.ranking.best and self.space.grammar.syntax.spell(self.ranking.best.term))
+        enumerator = Enumerator(bank, budget)
+        solvers: list[Solver] = [ConstantSolver(bank, columns)] if self._solves_constants else []
+        descent = Descent(bank, columns, budget, solvers)
+        root = Goal(self.space.start, self.ranking.target[self.sample])
+        cases = [
+            Cases(bank, columns, budget, production, self.sample, self.ranking.inputs, self.ranking.target)
+            for production in self.space.conditionals
+            if {production.head, *production.operands[1:]} == {self.space.start}
+        ]
+        # No size may take much of the time, so that the strategies above the bank get their turns.
+        quota = max(budget.seconds, 1) * 120 * _MILLISECOND
+        began, is_full = columns.work, False
+        while True:
+            allowed = min(quota, self._patience() - columns.work)
+            if allowed <= 0:
+                return "solved"
+            rows = sum(map(len, bank.shelves.values()))
+            if bank.size < budget.max_size and not is_full:
+                is_full = not self._grow(enumerator, allowed)
+            is_last = is_full or bank.size >= budget.max_size or enumerator.is_exhausted()
+            if rows == sum(map(len, bank.shelves.values())) and not is_last:
+                continue
+            effort = min(columns.work - began, 2 * quota, self._patience() - columns.work)
+            self._note_nearest(bank, root)
+            self._consider(descent.solve(root, effort, self._largest_wanted, 4 if self.ranking.probes else 1))
+            for strategy in cases:
+                if not self._is_proved():
+                    self._try_cases(strategy, descent, effort)
+            if self._is_proved():
+                return "solved"
+            if is_full:
+                self._scan(enumerator, descent, root)
+                return "solved" if self._is_proved() else "memory"
+            if is_last:
+                return "size" if bank.size >= budget.max_size else "exhausted"
+
+    def _new_bank(self) -> Bank:
+        probes = (self.problem.known_queries or self.ranking.probes)[:_MOST_PROBES]
+        rows = [*(self.problem.examples[i].inputs for i in self.sample), *probes]
+        return Bank(self.space, self.columns, self.columns.encode_inputs(self.problem.inputs, rows), len(self.sample))
+
+    def _grow(self, enumerator: Enumerator, quota: float) -> bool:
+        """False where the memory is full."""
+        bank, columns = enumerator.bank, self.columns
+        # Huge numbers are slow, so large sizes leave them out, and then claim nothing.
+        columns.keeps_huge = self._has_huge_data or enumerator.next_work() < 20 * _MILLISECOND
+        columns.left_out = False
+        try:
+            enumerator.grow(quota)
+        except Stopped as stop:
+            if stop.reason != "memory":
+                raise
+            return False
+        finally:
+            columns.keeps_huge = self._has_huge_data
+        if columns.left_out:
+            bank.complete_size = min(bank.complete_size, bank.size - 1)
+        self.complete_size = max(self.complete_size, bank.complete_size)
+        return True
+
+    def _scan(self, enumerator: Enumerator, descent: Descent, root: Goal) -> None:
+        """With no room to store more, tries the larger programs that the bank's rows combine into."""
+        bank = enumerator.bank
+        self._consider(descent.solve(root, self.budget.seconds * 300 * _MILLISECOND, self._largest_wanted))
+        for size in range(bank.size + 1, min(3 * bank.size + 2, self.budget.max_size + 1)):
+            for split in enumerator.splits(size):
+                if self.columns.work > self._patience():
+                    return
+                for block, codes in enumerator.blocks(split) if split[0].head == root.head else ():
+                    hits = np.flatnonzero((codes[: bank.examples] == root.codes[:, None]).all(axis=0))
+                    self._consider(bank.term_in(block, place) for place in hits[:4].tolist())
+
+    def _try_cases(self, cases: Cases, descent: Descent, effort: float) -> None:
+        def solve_part(goal: Goal) -> Term | None:
+            smallest: list[Term] = []
+            for term in descent.solve(goal, effort / 6, lambda: smallest[-1].size - 1 if smallest else self._largest_wanted()):
+                smallest.append(term)
+            return min(smallest, key=lambda term: term.size, default=None)
+
+        self._consider(cases.solve(solve_part))
+        strangers = np.setdiff1d(cases.uncovered, cases.sample)
+        if 0 < len(strangers) == len(cases.uncovered) and len(self.sample) < MOST_SAMPLED:
+            raise _Refuted(strangers[:4].tolist())
+
+    def _consider(self, terms: Iterable[Term], refutes: bool = True) -> None:
+        for term in terms:
+            self.budget.check()
+            if term.size <= self.budget.max_size:
+                best, missed = self.ranking.best, self.ranking.offer(term).tolist()
+                if self.ranking.best is not best:
+                    self._improved_at = self.columns.work
+                if refutes and missed and not set(missed) & set(self.sample):
+                    raise _Refuted(missed[:2])
+
+    def _note_nearest(self, bank: Bank, root: Goal) -> None:
+        """Offers the newest program that gets most examples right."""
+        shelf = bank.shelves[root.head]
+        rows = shelf.of_size(bank.size)[:200_000]
+        if rows and self.ranking.best is None and not self.problem.is_specification:
+            right = (shelf.rows[rows.start : rows.stop, : bank.examples] == root.codes).sum(axis=1)
+            self._consider([bank.term(root.head, rows[int(np.argmax(right))])], refutes=False)
+
+    def _largest_wanted(self) -> int:
+        best = self.ranking.best
+        if best is None:
+            return self.budget.max_size
+        if not self.ranking.probes:
+            return best.term.size - 1
+        return min(self.budget.max_size, int((best.bits + _RIVAL_BITS) / self.prior.unit))
+
+    def _is_proved(self) -> bool:
+        """Whether every program that could beat or rival the best has been tried."""
+        best = self.ranking.best
+        if best is None:
+            return False
+        return self.complete_size >= (best.term.size if best.evidence > _OVERWHELMING else 10**9) or (
+            self.complete_size >= self._largest_wanted()
+        )
+
+    def _patience(self) -> float:
+        """The work after which more search is not expected to change the result."""
+        best = self.ranking.best
+        if best is None:
+            return math.inf
+        if best.evidence > max(_OVERWHELMING, self.ranking.data_bits / 2):
+            return 1.5 * self._improved_at + (2 if self.problem.is_specification else 30) * _MILLISECOND
+        if self.ranking.is_convincing() and not self.problem.is_specification:
+            return 2 * self._improved_at + 50 * _MILLISECOND
+        return 4 * self._improved_at + 150 * _MILLISECOND

@@ -1,0 +1,101 @@
+"""Checks each program that the search proposes, and weighs those that fit against each other."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from induct.language.columns import Columns
+from induct.language.terms import Term, value_or_none
+from induct.language.types import Integers, Value
+from induct.objectives.description import Prior, data_bits
+from induct.problem import Problem, Row
+
+_CHECKED_PLAINLY = 48
+ENOUGH_EVIDENCE = 5.0  # bits: odds of 32 to 1 against luck
+ENOUGH_WEIGHT = 0.9
+_HOPELESS = -12.0  # a program this much longer than the outputs only memorises them
+
+
+@dataclass(frozen=True)
+class Fit:
+    term: Term
+    bits: float
+    evidence: float  # the bits by which it beats luck
+    predictions: tuple[Value, ...]  # on the queries, or on probes where there are none
+
+
+@dataclass(frozen=True)
+class Miss:
+    term: Term
+    bits: float
+    evidence: float
+    missed: tuple[int, ...]
+
+
+class Ranking:
+    def __init__(self, problem: Problem, prior: Prior, columns: Columns, probes: Sequence[Row]) -> None:
+        self.problem, self.prior, self.columns, self.probes = problem, prior, columns, probes
+        self.inputs = columns.encode_inputs(problem.inputs, [example.inputs for example in problem.examples])
+        self.target = columns.book(problem.output).encode(example.output for example in problem.examples)
+        typed = [v.index for v in problem.inputs if not v.implied]
+        distinct = {tuple(e.inputs[i] for i in typed) or e.inputs: e.output for e in problem.examples}
+        self.data_bits = data_bits(list(distinct.values()), problem.output)
+        self.best: Fit | None = None
+        self.frontier: dict[int, Miss] = {}  # by size, the program that misses fewest
+        self._fits: dict[tuple[Value, ...], Fit] = {}
+        self._offered: set[Term] = set()
+
+    def missed_by(self, term: Term) -> Integers:
+        examples = self.problem.examples
+        if len(examples) > _CHECKED_PLAINLY:
+            keeps_huge, self.columns.keeps_huge = self.columns.keeps_huge, True
+            missed = np.flatnonzero(self.columns.evaluate(term, self.inputs) != self.target)
+            self.columns.keeps_huge = keeps_huge
+            if len(missed):
+                return missed
+        self.columns.work += 1500 * term.size * min(len(examples), _CHECKED_PLAINLY)
+        plainly = enumerate(examples[:_CHECKED_PLAINLY])
+        return np.array([i for i, e in plainly if value_or_none(term, e.inputs) != e.output], np.int64)
+
+    def offer(self, term: Term) -> Integers:
+        """Returns the examples that it misses."""
+        if term in self._offered:
+            return np.empty(0, np.int64)
+        self._offered.add(term)
+        bits, predictions = self.prior.bits(term), self.problem.answers(term, self.probes)
+        if None in predictions and self.problem.queries:
+            bits += 8  # whoever asks expects an answer
+        self.columns.work += 8000 * term.size
+        if predictions in self._fits and self._fits[predictions].bits <= bits:
+            return np.empty(0, np.int64)
+        missed = self.missed_by(term)
+        share = len(missed) / len(self.target)
+        evidence = self.data_bits * (1 - share) - self.prior.luck_bits(term) - len(missed) * math.log2(len(self.target))
+        if len(missed) or evidence > _HOPELESS or self.problem.is_specification:
+            known = self.frontier.get(term.size)
+            if known is None or (len(missed), bits) < (len(known.missed), known.bits):
+                self.frontier[term.size] = Miss(term, bits, evidence, tuple(missed.tolist()))
+            if not len(missed):
+                fit = self._fits[predictions] = Fit(term, bits, evidence, predictions)
+                if self.best is None or bits < self.best.bits:
+                    self.best = fit
+        return missed
+
+    def weighted(self) -> list[tuple[Fit, float]]:
+        """The best program for each way of predicting, with its posterior weight; the heaviest first."""
+        fits = sorted(self._fits.values(), key=lambda fit: fit.bits)
+        odds = [2 ** (fits[0].bits - fit.bits) for fit in fits]
+        return [(fit, chance / sum(odds)) for fit, chance in zip(fits, odds, strict=True)]
+
+    def nearest(self) -> Miss | None:
+        """The rule with exceptions that explains most."""
+        misses = [miss for miss in self.frontier.values() if 0 < len(miss.missed) < len(self.target)]
+        return max(misses, key=lambda miss: miss.evidence, default=None)
+
+    def is_convincing(self) -> bool:
+        if self.best is None or self.best.evidence < ENOUGH_EVIDENCE:
+            return False
+        nearest = self.nearest()
+        return self.weighted()[0][1] >= ENOUGH_WEIGHT and not (nearest and nearest.evidence > self.best.evidence)

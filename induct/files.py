@@ -1,0 +1,32 @@
+"""Turns files and bytes into text."""
+
+import sys
+from pathlib import Path
+
+from induct.errors import InputError
+
+MOST_TEXT_BYTES = 64 * 2**20
+
+
+def decode(data: bytes, name: str) -> str:
+    from charset_normalizer import from_bytes
+
+    if len(data) > MOST_TEXT_BYTES:
+        raise InputError(f"{name} is larger than {MOST_TEXT_BYTES // 2**20} MB")
+    # Puzzles are full of rare signs, which must not count against an encoding.
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    if match is None or "\0" in str(match):
+        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252")
+    return str(match)
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return decode(file.read(MOST_TEXT_BYTES + 1), str(path))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def read_standard_input() -> str:
+    return decode(sys.stdin.buffer.read(MOST_TEXT_BYTES + 1), "standard input")

@@ -1,0 +1,1 @@
+"""The hypothesis space: types, operators, grammars, programs and their printers."""

@@ -1,0 +1,179 @@
+"""Applies operators to whole arrays of coded values, exactly.
+
+Each element takes the fastest path that is exact for it: the operator's kernel on whole numbers that
+cannot overflow, its form for short fractions, or its plain function, once for each distinct input.
+"""
+
+import math
+import threading
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from induct.language.codebook import PACKED, PLAIN, SHORT, Codebook, is_plain, pack, unpack
+from induct.language.operators import INVALID, WILD, Function, Operator
+from induct.language.terms import Constant, Term, Variable
+from induct.language.types import BOOL, NUMBER, Integers, Mask, Type, Value
+
+# Rough nanoseconds. Counting work, not time, makes a search repeatable.
+WORK_PER_BLOCK = 20_000
+WORK_PER_CALL = 450
+WORK_PER_RATIO = 60
+WORK_PER_MASKED = 12
+
+
+class Columns:
+    def __init__(self) -> None:
+        self._books: dict[Type, Codebook] = {}
+        self._numbering = threading.Lock()
+        self.work = 0
+        self.keeps_huge = True  # whether numbers that need the slow path are computed, or left out
+        self.left_out = False
+
+    def book(self, type_: Type) -> Codebook:
+        if type_ not in self._books:
+            self._books[type_] = Codebook(type_)
+        return self._books[type_]
+
+    @property
+    def bytes(self) -> int:
+        return sum(book.bytes for book in self._books.values())
+
+    def encode_inputs(self, inputs: Sequence[Variable], rows: Sequence[Sequence[Value]]) -> list[Integers]:
+        return [self.book(v.type).encode(row[v.index] for row in rows) for v in inputs]
+
+    def evaluate(self, term: Term, inputs: Sequence[Integers]) -> Integers:
+        if isinstance(term, Variable):
+            return inputs[term.index]
+        if isinstance(term, Constant):
+            return np.full(inputs[0].shape, self.book(term.type)[term.value])
+        return self.apply(term.operator, [self.evaluate(operand, inputs) for operand in term.operands])
+
+    def apply(self, operator: Operator, operands: Sequence[Integers]) -> Integers:
+        """The operands broadcast against each other."""
+        self.work += WORK_PER_BLOCK
+        with np.errstate(all="ignore"):
+            if operator.chooses and operator.kernel:
+                chosen: Integers = operator.kernel(*operands)
+                undecided = operands[0] == INVALID
+                return np.where(undecided, INVALID, chosen) if undecided.any() else chosen
+            if operator.takes[0] == NUMBER and (operator.kernel or operator.ratios):
+                return self._on_numbers(operator, operands)
+            if operator.kernel:
+                return _spoiled(_run(operator, operands), operands)
+        return self._call(operator, operands)
+
+    def _on_numbers(self, operator: Operator, operands: Sequence[Integers]) -> Integers:
+        largest = [float(max(o.max(), -o.min())) for o in operands]
+        if operator.kernel and _within_reach(operator, largest):
+            return _run(operator, operands)
+
+        shape = np.broadcast_shapes(*(o.shape for o in operands))
+        self.work += WORK_PER_MASKED * math.prod(shape)
+        pending = np.broadcast_to(_all([o > WILD for o in operands]), shape)
+        if operator.domain:
+            pending = pending & _all([o < PACKED for o in operands])
+        if operator.kernel:
+            plain = [is_plain(o) for o in operands]
+            tame = [np.where(ok, o, 1) for ok, o in zip(plain, operands, strict=True)]
+            safe = _all(plain)
+            if operator.reach:
+                safe = safe & (operator.reach(*(np.abs(o).astype(float) for o in tame)) < PLAIN / 2)
+            result = np.where(safe, _run(operator, tame), INVALID)
+            pending = pending & ~safe
+        else:
+            result = np.full(shape, INVALID)
+        if operator.ratios and pending.any():
+            pending = self._on_ratios(operator.ratios, operands, pending, result)
+        if pending.any():
+            if self.keeps_huge:
+                result[pending] = self._call(operator, _select(operands, pending))
+            else:
+                self.left_out = True
+        return result
+
+    def _on_ratios(self, ratios: Function, operands: Sequence[Integers], pending: Mask, result: Integers) -> Mask:
+        """Fills in what short fractions can give, and returns what is still pending."""
+        short = pending & _all([(o >= PACKED) | (np.abs(o) < SHORT) for o in operands])
+        tops, bottoms = ratios(*map(unpack, _select(operands, short)))
+        self.work += WORK_PER_RATIO * len(tops)
+        divisors = np.gcd(tops, bottoms) * np.sign(bottoms)
+        tops, bottoms = tops // divisors, bottoms // divisors
+        fits = np.where(bottoms == 1, is_plain(tops), (np.abs(tops) < SHORT) & (bottoms < SHORT))
+        result[short] = np.where(fits & (bottoms != 0), pack(tops, bottoms), INVALID)
+        short[short] = fits
+        return pending & ~short
+
+    def _call(self, operator: Operator, operands: Sequence[Integers]) -> Integers:
+        distinct, ranks = zip(*(np.unique(o, return_inverse=True) for o in operands), strict=True)
+        keys, picks = ranks[0], [np.arange(len(distinct[0]))]
+        for rank, codes in zip(ranks[1:], distinct[1:], strict=True):
+            pairs, keys = _compact(keys * len(codes) + rank, len(picks[0]) * len(codes))
+            picks = [pick[pairs // len(codes)] for pick in picks] + [pairs % len(codes)]
+        valid = _all([((codes != INVALID) & (codes != WILD))[pick] for codes, pick in zip(distinct, picks, strict=True)])
+        arguments = []
+        for type_, codes, pick in zip(operator.takes, distinct, picks, strict=True):
+            values = np.fromiter(self.book(type_).decode(codes), object, len(codes))
+            arguments.append(values[pick[valid]].tolist())
+        self.work += WORK_PER_CALL * len(valid) + WORK_PER_MASKED * keys.size + 4 * WORK_PER_BLOCK
+        outcomes = _or_none(map(operator if operator.domain else operator.function, *arguments))
+        table = np.full(len(valid), INVALID)
+        with self._numbering:
+            table[valid] = self.book(operator.gives).encode(outcomes)
+        result: Integers = table[keys]
+        return result
+
+
+def _within_reach(operator: Operator, largest: list[float]) -> bool:
+    # Half the range is headroom for the rounding of these floats.
+    return max(largest) < PLAIN and (not operator.reach or operator.reach(*largest) < PLAIN / 2)
+
+
+def _run(operator: Operator, operands: Sequence[Integers]) -> Integers:
+    assert operator.kernel
+    result: Integers = operator.kernel(*operands)
+    if operator.gives == BOOL:
+        result = result.astype(np.int64)
+    return np.where(operator.domain(*operands), result, INVALID) if operator.domain else result
+
+
+def _spoiled(result: Integers, operands: Sequence[Integers]) -> Integers:
+    for operand in operands:
+        if (invalid := operand == INVALID).any():
+            result = np.where(invalid, INVALID, result)
+    return result
+
+
+def _all(masks: Sequence[Mask]) -> Mask:
+    first, *rest = masks
+    for mask in rest:
+        first = first & mask
+    return first
+
+
+def _select(operands: Sequence[Integers], chosen: Mask) -> list[Integers]:
+    return [np.broadcast_to(o, chosen.shape)[chosen] for o in operands]
+
+
+def _compact(keys: Integers, bound: int) -> tuple[Integers, Integers]:
+    """The distinct keys, and each key's place among them; without a sort where they are dense."""
+    if bound > 16 * keys.size:
+        return np.unique(keys, return_inverse=True)
+    present = np.zeros(bound, bool)
+    present[keys] = True
+    distinct = np.flatnonzero(present)
+    places = np.empty(bound, np.int64)
+    places[distinct] = np.arange(len(distinct))
+    return distinct, places[keys]
+
+
+def _or_none(calls: Iterator[Value]) -> list[Value]:
+    """Runs the calls at C speed, with None for each that raises."""
+    outcomes: list[Value] = []
+    while True:
+        try:
+            outcomes.extend(calls)
+        except Exception:  # a user's operator may raise anything
+            outcomes.append(None)
+        else:
+            return outcomes

@@ -1,0 +1,186 @@
+"""A grammar as the engine sees it: typed nonterminals and their productions."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Protocol
+
+from induct.errors import GrammarError
+from induct.language.operators import Operator
+from induct.language.terms import Call, Constant, Term, Variable
+from induct.language.types import NUMBER, TEXT, Type, Value, type_of, write_number
+
+
+@dataclass(frozen=True)
+class Production:
+    head: str
+    operator: Operator
+    operands: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Where a nonterminal takes inputs: those that are named, or else all that are typed."""
+
+    head: str
+    names: tuple[str, ...] = ()
+    cost: int = 1
+
+
+@dataclass(frozen=True)
+class Literals:
+    """Where a nonterminal takes constants: those of a pool, or any whose text fits a pattern."""
+
+    head: str
+    pool: tuple[Value, ...] = ()
+    pattern: re.Pattern[str] | None = None
+    cost: int = 1
+
+
+Alternative = Production | Inputs | Literals
+
+
+class Syntax(Protocol):
+    """How a grammar's programs are written."""
+
+    def spell(self, term: Term) -> str: ...
+    def parse(self, text: str, inputs: Sequence[Variable]) -> Term: ...
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Grammar:
+    """A hypothesis space. `induct.grammar` makes one from a name, a file or text."""
+
+    name: str
+    starts: tuple[str, ...]  # at most one of each type; the examples' outputs choose
+    types: Mapping[str, Type]
+    alternatives: tuple[Alternative, ...]
+    syntax: Syntax
+
+    def __repr__(self) -> str:
+        return f"<grammar {self.name}>"
+
+    @property
+    def input_names(self) -> list[str]:
+        """The inputs that it asks for by name, if it takes no others."""
+        slots = [a for a in self.alternatives if isinstance(a, Inputs)]
+        names = dict.fromkeys(name for slot in slots for name in slot.names)
+        return list(names) if all(slot.names for slot in slots) else []
+
+    def space(self, inputs: Sequence[Variable], output: Type, constants: Iterable[Constant] = ()) -> "Space":
+        """The programs from these inputs to that output, with constants that the examples suggest."""
+        start = next((start for start in self.starts if self.types[start] == output), None)
+        if start is None:
+            gives = " or ".join(str(self.types[start]) for start in self.starts)
+            raise GrammarError(f"the grammar {self.name} gives {gives}, but the outputs are of type {output}")
+        return Space(self, tuple(inputs), start, tuple(constants))
+
+
+class Space:
+    """A grammar tied to the inputs and the output of one problem."""
+
+    def __init__(
+        self, grammar: Grammar, inputs: tuple[Variable, ...], start: str, suggested: tuple[Constant, ...]
+    ) -> None:
+        self.grammar, self.inputs, self.start, self.types = grammar, inputs, start, grammar.types
+        self.productions: list[Production] = []
+        self.leaves: dict[str, list[Variable | Constant]] = {}
+        self.patterns: dict[str, list[Literals]] = {}
+        reached = [start]
+        for head in reached:
+            self.leaves[head], self.patterns[head] = [], []
+            for alternative in grammar.alternatives:
+                if alternative.head == head:
+                    self._add(alternative, suggested)
+                    if isinstance(alternative, Production):
+                        reached.extend(o for o in dict.fromkeys(alternative.operands) if o not in reached)
+            self.leaves[head].sort(key=lambda leaf: (leaf.size, isinstance(leaf, Constant)))
+            self.leaves[head] = list(dict.fromkeys(self.leaves[head]))
+
+    def _add(self, alternative: Alternative, suggested: tuple[Constant, ...]) -> None:
+        head = alternative.head
+        leaves, type_ = self.leaves[head], self.types[head]
+        if isinstance(alternative, Production):
+            self.productions.append(alternative)
+        elif isinstance(alternative, Inputs):
+            leaves += [
+                replace(v, size=alternative.cost)
+                for v in self.inputs
+                if v.type == type_ and (v.name in alternative.names if alternative.names else not v.implied)
+            ]
+        else:
+            leaves += [Constant(value, type_, alternative.cost) for value in alternative.pool]
+            if alternative.pattern:
+                self.patterns[head].append(alternative)
+                leaves += [
+                    replace(c, size=c.size + alternative.cost - 1)
+                    for c in suggested
+                    if c.type == type_ and alternative.pattern.fullmatch(literal_text(c.value, type_))
+                ]
+
+    @cached_property
+    def conditionals(self) -> list[Production]:
+        return [production for production in self.productions if production.operator.chooses]
+
+    def productions_of(self, head: str) -> list[Production]:
+        return [production for production in self.productions if production.head == head]
+
+    def admit(self, term: Term, head: str) -> Term | None:
+        """The term at this grammar's costs, or None where `head` does not derive it."""
+        if isinstance(term, Call):
+            for production in self.productions_of(head):
+                operator = production.operator
+                if operator.name == term.operator.name and len(operator.takes) == len(term.operands):
+                    operands = []
+                    for operand, name in zip(term.operands, production.operands, strict=True):
+                        if (admitted := self.admit(operand, name)) is None:
+                            break
+                        operands.append(admitted)
+                    else:
+                        return Call(operator, tuple(operands))
+            return None
+        if term in self.leaves[head]:
+            return self.leaves[head][self.leaves[head].index(term)]
+        if isinstance(term, Constant) and term.type == self.types[head]:
+            for slot in self.patterns[head]:
+                if slot.pattern and slot.pattern.fullmatch(literal_text(term.value, term.type)):
+                    return Constant(term.value, term.type, slot.cost, solved=True)
+        return None
+
+
+def literal_text(value: Value, type_: Type) -> str:
+    if type_ == TEXT:
+        return json.dumps(value, ensure_ascii=False)
+    if type_ == NUMBER:
+        return write_number(value)
+    if isinstance(value, tuple):
+        return "[" + ", ".join(literal_text(item, type_of(item)) for item in value) + "]"
+    return f"0x{value:x}" if type_.width else str(value)
+
+
+def without_pass_throughs(
+    alternatives: Sequence[Alternative], passes: Mapping[str, Sequence[str]]
+) -> tuple[list[Alternative], dict[str, str]]:
+    """Merges rules that derive the same programs, and copies in what a one-way pass-through allows.
+
+    Also returns the nonterminal that each rule became.
+    """
+    fertile = {alternative.head for alternative in alternatives}
+    sources = {}
+    for rule in passes:
+        reached = [rule]
+        for name in reached:
+            reached.extend(other for other in passes[name] if other not in reached)
+        sources[rule] = frozenset(reached) & fertile
+    first = {source: rule for rule, source in reversed(sources.items())}
+    merged = {rule: first[source] for rule, source in sources.items()}
+    flat: list[Alternative] = []
+    for head in dict.fromkeys(merged.values()):
+        for alternative in alternatives:
+            if alternative.head in sources[head]:
+                if isinstance(alternative, Production):
+                    alternative = replace(alternative, operands=tuple(merged[o] for o in alternative.operands))
+                flat.append(replace(alternative, head=head))
+    return list(dict.fromkeys(flat)), merged

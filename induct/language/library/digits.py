@@ -1,0 +1,124 @@
+"""Operators on the decimal digits of natural numbers, as puzzles use them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from induct.language.library.arithmetic import binary, unary
+from induct.language.operators import INVALID
+from induct.language.types import Integers, Mask
+
+_POWERS_OF_TEN = 10 ** np.arange(19)
+
+
+def digit_sum(n: int) -> int:
+    return sum(map(int, str(n)))
+
+
+def digit_product(n: int) -> int:
+    product = 1
+    for digit in str(n):
+        product *= int(digit)
+    return product
+
+
+def reverse_digits(n: int) -> int:
+    return int(str(n)[::-1])
+
+
+def first_digit(n: int) -> int:
+    return int(str(n)[0])
+
+
+def digit_count(n: int) -> int:
+    return len(str(n))
+
+
+def concat(left: int, right: int) -> int:
+    return int(f"{left}{right}")
+
+
+def _left_part(whole: int, right: int) -> int | None:
+    left = whole // 10 ** digit_count(right)
+    return left if concat(left, right) == whole else None
+
+
+def _right_part(whole: int, left: int) -> int | None:
+    right = int(str(whole)[digit_count(left) :])
+    return right if concat(left, right) == whole else None
+
+
+def _digits(numbers: Integers) -> Iterator[tuple[Integers, Mask]]:
+    """From the right: each place's digit, and which numbers are long enough to have it."""
+    numbers = numbers.clip(0)
+    present = np.ones(numbers.shape, bool)
+    while present.any():
+        rest = numbers // 10
+        yield numbers - 10 * rest, present
+        numbers, present = rest, rest > 0
+
+
+def _sums(numbers: Integers) -> Integers:
+    return sum((digit for digit, _ in _digits(numbers)), np.zeros_like(numbers))
+
+
+def _products(numbers: Integers) -> Integers:
+    products = np.ones_like(numbers)
+    for digit, present in _digits(numbers):
+        products = np.where(present, products * digit, products)
+    return products
+
+
+def _reversals(numbers: Integers) -> Integers:
+    reversals = np.zeros_like(numbers)
+    for digit, present in _digits(numbers):
+        reversals = np.where(present, reversals * 10 + digit, reversals)
+    return reversals
+
+
+def _counts(numbers: Integers) -> Integers:
+    return np.searchsorted(_POWERS_OF_TEN[1:-1], numbers, side="right") + 1
+
+
+def _before(whole: Integers, right: Integers) -> Integers:
+    left, rest = np.divmod(whole, _POWERS_OF_TEN[_counts(right)])
+    return np.where(rest == right, left, INVALID)
+
+
+def _after(whole: Integers, left: Integers) -> Integers:
+    places = _counts(whole) - _counts(left)
+    head, right = np.divmod(whole, _POWERS_OF_TEN[places.clip(0)])
+    return np.where((head == left) & (_counts(right) == places), right, INVALID)
+
+
+def _natural(number: Integers, other: Integers | int = 0) -> Mask:
+    return (number >= 0) & (other >= 0)
+
+
+def _tenfold(number: Integers) -> Integers:
+    return 10 * number
+
+
+_reverse = unary("reverse_digits", reverse_digits, kernel=_reversals, domain=_natural, reach=_tenfold)
+_without_suffix = binary(
+    "before", _left_part, kernel=_before, domain=_natural, reach=lambda a, b: 10 * (a + b),
+)  # fmt: skip
+_without_prefix = binary(
+    "after", _right_part, kernel=_after, domain=_natural, reach=lambda a, b: 10 * (a + b),
+)  # fmt: skip
+
+OPERATORS = (
+    unary("digit_sum", digit_sum, kernel=_sums, domain=_natural),
+    unary("digit_product", digit_product, kernel=_products, domain=_natural),
+    unary("digit_count", digit_count, kernel=_counts, domain=_natural, reach=_tenfold),
+    unary(
+        "first_digit", first_digit, kernel=lambda a: a // _POWERS_OF_TEN[_counts(a) - 1],
+        domain=_natural, reach=_tenfold,
+    ),
+    unary("last_digit", lambda a: a % 10, kernel=lambda a: a % 10, domain=_natural, python="{0} % 10"),
+    _reverse.undone_by(_reverse),
+    binary(
+        "concat", concat, kernel=lambda a, b: a * _POWERS_OF_TEN[_counts(b)] + b,
+        domain=_natural, reach=lambda a, b: 10 * (a + 1) * (b + 1),
+    ).undone_by(_without_suffix, _without_prefix),
+)  # fmt: skip

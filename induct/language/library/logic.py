@@ -1,0 +1,70 @@
+"""Comparisons, truth values and the conditional."""
+
+import operator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from induct.language.operators import ANYTHING, INVALID, WILD, Function, Operator
+from induct.language.types import ANY, BOOL, NUMBER
+
+
+def _comparison(name: str, compare: Function, sign: str) -> Operator:
+    return Operator(
+        name, (NUMBER, NUMBER), BOOL, compare, kernel=compare, floats=compare,
+        python=f"{{0}} {sign} {{1}}", sympy=lambda _, a, b: compare(a, b), smtlib=sign,
+    )  # fmt: skip
+
+
+def _connective(name: str, function: Function, **forms: Any) -> Operator:
+    return Operator(name, (BOOL, BOOL), BOOL, function, kernel=function, **forms)
+
+
+def _unless_absorbed(absorbing: bool) -> Operator:
+    """The inverse of `and` (False absorbs) or `or` (True absorbs)."""
+    return Operator(
+        "other_operand", (BOOL, BOOL), BOOL,
+        lambda result, known: result if known != absorbing else ANYTHING if result == absorbing else None,
+        kernel=lambda result, known: np.where(known != absorbing, result, np.where(result == absorbing, WILD, INVALID)),
+    )  # fmt: skip
+
+
+_not = Operator(
+    "not", (BOOL,), BOOL, operator.not_, kernel=lambda a: 1 - a,
+    python="not {0}", sympy=lambda s, a: s.Not(a), smtlib="not",
+)  # fmt: skip
+_xor = _connective(
+    "xor", operator.xor, commutes=True, python="{0} != {1}", sympy=lambda s, a, b: s.Xor(a, b), smtlib="xor"
+)
+
+EQUAL = Operator(
+    "equal", (ANY, ANY), BOOL, operator.eq, kernel=operator.eq, commutes=True,
+    python="{0} == {1}", sympy=lambda s, a, b: s.Eq(a, b), smtlib="=",
+)  # fmt: skip
+IF_THEN_ELSE = Operator(
+    "if_then_else", (BOOL, ANY, ANY), ANY, lambda test, a, b: a if test else b, kernel=np.where, chooses=True,
+    python="{1} if {0} else {2}", sympy=lambda s, test, a, b: s.Piecewise((a, test), (b, True)), smtlib="ite",
+)  # fmt: skip
+IF_ELSE = replace(IF_THEN_ELSE, name="if_else", written_order=(1, 0, 2))  # as Python writes it
+
+OPERATORS = (
+    EQUAL, IF_THEN_ELSE, IF_ELSE, _not.undone_by(_not), _xor.undone_by(_xor, _xor),
+    Operator(
+        "unequal", (ANY, ANY), BOOL, operator.ne, kernel=operator.ne, commutes=True,
+        python="{0} != {1}", sympy=lambda s, a, b: s.Ne(a, b), smtlib="distinct",
+    ),
+    _comparison("less", operator.lt, "<"),
+    _comparison("at_most", operator.le, "<="),
+    _comparison("greater", operator.gt, ">"),
+    _comparison("at_least", operator.ge, ">="),
+    _connective(
+        "and", operator.and_, commutes=True, python="{0} and {1}", sympy=lambda s, a, b: s.And(a, b), smtlib="and"
+    ).undone_by(*[_unless_absorbed(False)] * 2),
+    _connective(
+        "or", operator.or_, commutes=True, python="{0} or {1}", sympy=lambda s, a, b: s.Or(a, b), smtlib="or"
+    ).undone_by(*[_unless_absorbed(True)] * 2),
+    _connective(
+        "implies", operator.le, python="not {0} or {1}", sympy=lambda s, a, b: s.Implies(a, b), smtlib="=>"
+    ),
+)  # fmt: skip

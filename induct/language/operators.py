@@ -1,0 +1,67 @@
+"""The one record that says all there is to say about an operator."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from induct.language.types import ANY, Type, Value
+
+Function = Callable[..., Any]
+
+# Codes that no value has. They look random so that no likely machine word collides with them.
+INVALID = -0x7A3C_91E5_D2B7_4F61
+WILD = INVALID + 1
+ANYTHING = object()  # what an inverse returns where every operand would do; its code is WILD
+
+
+@dataclass(frozen=True, eq=False)
+class Operator:
+    """Only the first four fields are needed; the rest make it faster or printable elsewhere."""
+
+    name: str
+    takes: tuple[Type, ...]
+    gives: Type
+    function: Function  # on plain values, and the authority; it raises where it is undefined
+    cost: int = 1
+    commutes: bool = False
+    chooses: bool = False  # its first operand picks one of the other two
+
+    kernel: Function | None = None  # on arrays of whole numbers, truth values or words
+    domain: Function | None = None  # where it is defined; takes whole numbers or arrays of them
+    reach: Function | None = None  # bounds the kernel's magnitude, given those of its operands
+    ratios: Function | None = None  # on (numerator, denominator) pairs of arrays
+    floats: Function | None = None  # on arrays of floats
+
+    # By operand: the operator that gives it from the result and the other operands.
+    inverses: Mapping[int, "Operator"] = field(default_factory=dict)
+
+    written_order: tuple[int, ...] = ()  # of its operands in a grammar, where that is not their own
+    python: str | None = None  # a template such as "{0} + {1}"; without one, the function's source
+    sympy: Function | None = None  # takes the sympy module, then the operands
+    smtlib: str | None = None  # a function's name, or a template
+
+    def __call__(self, *operands: Value) -> Value:
+        if self.domain and not (all(o.denominator == 1 for o in operands) and self.domain(*operands)):
+            raise ValueError(f"outside the domain of {self.name}")
+        return self.function(*(map(int, operands) if self.domain else operands))
+
+    def __repr__(self) -> str:
+        return f"<operator {self.name}>"
+
+    def on(self, type_: Type) -> "Operator":
+        """This operator with `type_` wherever its signature says ANY."""
+        *takes, gives = (type_ if t == ANY else t for t in (*self.takes, self.gives))
+        return replace(self, takes=tuple(takes), gives=gives)
+
+    def undone_by(self, *inverses: "Operator | None") -> "Operator":
+        return replace(self, inverses={i: inverse for i, inverse in enumerate(inverses) if inverse})
+
+
+def swapped(operator: Operator) -> Operator:
+    """The binary operator with its operands the other way round."""
+
+    def swap(function: Function | None) -> Any:
+        return function and (lambda a, b: function(b, a))
+
+    forms = {form: swap(getattr(operator, form)) for form in ("function", "kernel", "domain", "reach", "ratios")}
+    return Operator(f"swapped_{operator.name}", operator.takes[::-1], operator.gives, **forms)

@@ -1,0 +1,121 @@
+"""A program as users hold it: callable, and printable in several notations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from induct.errors import InputError, excerpt
+from induct.language.codebook import is_plain
+from induct.language.columns import Columns
+from induct.language.grammar import Space
+from induct.language.operators import INVALID
+from induct.language.terms import Term, Variable, evaluate, variables
+from induct.language.to_python import to_python
+from induct.language.to_smtlib import to_smtlib
+from induct.language.types import BOOL, LIST, NUMBER, Value, frozen, thawed, type_of
+
+
+@dataclass(frozen=True, repr=False)
+class Program:
+    term: Term
+    space: Space
+    name: str = "f"
+
+    @property
+    def size(self) -> int:
+        """Its number of nodes, each counted at its cost in the grammar."""
+        return self.term.size
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The names of its positional arguments."""
+        return tuple(v.name for v in self.space.inputs if not v.implied)
+
+    def __call__(self, *arguments: Value, **named: Value) -> Value:
+        """Its value on single inputs, or on NumPy columns of them, where undefined rows are NaN."""
+        values = self._bind(arguments, named)
+        typed = [value for v, value in zip(self.space.inputs, values, strict=True) if v.type != LIST]
+        if any(np.ndim(value) for value in typed if hasattr(value, "__array__")):
+            return self._on_columns(values)
+        exact = [frozen(value) for value in values]
+        for v, value in zip(self.space.inputs, exact, strict=True):
+            if value is not None and not v.type.width and v.type in (NUMBER, LIST) and type_of(value) != v.type:
+                raise TypeError(f"{v.name} must be of type {v.type}, not {excerpt(thawed(value))}")
+        result = thawed(evaluate(self.term, exact))
+        inexact = self.term.type == NUMBER and any(isinstance(value, float) for value in values)
+        return float(result) if inexact else result
+
+    def _bind(self, arguments: Sequence[Value], named: dict[str, Value]) -> list[Value]:
+        given = dict(zip(self.inputs, arguments, strict=False))
+        known = {v.name for v in self.space.inputs}
+        if len(arguments) > len(self.inputs) or named.keys() - (known - given.keys()):
+            raise TypeError(f"the program takes ({', '.join(self.inputs)})")
+        given |= named
+        if missing := sorted(v.name for v in variables(self.term) if v.name not in given):
+            raise TypeError(f"the program also needs {', '.join(f'{name}=...' for name in missing)}")
+        return [given.get(v.name) for v in self.space.inputs]
+
+    def _on_columns(self, values: list[Value]) -> Value:
+        columns = Columns()
+        arrays = np.broadcast_arrays(*map(np.asarray, values))
+        codes = [_encode(columns, v, array) for v, array in zip(self.space.inputs, arrays, strict=True)]
+        result = columns.evaluate(self.term, codes) if arrays[0].size else codes[0]
+        book, type_ = columns.book(self.term.type), self.term.type
+        inexact = any(array.dtype.kind == "f" for array in arrays)
+        column: Any
+        if type_ in (NUMBER, BOOL) and is_plain(result).all() and not (inexact and type_ == NUMBER):
+            column = result.astype(bool if type_ == BOOL else np.int64)
+        elif type_ == NUMBER and (inexact or not book.numbered):
+            column = book.approximate(result)
+        else:
+            column = np.fromiter(map(thawed, book.decode(result)), object, len(result))
+            column[result == INVALID] = np.nan
+        return column.reshape(arrays[0].shape)
+
+    def __str__(self) -> str:
+        return self.space.grammar.syntax.spell(self.term)
+
+    def __repr__(self) -> str:
+        return f"<program {self}>"
+
+    def parse(self, text: str) -> "Program":
+        """Another program over the same grammar and inputs."""
+        return parse(text, self.space, self.name)
+
+    def sympy(self) -> Any:
+        from induct.language.to_sympy import to_sympy
+
+        return to_sympy(self.term)
+
+    def latex(self) -> str:
+        from induct.language.to_latex import to_latex
+
+        return to_latex(self.sympy())
+
+    def python(self) -> str:
+        """The source of a self-contained function."""
+        return to_python(self.term, self.space.inputs, self.name if self.name.isidentifier() else "f")
+
+    def smtlib(self) -> str:
+        """A `define-fun` command."""
+        return to_smtlib(self.term, self.space.inputs, self.name)
+
+
+def parse(text: str, space: Space, name: str = "f") -> Program:
+    term = space.admit(space.grammar.syntax.parse(text, space.inputs), space.start)
+    if term is None:
+        raise InputError(f"{excerpt(text)} is not a program of {space.grammar.name} for these inputs")
+    return Program(term, space, name)
+
+
+def _encode(columns: Columns, variable: Variable, array: Any) -> Any:
+    flat = array.ravel()
+    if variable.type == NUMBER and flat.dtype.kind in "iuf" and (np.abs(flat.astype(float)) < 2**53).all():
+        whole = flat.astype(np.int64)
+        if (whole == flat).all():
+            return whole
+    missing = (isinstance(value, float) and not np.isfinite(value) for value in flat.tolist())
+    values = (None if gap else frozen(value) for gap, value in zip(missing, flat.tolist(), strict=True))
+    return columns.book(variable.type).encode(values)

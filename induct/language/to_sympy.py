@@ -1,0 +1,60 @@
+"""Builds a SymPy expression from a program's tree; no text is ever parsed."""
+
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+import sympy
+
+from induct.language.operators import Operator
+from induct.language.terms import Constant, Term, Variable, evaluate, variables
+from induct.language.types import BOOL, NUMBER, Value
+
+Expression = Any
+
+_LARGEST_EXPONENT = 1000
+
+
+def to_sympy(term: Term) -> Expression:
+    if isinstance(term, Variable):
+        return sympy.Symbol(term.name)
+    if isinstance(term, Constant):
+        return from_value(term.value)
+    if term.operator.floats is None and not variables(term):
+        # Our own evaluation refuses 9**9**9, where SymPy would set to work on it.
+        return from_value(evaluate(term, ()))
+    operands = [to_sympy(operand) for operand in term.operands]
+    if "power" in term.operator.name and operands[1].is_Number and abs(operands[1]) > _LARGEST_EXPONENT:
+        return sympy.Pow(*operands, evaluate=False)
+    if term.operator.sympy is None:
+        return _opaque(term.operator)(*operands)
+    return term.operator.sympy(sympy, *operands)
+
+
+def from_value(value: Value) -> Expression:
+    if isinstance(value, bool):
+        return sympy.true if value else sympy.false
+    if isinstance(value, float):
+        return sympy.Float(value)
+    if isinstance(value, int | Fraction):
+        return sympy.Rational(value.numerator, value.denominator)
+    if isinstance(value, tuple):
+        return sympy.Tuple(*map(from_value, value))
+    return sympy.Symbol(repr(value))
+
+
+@cache
+def _opaque(operator: Operator) -> Any:
+    """A SymPy function that stays as it is until its operands are numbers."""
+
+    def on_numbers(_: type, *operands: Expression) -> Expression:
+        if operator.gives not in (NUMBER, BOOL) or not all(operand.is_Rational for operand in operands):
+            return None
+        try:
+            return from_value(operator(*(Fraction(o.p, o.q) if o.q > 1 else o.p for o in operands)))
+        except Exception:  # a user's operator may raise anything
+            return sympy.nan
+
+    # SymPy reads a function's arity from the signature of `eval`, and takes *operands as any number.
+    members = {"eval": classmethod(on_numbers), "_imp_": staticmethod(operator.function)}
+    return type(operator.name, (sympy.Function,), members)

@@ -1,0 +1,112 @@
+"""The types of values that programs handle, and exact numbers."""
+
+import math
+from collections.abc import Hashable
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from induct.errors import InputError, excerpt
+
+Value = Any
+Exact = int | Fraction
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+# Below the 4,300 digits that Python is willing to print.
+MOST_DIGITS = 4000
+MOST_BITS = int(MOST_DIGITS * math.log2(10))
+
+
+class Type(NamedTuple):
+    name: str
+    width: int = 0  # of a machine word; 0 for any other type
+
+    def __str__(self) -> str:
+        return self.name
+
+
+NUMBER = Type("number")
+BOOL = Type("truth value")
+TEXT = Type("text")
+LIST = Type("list")
+ANY = Type("any")  # in an operator's signature: one type, settled by the grammar
+
+
+def word(width: int) -> Type:
+    return Type(f"{width}-bit word", width)
+
+
+def type_of(value: Value) -> Type:
+    if isinstance(value, bool):
+        return BOOL
+    if isinstance(value, int | Fraction | float):
+        return NUMBER
+    if isinstance(value, str):
+        return TEXT
+    return LIST if isinstance(value, tuple) else Type(type(value).__name__)
+
+
+def whole_if_possible(number: Exact) -> Exact:
+    return number.numerator if number.denominator == 1 else number
+
+
+def exact(number: float | Decimal | Exact) -> Exact:
+    """The number that was meant: 0.1 is 1/10, and so is 0.3 - 0.2."""
+    if isinstance(number, int | Fraction):
+        return whole_if_possible(number)
+    if not math.isfinite(number):
+        raise InputError(f"{number} is not a finite number")
+    if isinstance(number, Decimal) or number.is_integer():
+        return read_number(str(number))
+    simple = Fraction(number).limit_denominator(1000)
+    if math.isclose(simple, number, rel_tol=1e-15):
+        return whole_if_possible(simple)
+    return whole_if_possible(Fraction(f"{number:.15g}"))
+
+
+def read_number(text: str) -> Exact:
+    """Reads 12, -0.5, 3/4 or 1e6."""
+    exponent = text.lower().partition("e")[2].lstrip("+-")
+    if len(text) > MOST_DIGITS or (exponent.isdecimal() and int(exponent) + len(text) > MOST_DIGITS):
+        raise InputError(f"the number {excerpt(text)} has more than {MOST_DIGITS:,} digits")
+    try:
+        return whole_if_possible(Fraction(text))
+    except (ValueError, ZeroDivisionError):
+        raise InputError(f"{excerpt(text)} is not a number") from None
+
+
+def write_number(number: Exact | float) -> str:
+    """A decimal where one is exact, and otherwise a fraction."""
+    if isinstance(number, Fraction):
+        for places in range(1, 16):
+            if 10**places % number.denominator == 0:
+                whole, part = divmod(int(abs(number) * 10**places), 10**places)
+                return f"{'-' * (number < 0)}{whole}.{part:0{places}}"
+    return str(number)
+
+
+def frozen(value: Value) -> Value:
+    """A user's value as the engine holds it: exact and hashable."""
+    if type(value) in (int, str, bool):
+        return value
+    if isinstance(value, np.generic | np.ndarray):
+        return frozen(value.tolist())
+    if isinstance(value, list | tuple | range):
+        return tuple(map(frozen, value))
+    if isinstance(value, float | Decimal | Fraction):
+        return exact(value)
+    if not isinstance(value, Hashable):
+        raise InputError(f"{excerpt(value)} is neither hashable nor a list")
+    return value
+
+
+def thawed(value: Value) -> Value:
+    """An engine's value as the user gets it."""
+    if isinstance(value, tuple):
+        return list(map(thawed, value))
+    return whole_if_possible(value) if isinstance(value, Fraction) else value

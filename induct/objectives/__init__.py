@@ -1,0 +1,1 @@
+"""What makes one program better than another: description length, in bits."""

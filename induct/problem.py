@@ -1,0 +1,139 @@
+"""What an exact search is asked: examples, queries, and the names and types of the inputs."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from induct.errors import InputError, excerpt
+from induct.language.grammar import Grammar
+from induct.language.terms import Term, Variable, value_or_none
+from induct.language.types import BOOL, LIST, NUMBER, TEXT, Type, Value, frozen, thawed, type_of
+
+MOST_INPUTS = 64
+Row = tuple[Value, ...]
+
+
+class Example(NamedTuple):
+    inputs: Row
+    output: Value
+    place: str  # such as "line 3", for messages
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """Stands in a query's inputs for the answer to another query."""
+
+    query: int
+
+
+@dataclass(frozen=True)
+class Problem:
+    inputs: tuple[Variable, ...]
+    output: Type
+    examples: tuple[Example, ...]
+    queries: tuple[Row, ...] = ()
+    grammar: Grammar | str = "arithmetic"  # used unless the caller gives another
+    name: str = "f"
+    is_specification: bool = False  # any program that fits is wanted, however long
+    is_riddle: bool = False  # someone made it up, so every operand is likely to matter
+    questions: tuple[str, ...] = ()  # the queries as they were typed
+    notes: tuple[str, ...] = ()
+    is_sygus: bool = False
+
+    @property
+    def known_queries(self) -> list[Row]:
+        """With None for each input that waits on another answer."""
+        return [tuple(None if isinstance(v, Earlier) else v for v in query) for query in self.queries]
+
+    def answers(self, term: Term, queries: Sequence[Row] | None = None) -> tuple[Value, ...]:
+        answers: list[Value] = []
+        for query in self.queries if queries is None else queries:
+            inputs = [answers[v.query] if isinstance(v, Earlier) else v for v in query]
+            answers.append(value_or_none(term, inputs))
+        return tuple(answers)
+
+    def named_as_in(self, grammar: Grammar) -> "Problem":
+        """With the input names that a grammar insists on, if it does."""
+        typed = [v for v in self.inputs if not v.implied]
+        names = [name for name in grammar.input_names if not any(v.implied and v.name == name for v in self.inputs)]
+        if not names or {v.name for v in typed} <= set(names):
+            return self
+        if len(names) < len(typed):
+            raise InputError(f"the examples have {len(typed)} inputs, but {grammar.name} has only {', '.join(names)}")
+        renamed = [replace(v, name=name) for v, name in zip(typed, names, strict=False)]
+        return replace(self, inputs=(*renamed, *self.inputs[len(typed) :]))
+
+
+def from_pairs(pairs: Iterable[Value], queries: Iterable[Value] = ()) -> Problem:
+    """A tuple input is several arguments; anything else is one."""
+    examples = []
+    for number, pair in enumerate(pairs.items() if isinstance(pairs, dict) else pairs, 1):
+        if not isinstance(pair, tuple | list) or len(pair) != 2:
+            raise InputError(f"example {number} is not an (input, output) pair: {excerpt(pair)}")
+        place = f"example {number}"
+        examples.append(Example(_row(pair[0], place), _frozen_at(pair[1], place), place))
+    return from_examples(examples, [_row(query, f"query {n}") for n, query in enumerate(queries, 1)])
+
+
+def from_examples(examples: Sequence[Example], queries: Sequence[Row] = (), names: Sequence[str] = ()) -> Problem:
+    if not examples:
+        raise InputError("there are no examples")
+    first = examples[0]
+    if not 0 < len(first.inputs) <= MOST_INPUTS:
+        raise InputError(f"{first.place} has {len(first.inputs)} inputs; 1 to {MOST_INPUTS} are allowed")
+    types, output = tuple(map(type_of, first.inputs)), type_of(first.output)
+    asked = (Example(query, first.output, f"query {n}") for n, query in enumerate(queries, 1))
+    for example in (*examples, *asked):
+        if example.output is None or None in example.inputs:
+            raise InputError(f"{example.place} has a missing value")
+        if (found := (tuple(map(type_of, example.inputs)), type_of(example.output))) != (types, output):
+            raise InputError(f"{example.place} is {_signature(*found)}, but {first.place} is {_signature(types, output)}")
+    refuse_contradictions(examples)
+    names = names or _default_names(types)
+    inputs = tuple(Variable(name, i, type_) for i, (name, type_) in enumerate(zip(names, types, strict=True)))
+    questions = tuple(f"f({', '.join(map(_shown, query))})" for query in queries)
+    grammar = _default_grammar({*types, output})
+    return Problem(inputs, output, tuple(examples), tuple(queries), grammar, questions=questions)
+
+
+def refuse_contradictions(examples: Sequence[Example]) -> None:
+    seen: dict[Row, Example] = {}
+    for example in examples:
+        if (earlier := seen.setdefault(example.inputs, example)).output != example.output:
+            inputs = ", ".join(map(_shown, example.inputs))
+            raise InputError(
+                f"{earlier.place} and {example.place} contradict each other: "
+                f"({inputs}) gives both {_shown(earlier.output)} and {_shown(example.output)}"
+            )
+
+
+def _shown(value: Value) -> str:
+    return str(value) if type_of(value) == NUMBER else excerpt(thawed(value))
+
+
+def _row(given: Value, place: str) -> Row:
+    return tuple(_frozen_at(value, place) for value in (given if isinstance(given, tuple) else (given,)))
+
+
+def _frozen_at(value: Value, place: str) -> Value:
+    try:
+        return frozen(value)
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+    except RecursionError:
+        raise InputError(f"{place} is nested too deeply") from None
+
+
+def _signature(types: Sequence[Type], output: Type) -> str:
+    return f"({', '.join(map(str, types))}) -> {output}"
+
+
+def _default_names(types: Sequence[Type]) -> list[str]:
+    if len(types) > 4:
+        return [f"x{i + 1}" for i in range(len(types))]
+    letters = {TEXT: "stuv", BOOL: "pqrs", LIST: ["xs", "ys", "zs", "ws"]}
+    return [letters.get(type_, "xyzw")[types[:i].count(type_)] for i, type_ in enumerate(types)]
+
+
+def _default_grammar(types: set[Type]) -> str:
+    return "arithmetic"

@@ -1,0 +1,46 @@
+"""Reads the nested lists of SMT-LIB."""
+
+import re
+
+from induct.errors import InputError
+
+MOST_NESTING = 200
+_TOKEN = re.compile(r';[^\n]*|"(?:[^"]|"")*"|\|[^|]*\||[()\n]|[^\s()";|]+|["|]')
+
+
+class Form(list["Form | str"]):
+    """A list in brackets, which knows the line it starts on."""
+
+    line = 1
+
+    def __str__(self) -> str:
+        return "(" + " ".join(map(str, self)) + ")"
+
+
+def read_forms(text: str) -> Form:
+    open_forms, line = [Form()], 1
+    for token in _TOKEN.findall(text):
+        first = token[0]
+        if first == "(":
+            form = Form()
+            form.line = line
+            open_forms[-1].append(form)
+            open_forms.append(form)
+            if len(open_forms) > MOST_NESTING:
+                raise InputError(f"line {line}: brackets are nested more than {MOST_NESTING} deep")
+        elif first == ")":
+            if len(open_forms) == 1:
+                raise InputError(f"line {line}: this ) closes nothing")
+            open_forms.pop()
+        elif first == "\n":
+            line += 1
+        elif first in '"|':
+            if len(token) == 1:
+                raise InputError(f"line {line}: this {token} is never closed")
+            open_forms[-1].append(token if first == '"' else token[1:-1] or "||")
+            line += token.count("\n")
+        elif first != ";":
+            open_forms[-1].append(token)
+    if len(open_forms) > 1:
+        raise InputError(f"line {open_forms[1].line}: this ( is never closed")
+    return open_forms[0]

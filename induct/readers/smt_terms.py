@@ -1,0 +1,151 @@
+"""Reads SMT-LIB sorts, constants and terms, with the macros that a file defines."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from induct.errors import InputError, excerpt
+from induct.language import to_smtlib
+from induct.language.codebook import Codebook
+from induct.language.library.smt import smt_operator
+from induct.language.operators import Operator
+from induct.language.terms import Call, Constant, Term, Variable, evaluate, subterms
+from induct.language.to_python import python_expression
+from induct.language.types import BOOL, NUMBER, TEXT, Integers, Type, read_number, word
+from induct.readers.s_expressions import Form, read_forms
+
+Scope = Mapping[str, Term]
+
+_MOST_NODES = 100_000
+_SORTS = {"Int": NUMBER, "Bool": BOOL, "String": TEXT}
+_OLD_NAMES = {"int.to.str": "str.from_int", "str.to.int": "str.to_int"}
+_LEFT_ASSOCIATIVE = {"+", "-", "*", "div", "and", "or", "xor", "str.++", "bvand", "bvor", "bvxor", "bvadd", "bvmul"}
+_ESCAPE = re.compile(r"\\u\{([0-2]?[0-9a-fA-F]{1,4})\}|\\u([0-9a-fA-F]{4})")
+
+
+class Vocabulary:
+    """What the names in one file mean. It is also the syntax of that file's grammar."""
+
+    def __init__(self) -> None:
+        self.sorts = dict(_SORTS)
+        self.constants: dict[str, Term] = {}
+        self._operators: dict[tuple[str, tuple[Type, ...]], Operator | None] = {}
+
+    def spell(self, term: Term) -> str:
+        return to_smtlib.expression(term)
+
+    def parse(self, text: str, inputs: Sequence[Variable]) -> Term:
+        forms = read_forms(text)
+        if len(forms) != 1:
+            raise InputError(f"{excerpt(text)} is not one term")
+        return self.term(forms[0], {v.name: v for v in inputs})
+
+    def sort(self, form: Form | str) -> Type:
+        match form:
+            case str() if form in self.sorts:
+                return self.sorts[form]
+            case ["_", "BitVec", str(width)] | ["BitVec", str(width)] if re.fullmatch("[0-9]{1,2}", width):
+                if 0 < int(width) <= 64:
+                    return word(int(width))
+        raise InputError(f"the sort {excerpt(str(form))} is not supported; Int, Bool, String and BitVec to 64 bits are")
+
+    def parameters(self, form: Form | str) -> tuple[Variable, ...]:
+        if isinstance(form, str) or not all(isinstance(p, Form) and len(p) == 2 and isinstance(p[0], str) for p in form):
+            raise InputError(f"{excerpt(str(form))} is not a list of (name sort) pairs")
+        return tuple(Variable(str(name), i, self.sort(sort)) for i, (name, sort) in enumerate(form))
+
+    def term(self, form: Form | str, scope: Scope) -> Term:
+        if isinstance(form, str) and (named := scope.get(form) or self.constants.get(form)):
+            return named
+        if constant := literal(form):
+            return constant
+        match form:
+            case ["let", Form() as bindings, body] if all(isinstance(b, Form) and len(b) in (2, 3) for b in bindings):
+                return self.term(body, {**scope, **{str(b[0]): self.term(b[-1], scope) for b in bindings}})
+            case [str(name), *arguments] if arguments:
+                return self.apply(name, [self.term(argument, scope) for argument in arguments])
+        raise InputError(f"{excerpt(str(form))} is not defined")
+
+    def apply(self, name: str, operands: Sequence[Term]) -> Term:
+        if len(operands) > 2 and name in _LEFT_ASSOCIATIVE:
+            return reduce(lambda left, right: self.apply(name, [left, right]), operands)
+        key = (name, tuple(operand.type for operand in operands))
+        if key not in self._operators:
+            # An answer must use the file's own spelling of the name.
+            operator = smt_operator(_OLD_NAMES.get(name, name), key[1])
+            self._operators[key] = operator and replace(operator, smtlib=name)
+        if (operator := self._operators[key]) is None:
+            raise InputError(f"{excerpt(name)} is not a known function of ({', '.join(map(str, key[1]))})")
+        term = Call(operator, tuple(operands))
+        if term.size > _MOST_NODES:
+            raise InputError(f"a term has more than {_MOST_NODES:,} nodes")
+        return term
+
+    def define(self, name: str, parameters: tuple[Variable, ...], gives: Type, form: Form | str) -> None:
+        body = self.term(form, {p.name: p for p in parameters})
+        if body.type != gives:
+            raise InputError(f"{excerpt(name)} gives {body.type}, not {gives}")
+        if parameters:
+            self._operators[name, tuple(p.type for p in parameters)] = _macro(name, parameters, body)
+        else:
+            self.constants[name] = body
+
+
+def literal(form: Form | str) -> Constant | None:
+    match form:
+        case ["-", str(digits)] if digits.isascii() and digits.isdigit():
+            return Constant(-read_number(digits))
+        case ["_", str(value), str(width)] if re.fullmatch("bv[0-9]{1,20} [1-9][0-9]?", f"{value} {width}"):
+            return Constant(int(value[2:]) % 2 ** int(width), word(int(width)))
+        case Form():
+            return None
+    assert isinstance(form, str)
+    if form[0] == '"':
+        return Constant(_ESCAPE.sub(lambda m: chr(int(m[1] or m[2], 16)), form[1:-1].replace('""', '"')), TEXT)
+    if re.fullmatch("#x[0-9a-fA-F]+|#b[01]+", form):
+        return Constant(int("0" + form[1:], 0), word((len(form) - 2) * (4 if form[1] == "x" else 1)))
+    if re.fullmatch("-?[0-9]+", form):
+        return Constant(int(form) if len(form) < 100 else read_number(form))
+    return Constant(form == "true", BOOL) if form in ("true", "false") else None
+
+
+def _macro(name: str, parameters: tuple[Variable, ...], body: Term) -> Operator:
+    """A macro over words and truth values is as fast as its body, and may be a conditional in disguise."""
+    calls = [part for part in subterms(body) if isinstance(part, Call)]
+    on_arrays = all(c.operator.kernel for c in calls) and all(p.type.width or p.type == BOOL for p in subterms(body))
+    chooses = (
+        on_arrays
+        and isinstance(body, Call)
+        and body.operator.chooses
+        and body.operands[1:] == parameters[1:]
+        and not set(subterms(body.operands[0])) & set(parameters[1:])
+    )
+
+    def kernel(*operands: Integers) -> Integers:
+        result = _on_arrays(body, operands)
+        shape = np.broadcast_shapes(*map(np.shape, operands))
+        return result if result.shape == shape else np.broadcast_to(result, shape)
+
+    return Operator(
+        name, tuple(p.type for p in parameters), body.type, lambda *operands: evaluate(body, operands),
+        chooses=chooses, kernel=kernel if on_arrays else None, smtlib=to_smtlib.symbol(name),
+        python=_template(body, parameters),
+    )  # fmt: skip
+
+
+def _on_arrays(term: Term, operands: Sequence[Integers]) -> Integers:
+    if isinstance(term, Variable):
+        return operands[term.index]
+    if isinstance(term, Constant):
+        return Codebook(term.type).encode([term.value])
+    assert term.operator.kernel
+    return term.operator.kernel(*(_on_arrays(operand, operands) for operand in term.operands))  # type: ignore[no-any-return]
+
+
+def _template(body: Term, parameters: tuple[Variable, ...]) -> str:
+    marks = {p: f"\0{p.index}\1" for p in parameters}
+    text = python_expression(body, marks).replace("{", "{{").replace("}", "}}")
+    return text.replace("\0", "{").replace("\1", "}")
