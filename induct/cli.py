@@ -23,7 +23,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _parser() -> argparse.ArgumentParser:
-    shared = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
+    shared = _Parser(add_help=False, argument_default=argparse.SUPPRESS)
     shared.add_argument("--grammar", help="a built-in grammar's name, or a .lark file")
     shared.add_argument("--seconds", type=float, help="the most time to search for (default 10)")
     shared.add_argument("--threads", type=int, help="default: every core")
@@ -36,7 +36,9 @@ def _parser() -> argparse.ArgumentParser:
         description="Finds the simplest program that explains your examples. With no command, starts the REPL.",
     )
     commands = parser.add_subparsers(dest="command")
-    solve = commands.add_parser("solve", parents=[shared], help="solve a puzzle, a file of examples or a SyGuS task")
+    solve = commands.add_parser(
+        "solve", parents=[shared], help="solve a puzzle, a file of examples or a SyGuS task"
+    )
     solve.add_argument("problem", metavar="TEXT|FILE|-", help='such as "6*8=62, 7*1=15, 5*2=17, 3*5=?"')
     solve.add_argument("--json", action="store_true", help="print one JSON object")
     return parser

@@ -55,11 +55,15 @@ class Problem:
     def named_as_in(self, grammar: Grammar) -> "Problem":
         """With the input names that a grammar insists on, if it does."""
         typed = [v for v in self.inputs if not v.implied]
-        names = [name for name in grammar.input_names if not any(v.implied and v.name == name for v in self.inputs)]
+        names = [
+            name for name in grammar.input_names if not any(v.implied and v.name == name for v in self.inputs)
+        ]
         if not names or {v.name for v in typed} <= set(names):
             return self
         if len(names) < len(typed):
-            raise InputError(f"the examples have {len(typed)} inputs, but {grammar.name} has only {', '.join(names)}")
+            raise InputError(
+                f"the examples have {len(typed)} inputs, but {grammar.name} has only {', '.join(names)}"
+            )
         renamed = [replace(v, name=name) for v, name in zip(typed, names, strict=False)]
         return replace(self, inputs=(*renamed, *self.inputs[len(typed) :]))
 
@@ -75,7 +79,9 @@ def from_pairs(pairs: Iterable[Value], queries: Iterable[Value] = ()) -> Problem
     return from_examples(examples, [_row(query, f"query {n}") for n, query in enumerate(queries, 1)])
 
 
-def from_examples(examples: Sequence[Example], queries: Sequence[Row] = (), names: Sequence[str] = ()) -> Problem:
+def from_examples(
+    examples: Sequence[Example], queries: Sequence[Row] = (), names: Sequence[str] = ()
+) -> Problem:
     if not examples:
         raise InputError("there are no examples")
     first = examples[0]
@@ -87,7 +93,9 @@ def from_examples(examples: Sequence[Example], queries: Sequence[Row] = (), name
         if example.output is None or None in example.inputs:
             raise InputError(f"{example.place} has a missing value")
         if (found := (tuple(map(type_of, example.inputs)), type_of(example.output))) != (types, output):
-            raise InputError(f"{example.place} is {_signature(*found)}, but {first.place} is {_signature(types, output)}")
+            raise InputError(
+                f"{example.place} is {_signature(*found)}, but {first.place} is {_signature(types, output)}"
+            )
     refuse_contradictions(examples)
     names = names or _default_names(types)
     inputs = tuple(Variable(name, i, type_) for i, (name, type_) in enumerate(zip(names, types, strict=True)))

@@ -61,13 +61,19 @@ class LeastSquares:
         return sympy.Add(*(from_value(c) * monomial_value(powers, symbols) for c, powers in pairs))
 
     def __str__(self) -> str:
-        ranked = sorted(zip(self.coefficients, self.powers, self.terms, strict=True), key=lambda t: -sum(t[1]))
+        ranked = sorted(
+            zip(self.coefficients, self.powers, self.terms, strict=True), key=lambda t: -sum(t[1])
+        )
         text = ""
         for coefficient, powers, term in ranked:
             if coefficient:
                 number = _short(abs(coefficient))
                 product = number if not any(powers) else term if number == "1" else f"{number}·{term}"
-                text += (" - " if text else "-") * (coefficient < 0) + " + " * bool(text and coefficient > 0) + product
+                text += (
+                    (" - " if text else "-") * (coefficient < 0)
+                    + " + " * bool(text and coefficient > 0)
+                    + product
+                )
         return text or "0"
 
 
@@ -80,9 +86,13 @@ def least_squares(
     inputs = inputs[:, None] if inputs.ndim == 1 else inputs
     target = target[:, 0] if target.shape[1:] == (1,) else target
     if inputs.ndim != 2 or target.shape != inputs.shape[:1] or not inputs.size:
-        raise InputError(f"X must have one row for each value of y, but their shapes are {inputs.shape} and {target.shape}")
+        raise InputError(
+            f"X must have one row for each value of y, but their shapes are {inputs.shape} and {target.shape}"
+        )
     if not isinstance(degree, int | np.integer) or degree < (not intercept):
-        raise InputError(f"degree must be a whole number of at least {int(not intercept)}, not {excerpt(degree)}")
+        raise InputError(
+            f"degree must be a whole number of at least {int(not intercept)}, not {excerpt(degree)}"
+        )
     if math.comb(inputs.shape[1] + degree, degree) > MOST_TERMS:
         raise InputError(f"degree {degree} in {inputs.shape[1]} inputs has more than {MOST_TERMS:,} terms")
     names = names or tuple(f"x{i + 1}" for i in range(inputs.shape[1]))
@@ -110,15 +120,25 @@ def _numbers(given: Any, name: str) -> np.ndarray:
     except (TypeError, ValueError):
         raise InputError(f"{name} must hold numbers only, in rows of equal length") from None
     if not np.isfinite(array).all():
-        raise InputError(f"{name} has a missing or infinite value in row {np.argwhere(~np.isfinite(array))[0][0] + 1}")
+        raise InputError(
+            f"{name} has a missing or infinite value in row {np.argwhere(~np.isfinite(array))[0][0] + 1}"
+        )
     return array
 
 
-def _exactly(inputs: np.ndarray, target: np.ndarray, powers: list[Powers]) -> tuple[list[Any], list[int], float]:
+def _exactly(
+    inputs: np.ndarray, target: np.ndarray, powers: list[Powers]
+) -> tuple[list[Any], list[int], float]:
     """The normal equations, which lose nothing in exact arithmetic."""
-    table = np.column_stack([inputs.astype(object), target.astype(object)]) if object in (inputs.dtype, target.dtype) else None
+    table = (
+        np.column_stack([inputs.astype(object), target.astype(object)])
+        if object in (inputs.dtype, target.dtype)
+        else None
+    )
     if table is None:
-        largest = max(float(np.abs(inputs, dtype=float).max()) ** sum(powers[-1]), np.abs(target, dtype=float).max())
+        largest = max(
+            float(np.abs(inputs, dtype=float).max()) ** sum(powers[-1]), np.abs(target, dtype=float).max()
+        )
         kind = np.int64 if len(target) * largest**2 < 2**62 else object
         table = np.column_stack([inputs.astype(kind), target.astype(kind)])
     ones = np.ones(len(table), table.dtype)
@@ -127,7 +147,9 @@ def _exactly(inputs: np.ndarray, target: np.ndarray, powers: list[Powers]) -> tu
     solved = solve_with_rank([row[:-1] for row in gram], moments[:-1])
     assert solved  # the normal equations always have a solution
     coefficients, kept = solved
-    squared = Fraction(moments[-1] - sum(c * m for c, m in zip(coefficients, moments, strict=False)), len(table))
+    squared = Fraction(
+        moments[-1] - sum(c * m for c, m in zip(coefficients, moments, strict=False)), len(table)
+    )
     return coefficients, kept, float(Decimal(squared.numerator).sqrt() / Decimal(squared.denominator).sqrt())
 
 
@@ -138,7 +160,7 @@ def _in_floats(inputs: Floats, target: Floats, powers: list[Powers]) -> tuple[li
     scales = np.maximum(np.abs(high - centres), np.abs(low - centres))
     scales[scales == 0] = 1
     unit = np.abs(target).max() or 1.0
-    triangle = np.zeros((len(powers) + 1,) * 2)
+    triangle: Any = np.zeros((len(powers) + 1,) * 2)
     for start in range(0, len(target), _ROWS_AT_ONCE):
         slab = ((inputs[start : start + _ROWS_AT_ONCE] - centres) / scales).T
         stacked = np.empty((len(powers) + 1, len(triangle) + slab.shape[1]))
@@ -174,7 +196,9 @@ def _moved_back(solution: Floats, powers: list[Powers], centres: Floats, scales:
         expanded = dict.fromkeys(powers, 0.0)
         for p, c in coefficients.items():
             for k in range(0 if centre else p[i], p[i] + 1):
-                expanded[*p[:i], k, *p[i + 1 :]] += c * math.comb(p[i], k) * (-centre / scale) ** (p[i] - k) / scale**k
+                expanded[*p[:i], k, *p[i + 1 :]] += (
+                    c * math.comb(p[i], k) * (-centre / scale) ** (p[i] - k) / scale**k
+                )
         coefficients = expanded
     return [float(c) for c in coefficients.values()]
 

@@ -31,7 +31,9 @@ def reduced(matrix: Sequence[Sequence[Exact]]) -> tuple[list[list[int]], list[in
     return rows[: len(pivots)], pivots
 
 
-def solve_with_rank(matrix: Sequence[Sequence[Exact]], right: Sequence[Exact]) -> tuple[list[Exact], list[int]] | None:
+def solve_with_rank(
+    matrix: Sequence[Sequence[Exact]], right: Sequence[Exact]
+) -> tuple[list[Exact], list[int]] | None:
     """A solution, with 0 for each unknown that is free, and the unknowns that are not; None if there is none."""
     rows, pivots = reduced([[*row, value] for row, value in zip(matrix, right, strict=True)])
     solution: list[Exact] = [0] * len(matrix[0])

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 Powers = tuple[int, ...]
@@ -17,5 +17,7 @@ def monomials(inputs: int, degree: int) -> list[Powers]:
     ]
 
 
-def monomial_value(powers: Powers, values: Sequence[Any]) -> Any:
-    return math.prod(value if power == 1 else value**power for value, power in zip(values, powers, strict=True) if power)
+def monomial_value(powers: Powers, values: Iterable[Any]) -> Any:
+    return math.prod(
+        value if power == 1 else value**power for value, power in zip(values, powers, strict=True) if power
+    )

@@ -36,5 +36,8 @@ class _Printer(StrPrinter):  # type: ignore[misc]
 def pretty(expression: Expression) -> str:
     printer = _Printer({"full_prec": False, "min": -4, "max": 7})
     printer.names = []
-    text = printer.doprint(expression).replace("**", "^").replace("*", "·").replace("Abs(", "abs(")
-    return re.sub("[\U000f0000-\U000ffffd]", lambda match: printer.names[ord(match[0]) - _FIRST_PRIVATE], text)
+    text = printer.doprint(expression).replace("**", "^").replace("*", "·")
+    text = re.sub(r"\b(?:Abs|Max|Min)\(", lambda name: name[0].lower(), text)
+    return re.sub(
+        "[\U000f0000-\U000ffffd]", lambda match: printer.names[ord(match[0]) - _FIRST_PRIVATE], text
+    )

@@ -27,7 +27,9 @@ def simplified(term: Term, inputs: Sequence[Variable], rows: Sequence[Sequence[V
     forms = [plain]
     terms, degree = _expanded_bounds(term)
     if terms <= _MOST_TERMS and degree <= _MOST_DEGREE:
-        masks = {part: sympy.Dummy() for part in plain.atoms(sympy.Function, sympy.Pow) if not _is_rational(part)}
+        masks = {
+            part: sympy.Dummy() for part in plain.atoms(sympy.Function, sympy.Pow) if not _is_rational(part)
+        }
         masked, unmask = plain.xreplace(masks), {dummy: part for part, dummy in masks.items()}
         forms = [form.xreplace(unmask) for form in (sympy.expand(masked), sympy.factor(masked))] + forms
     edges = [[value] * len(inputs) for value in (0, 1, -2)] + [range(3, 3 + len(inputs))]
@@ -43,7 +45,9 @@ def _expanded_bounds(term: Term) -> tuple[float, float]:
     """At most how many terms, and what degree, expanding gives."""
     if not isinstance(term, Call):
         return 1, isinstance(term, Variable)
-    counts, degrees = zip(*map(_expanded_bounds, term.operands), strict=True) if term.operands else ((1,), (0,))
+    counts, degrees = (
+        zip(*map(_expanded_bounds, term.operands), strict=True) if term.operands else ((1,), (0,))
+    )
     name, last = term.operator.name, term.operands[-1] if term.operands else None
     if name in ("add", "sub", "neg"):
         return sum(counts), max(degrees)
@@ -61,11 +65,15 @@ def _length(form: Expression) -> float:
     return float(sympy.count_ops(form)) + 0.5 * text.count("(")
 
 
-def _agrees(form: Expression, term: Term, inputs: Sequence[Variable], rows: Sequence[Sequence[Value]]) -> bool:
+def _agrees(
+    form: Expression, term: Term, inputs: Sequence[Variable], rows: Sequence[Sequence[Value]]
+) -> bool:
     """Where the program is defined the values must match; where it is not, the form may not invent one."""
     for row in rows:
         expected = value_or_none(term, row)
-        if expected is None and any(isinstance(p, Call) and p.operator.name != "div" and not p.operator.ratios for p in subterms(term)):
+        if expected is None and any(
+            isinstance(p, Call) and p.operator.name != "div" and not p.operator.ratios for p in subterms(term)
+        ):
             continue  # SymPy gives meaning to more than our operators do, and could be slow about it
         point = {sympy.Symbol(v.name): from_value(row[v.index]) for v in inputs if row[v.index] is not None}
         value = form.xreplace(point)

@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from induct.engine.budget import Budget
 from induct.engine.table import RowTable
 from induct.language.grammar import Production, Space
 from induct.language.operators import INVALID, Operator
@@ -52,9 +53,10 @@ class Index:
         self.first_rows = np.empty(0, np.int64)
         self.covered = 0
 
-    def catch_up(self, rows: Integers) -> None:
+    def catch_up(self, rows: Integers, budget: Budget) -> None:
         firsts = [self.first_rows]
         for start in range(self.covered, len(rows), 16384):
+            budget.check()
             firsts.append(start + self.keys.add(rows[start : start + 16384].T[self.columns]))
         self.first_rows, self.covered = np.concatenate(firsts), len(rows)
 
@@ -62,8 +64,8 @@ class Index:
 class Shelf:
     """The rows of one nonterminal, with back-pointers to how each was made."""
 
-    def __init__(self, width: int) -> None:
-        self.table = RowTable(width)
+    def __init__(self, width: int, budget: Budget) -> None:
+        self.table, self._budget = RowTable(width), budget
         self.ends = [0]  # by size: the rows before this one are no larger
         self.firsts: list[int] = []
         self.origins: list[tuple[Block | list[Term], Integers]] = []
@@ -100,7 +102,7 @@ class Shelf:
         if len(self._indexes) > _MOST_INDEXES:
             del self._indexes[next(iter(self._indexes))]
         if index.covered < len(self):
-            index.catch_up(self.rows)
+            index.catch_up(self.rows, self._budget)
         found = index.keys.find(keys)
         hits = found >= 0
         found[hits] = index.first_rows[found[hits]]
@@ -120,10 +122,12 @@ class Shelf:
 class Bank:
     """Its columns are the examples, then any probes, which only serve to tell programs apart."""
 
-    def __init__(self, space: Space, arithmetic: Arithmetic, inputs: Sequence[Integers], examples: int) -> None:
+    def __init__(
+        self, space: Space, arithmetic: Arithmetic, inputs: Sequence[Integers], examples: int, budget: Budget
+    ) -> None:
         self.space, self.arithmetic, self.inputs, self.examples = space, arithmetic, inputs, examples
-        self.width = len(inputs[0])
-        self.shelves = {head: Shelf(self.width) for head in space.leaves}
+        self.width, self.budget = len(inputs[0]), budget
+        self.shelves = {head: Shelf(self.width, budget) for head in space.leaves}
         self.size = 0  # of the largest programs it has
         self.complete_size = 0  # up to which it has every behaviour
         self._terms: dict[tuple[str, int], Term] = {}
@@ -154,12 +158,16 @@ class Bank:
             number = bisect_right(shelf.firsts, row) - 1
             origin, places = shelf.origins[number]
             place = places[row - shelf.firsts[number]].item()
-            self._terms[head, row] = self.term_in(origin, place) if isinstance(origin, Block) else origin[place]
+            self._terms[head, row] = (
+                self.term_in(origin, place) if isinstance(origin, Block) else origin[place]
+            )
         return self._terms[head, row]
 
     def term_in(self, block: Block, place: int) -> Term:
         rows = block.operand_rows(place)  # type: ignore[arg-type]
-        return Call(block.production.operator, tuple(map(self.term, block.production.operands, map(int, rows))))
+        return Call(
+            block.production.operator, tuple(map(self.term, block.production.operands, map(int, rows)))
+        )
 
     def replay(self, head: str, rows: Integers, inputs: Sequence[Integers]) -> Integers:
         """The values of these rows' programs on other inputs, one row for each."""
@@ -168,14 +176,18 @@ class Bank:
         steps = []
         for size in range(int(self.shelves[head].sizes(rows).max()), 0, -1):
             for name, shelf in self.shelves.items():
-                level = shelf.up_to(size - 1) + np.flatnonzero(needed[name][shelf.up_to(size - 1) : shelf.up_to(size)])
+                level = shelf.up_to(size - 1) + np.flatnonzero(
+                    needed[name][shelf.up_to(size - 1) : shelf.up_to(size)]
+                )
                 numbers = np.searchsorted(shelf.firsts, level, side="right") - 1
                 for number in np.unique(numbers).tolist():
                     made, (origin, places) = level[numbers == number], shelf.origins[number]
                     places = places[made - shelf.firsts[number]]
                     steps.append((name, made, origin, places))
                     if isinstance(origin, Block):
-                        for operand, used in zip(origin.production.operands, origin.operand_rows(places), strict=True):
+                        for operand, used in zip(
+                            origin.production.operands, origin.operand_rows(places), strict=True
+                        ):
                             needed[operand][used] = True
         kept = {name: np.flatnonzero(mask) for name, mask in needed.items()}
         values = {name: np.empty((len(kept[name]), len(inputs[0])), np.int64) for name in kept}

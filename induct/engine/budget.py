@@ -1,6 +1,5 @@
 """The limits of one search, and the events it reports."""
 
-import math
 import os
 import re
 import time
@@ -9,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, cast
 
 from induct.errors import InputError, excerpt
 
@@ -41,13 +40,13 @@ class Budget:
         seed: int = 0,
         progress: Callable[[Progress], None] | None = None,
     ) -> None:
-        if not isinstance(seconds, Real) or not seconds > 0:
+        if not isinstance(cast(object, seconds), Real) or not seconds > 0:
             raise InputError(f"seconds must be a positive number, not {excerpt(seconds)}")
         for name, value, least in (("threads", threads, 1), ("max_size", max_size, 1), ("seed", seed, 0)):
-            if value is not None and (not isinstance(value, Integral) or value < least):
+            if value is not None and (not isinstance(cast(object, value), Integral) or value < least):
                 raise InputError(f"{name} must be a whole number of at least {least}, not {excerpt(value)}")
         self.seconds, self.seed, self.progress = float(seconds), seed or 0, progress
-        self.threads = min(threads or math.inf, os.cpu_count() or 1)
+        self.threads = min(threads or 64, os.cpu_count() or 1)
         self.max_size = max_size or 10**6
         self.memory = _bytes(memory)
         self.candidates = 0
@@ -68,14 +67,16 @@ class Budget:
             size, best = self.describe()
             self.progress(Progress(now - self._started, size, self.candidates, best))
 
-    def map(self, work: Callable[[Unit], Outcome], units: Iterable[Unit], large: bool = True) -> Iterator[Outcome]:
+    def map(
+        self, work: Callable[[Unit], Outcome], units: Iterable[Unit], large: bool = True
+    ) -> Iterator[Outcome]:
         """Does the units, on several threads if the job is large, and yields their outcomes in order."""
         if self.threads == 1 or not large:
             for unit in units:
                 self.check()
                 yield work(unit)
             return
-        with ThreadPoolExecutor(int(self.threads)) as pool:
+        with ThreadPoolExecutor(self.threads) as pool:
             running: deque[Future[Outcome]] = deque()
             for unit in units:
                 self.check()
@@ -90,5 +91,7 @@ def _bytes(memory: int | str) -> int:
     written = re.fullmatch(r"(\d+(?:\.\d*)?(?:e\+?\d\d?)?) *([kmgt]?)i?b?", str(memory).strip().lower())
     amount = int(float(written[1]) * 1024 ** " kmgt".index(written[2] or " ")) if written else 0
     if amount < 2**20:
-        raise InputError(f"memory must be at least a megabyte, in bytes or as in '500MB', not {excerpt(memory)}")
+        raise InputError(
+            f"memory must be at least a megabyte, in bytes or as in '500MB', not {excerpt(memory)}"
+        )
     return amount

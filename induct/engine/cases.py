@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from induct.engine.bank import Bank
 from induct.engine.budget import Budget
 from induct.engine.goals import Goal
+from induct.engine.selection import smallest
 from induct.language.columns import Columns
 from induct.language.grammar import Production
 from induct.language.operators import INVALID, WILD
@@ -30,7 +31,7 @@ def _sets(members: Mask) -> Sets:
 
 
 def _count(sets: Sets) -> Integers:
-    return np.bitwise_count(sets).sum(axis=-1, dtype=np.int64)  # type: ignore[no-any-return]
+    return np.bitwise_count(sets).sum(axis=-1, dtype=np.int64)
 
 
 class _Patterns:
@@ -44,7 +45,9 @@ class _Patterns:
         all_rows, all_patterns = [self.rows], [self.patterns]
         for start in range(self._covered, len(rows), 8192):
             budget.check()
-            patterns, firsts = np.unique(self._pattern_of(rows[start : start + 8192])[:, 0], return_index=True)
+            patterns, firsts = np.unique(
+                self._pattern_of(rows[start : start + 8192])[:, 0], return_index=True
+            )
             all_rows.append(start + firsts)
             all_patterns.append(patterns)
         merged_rows, merged = np.concatenate(all_rows), np.concatenate(all_patterns)
@@ -63,11 +66,11 @@ class _Tests:
 
 class Cases:
     def __init__(
-        self, bank: Bank, columns: Columns, budget: Budget, production: Production,
+        self, bank: Bank, columns: Columns, production: Production,
         sample: Sequence[int], inputs: Sequence[Integers], target: Integers,
     ) -> None:  # fmt: skip
         """The bank has the sampled examples; `inputs` and `target` have them all."""
-        self.bank, self.columns, self.budget, self.production = bank, columns, budget, production
+        self.bank, self.columns, self.budget, self.production = bank, columns, bank.budget, production
         self.sample, self.inputs, self.target = np.array(sample[:MOST_SAMPLED]), inputs, target
         self._whole = len(self.sample) == len(target)
         height = len(self.sample)
@@ -98,7 +101,7 @@ class Cases:
 
     def _truth(self, codes: Integers) -> Mask:
         assert self.production.operator.kernel
-        return self.production.operator.kernel(codes, True, False) & (codes != INVALID)  # type: ignore[no-any-return]
+        return self.production.operator.kernel(codes, True, False) & (codes != INVALID)
 
     def _on_all(self, head: str, rows: Integers) -> Integers:
         if self._whole:
@@ -110,7 +113,9 @@ class Cases:
         head, rows, patterns = self.production.operands[1], self._covers.rows, self._covers.patterns
         if not patterns.any():
             return {}
-        order = np.argsort(-(np.bitwise_count(patterns) - 0.3 * self.bank.shelves[head].sizes(rows)), kind="stable")
+        order = np.argsort(
+            -(np.bitwise_count(patterns) - 0.3 * self.bank.shelves[head].sizes(rows)), kind="stable"
+        )
         ranked = patterns[order]
         firsts = [np.argmax(ranked & np.uint64(1 << i) > 0) for i in range(len(self.sample))]
         chosen = rows[order[np.unique([*range(min(_MOST_TERMS, len(order))), *firsts])]]
@@ -135,7 +140,9 @@ class Cases:
         rows = self._truths.rows[: min(_MOST_TESTS, max(500, _MOST_TEST_CODES // len(self.target)))]
         codes = self._on_all(head, rows)
         self.columns.work += 4 * codes.size
-        return _Tests(rows, self.bank.shelves[head].sizes(rows), _sets(self._truth(codes)), _sets(codes != INVALID))
+        return _Tests(
+            rows, self.bank.shelves[head].sizes(rows), _sets(self._truth(codes)), _sets(codes != INVALID)
+        )
 
 
 class _TreeLearner:
@@ -161,20 +168,26 @@ class _TreeLearner:
             return None
         production, best = self.cases.production, None
         scores = self._scores(examples)
-        tried = set()
-        for test in np.argsort(scores, kind="stable")[:40].tolist():
+        tried: set[frozenset[bytes]] = set()
+        for test in smallest(scores, 40).tolist():
             true = examples & self.tests.true[test]
             sides = frozenset((true.tobytes(), (examples & ~true).tobytes()))
             if not np.isfinite(scores[test]) or len(tried) == (3 if depth < 2 else 1):
                 break
             if sides not in tried:
                 tried.add(sides)
-                if not ((then := self.tree(true, depth + 1)) and (otherwise := self.tree(examples & ~true, depth + 1))):
+                if not (
+                    (then := self.tree(true, depth + 1))
+                    and (otherwise := self.tree(examples & ~true, depth + 1))
+                ):
                     return best
                 condition = self.cases.bank.term(production.operands[0], int(self.tests.rows[test]))
                 tree = Call(production.operator, (condition, then, otherwise))
                 best = tree if best is None or tree.size < best.size else best
-                if tree.size - condition.size - production.operator.cost <= self.sizes[self._cover(examples)].sum():
+                if (
+                    tree.size - condition.size - production.operator.cost
+                    <= self.sizes[self._cover(examples)].sum()
+                ):
                     break  # each term is used once, so no other test can do much better
         return best
 
@@ -199,10 +212,12 @@ class _TreeLearner:
         for side in (true, examples & ~true):
             doubt += 4.0 * np.all([(side & ~cover).any(axis=1) for cover in covers], axis=0)
         self.work += 100_000 + 40 * true.size * len(covers)
-        splits = true.any(axis=1) & (true != examples).any(axis=1) & ~(examples & ~self.tests.defined).any(axis=1)
+        splits = (
+            true.any(axis=1) & (true != examples).any(axis=1) & ~(examples & ~self.tests.defined).any(axis=1)
+        )
         return np.where(splits, doubt + 0.7 * self.tests.sizes, np.inf)
 
 
 def _entropy(counts: Integers) -> Floats:
     total = counts.sum(axis=0)
-    return total * np.log2(total.clip(1)) - (counts * np.log2(counts.clip(1))).sum(axis=0)  # type: ignore[no-any-return]
+    return total * np.log2(total.clip(1)) - (counts * np.log2(counts.clip(1))).sum(axis=0)

@@ -11,6 +11,7 @@ from induct.algebra.linear import solve_exactly
 from induct.algebra.monomials import Powers, monomial_value, monomials
 from induct.engine.bank import Bank
 from induct.engine.goals import Goal
+from induct.engine.selection import smallest
 from induct.language.columns import Columns
 from induct.language.grammar import Space
 from induct.language.library.arithmetic import ADD, DIV, MOD, MUL, POWER, SQUARE, SUB
@@ -19,7 +20,8 @@ from induct.language.types import NUMBER, Exact, Floats, Integers, whole_if_poss
 from induct.problem import Example
 
 _MOST_MONOMIALS = 36
-_MOST_FITS = 6
+_MOST_FITS = 3
+_MOST_CODES = 500_000
 
 
 class ConstantSolver:
@@ -39,15 +41,19 @@ class ConstantSolver:
             constant = space.admit(Constant(self.columns.book(type_).decode(codes[:1])[0], type_), goal.head)
             yield from [constant] if constant else []
         elif space.types[goal.head] == NUMBER:
-            rows = self.bank.shelves[goal.head].rows[: int(work / 25 / len(examples)) + 30, examples]
-            self.columns.work += 25 * rows.size + 150_000
+            rows = self.bank.shelves[goal.head].rows[
+                : int(min(work / 60, _MOST_CODES) / len(examples)) + 30, examples
+            ]
+            self.columns.work += 60 * rows.size + 300_000
             values, target = self.book.approximate(rows), self.book.approximate(codes)
             with np.errstate(all="ignore"):
                 yield from self._lines(goal.head, rows, codes, values, target)
                 if self._has_mod and len(examples) > 2:
                     yield from self._remainders(goal.head, rows, codes, values, target)
 
-    def _lines(self, head: str, rows: Integers, codes: Integers, values: Floats, target: Floats) -> Iterator[Term]:
+    def _lines(
+        self, head: str, rows: Integers, codes: Integers, values: Floats, target: Floats
+    ) -> Iterator[Term]:
         other = int(np.argmax(codes != codes[0]))
         slopes = (target[other] - target[0]) / (values[:, other] - values[:, 0])
         offsets = target[0] - slopes * values[:, 0]
@@ -56,15 +62,19 @@ class ConstantSolver:
         awkward = sum(np.log2(1 + np.abs(v[near])) + 6 * (v[near] % 1 != 0) for v in (slopes, offsets))
         ranks = 3 * self.bank.shelves[head].sizes(near) + awkward
         wanted = self.book.decode(codes)
-        for row in near[np.argsort(ranks, kind="stable")[:_MOST_FITS]].tolist():
+        for row in near[smallest(ranks, _MOST_FITS)].tolist():
             given = self.book.decode(rows[row])
             slope = Fraction(wanted[other] - wanted[0], given[other] - given[0])
             offset = wanted[0] - slope * given[0]
-            self.columns.work += 100_000
+            self.columns.work += 200_000
             if all(slope * f + offset == y for f, y in zip(given, wanted, strict=True)):
-                yield from _admitted(self.bank.space, head, [(slope, self.bank.term(head, row)), (offset, None)])
+                yield from _admitted(
+                    self.bank.space, head, [(slope, self.bank.term(head, row)), (offset, None)]
+                )
 
-    def _remainders(self, head: str, rows: Integers, codes: Integers, values: Floats, target: Floats) -> Iterator[Term]:
+    def _remainders(
+        self, head: str, rows: Integers, codes: Integers, values: Floats, target: Floats
+    ) -> Iterator[Term]:
         if (target == codes).all() and codes.min() >= 0:
             moduli = np.gcd.reduce(rows - codes, axis=1)
             for row in np.flatnonzero((moduli > codes.max()) & (values == rows).all(axis=1))[:2].tolist():
@@ -88,7 +98,9 @@ def polynomials(space: Space, examples: Sequence[Example]) -> Iterator[Term]:
         if (coefficients := solve_exactly(design, [e.output for e in some])) is not None:
             for style in ("square", "power", "product"):
                 parts = [(c, _monomial(p, inputs, style)) for c, p in zip(coefficients, powers, strict=True)]
-                yield from _admitted(space, space.start, sorted(parts, key=lambda part: -(part[1].size if part[1] else 0)))
+                yield from _admitted(
+                    space, space.start, sorted(parts, key=lambda part: -(part[1].size if part[1] else 0))
+                )
             return
 
 

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from induct.engine.bank import Bank
-from induct.engine.budget import Budget
 from induct.engine.enumeration import BLOCK_CODES
 from induct.engine.goals import Goal, look_up, remaining_bits
+from induct.engine.selection import smallest
 from induct.language.columns import WORK_PER_CALL, Columns
 from induct.language.grammar import Production
 from induct.language.operators import INVALID, WILD, Operator
@@ -45,7 +45,15 @@ class Brood:
     def goal(self, i: int) -> Goal:
         head, parent = self.production.operands[self.position], self.goals[self.parents[i]]
         siblings = tuple(int(rows[i]) for rows in self.siblings)
-        return Goal(head, self.codes[:, i].copy(), int(self.sizes[i]), parent, self.production, self.position, siblings)
+        return Goal(
+            head,
+            self.codes[:, i].copy(),
+            int(self.sizes[i]),
+            parent,
+            self.production,
+            self.position,
+            siblings,
+        )
 
     def only(self, kept: Integers) -> "Brood":
         siblings = [rows[kept] for rows in self.siblings]
@@ -54,8 +62,9 @@ class Brood:
 
 
 class Descent:
-    def __init__(self, bank: Bank, columns: Columns, budget: Budget, solvers: Sequence[Solver] = ()) -> None:
-        self.bank, self.columns, self.budget, self.solvers = bank, columns, budget, solvers
+    def __init__(self, bank: Bank, columns: Columns, solvers: Sequence[Solver] = ()) -> None:
+        self.bank, self.columns, self.budget, self.solvers = bank, columns, bank.budget, solvers
+        self._work_per_pair: dict[Operator, float] = {}
         self._moves = {
             head: [
                 (production, position, inverse)
@@ -71,12 +80,14 @@ class Descent:
 
         Of the rows that meet a goal and differ only on probes, up to `twins` are tried.
         """
-        yield from self._direct(root, largest(), 16 * twins)
+        yield from self._direct(root, largest() - root.size, 16 * twins if twins > 1 else 1)
         beam, seen = [root], {(root.head, root.codes.tobytes())}
         width = int(min(work / 40 / _WORK_PER_GOAL, 2000)) + 2
         stop = self.columns.work + work
         for depth in range(_DEEPEST):
-            allowance = (stop - self.columns.work) * (0.4 if depth == 0 else 0.3)
+            allowance = max(stop - self.columns.work, 0.3 * work * (depth == 1)) * (
+                0.4 if depth == 0 else 0.3
+            )
             if not beam or allowance < 2 * _WORK_PER_GOAL:
                 return
             yield from self._ask_solvers(beam, allowance / 2, largest)
@@ -128,17 +139,26 @@ class Descent:
             for head, moves in self._moves.items():
                 if goals := [goal for goal in beam[start:end] if goal.head == head]:
                     for move in moves:
-                        yield from self._invert(goals, *move, work / len(starts) / len(moves) / (end - start), largest)
+                        yield from self._invert(
+                            goals, *move, work / len(starts) / len(moves) / (end - start), largest
+                        )
 
     def _invert(
-        self, goals: list[Goal], production: Production, position: int, inverse: Operator, work: float, largest: int
+        self,
+        goals: list[Goal],
+        production: Production,
+        position: int,
+        inverse: Operator,
+        work: float,
+        largest: int,
     ) -> Iterator[Brood]:
         """`work` is for each goal."""
         shelves = [self.bank.shelves[name] for i, name in enumerate(production.operands) if i != position]
         targets, height = np.array([goal.codes for goal in goals]).T, self.bank.examples
         around = np.array([goal.size for goal in goals]) + production.operator.cost
         room = largest - int(around.min()) - 1
-        per_pair = height * _WORK_PER_CODE if inverse.kernel or inverse.ratios else WORK_PER_CALL / 2
+        guess = height * _WORK_PER_CODE if inverse.kernel or inverse.ratios else WORK_PER_CALL / 2
+        per_pair = self._work_per_pair.get(inverse, guess)
         reach = max(8, int((work / per_pair) ** (1 / max(1, len(shelves)))))
         counts = [min(shelf.up_to(room - len(shelves) + 1), reach) for shelf in shelves]
         combinations = int(np.prod(counts))
@@ -152,13 +172,20 @@ class Descent:
             else:
                 known = [shelf.rows[r, :height].T for shelf, r in zip(shelves, rows, strict=True)]
             self.budget.candidates += len(goals) * len(chosen)
+            before = self.columns.work
             codes, parents, picks = self._narrow(inverse, targets, known)
+            if len(goals) * len(chosen) > 400:
+                self._work_per_pair[inverse] = (self.columns.work - before) / len(goals) / len(chosen)
             siblings = [r[picks] for r in rows]
-            sizes = around[parents] + sum(shelf.sizes(r)[picks] for shelf, r in zip(shelves, rows, strict=True))
+            sizes = around[parents] + sum(
+                shelf.sizes(r)[picks] for shelf, r in zip(shelves, rows, strict=True)
+            )
             if len(parents):
                 yield Brood(production, position, goals, parents, siblings, codes, sizes)
 
-    def _narrow(self, inverse: Operator, targets: Integers, known: list[Integers]) -> tuple[Integers, Integers, Integers]:
+    def _narrow(
+        self, inverse: Operator, targets: Integers, known: list[Integers]
+    ) -> tuple[Integers, Integers, Integers]:
         """The inverse on each pair of a goal and a known operand, for the pairs where it is defined."""
         height, count = len(targets), known[0].shape[1] if known else 1
         pairs = np.arange(targets.shape[1] * count)
@@ -177,7 +204,9 @@ class Descent:
                     parents, picks = parents[alive], picks[alive]
                     if not len(alive):
                         return targets[:, :0], parents, picks
-                    codes = self._apply(inverse, [targets[examples, parents], *(k[examples, picks] for k in known)])
+                    codes = self._apply(
+                        inverse, [targets[examples, parents], *(k[examples, picks] for k in known)]
+                    )
                     alive = np.flatnonzero((codes != INVALID).all(axis=0))
                 return codes[:, alive], parents[alive], picks[alive]
         codes = on_all(slice(None))
@@ -190,7 +219,11 @@ class Descent:
         wild = operands[0] == WILD
         if wild.any():
             stand_in = operands[0].max()  # any real code will do, and keeps the fast path open
-            codes = np.where(wild, WILD, self.columns.apply(inverse, [np.where(wild, stand_in, operands[0]), *operands[1:]]))
+            codes = np.where(
+                wild,
+                WILD,
+                self.columns.apply(inverse, [np.where(wild, stand_in, operands[0]), *operands[1:]]),
+            )
         else:
             codes = self.columns.apply(inverse, operands)
         self.columns.work += _WORK_PER_CODE * codes.size + 2 * _WORK_PER_GOAL
@@ -199,11 +232,12 @@ class Descent:
     def _hits(self, brood: Brood, largest: int, earlier: int, most: int) -> list[tuple[int, int, Goal, int]]:
         head = brood.production.operands[brood.position]
         rows = look_up(self.bank, head, brood.codes)
+        self.columns.work += 5 * _WORK_PER_GOAL + 20 * len(rows)
         met = np.flatnonzero(rows >= 0)
         if not len(met):
             return []
         sizes = brood.sizes[met] + self.bank.shelves[head].sizes(rows[met])
-        order = np.argsort(sizes, kind="stable")[:most]
+        order = smallest(sizes, most)
         return [
             (int(sizes[k]), earlier + n, brood.goal(met[k]), int(rows[met[k]]))
             for n, k in enumerate(order)
@@ -215,13 +249,15 @@ class Descent:
         return _BITS_PER_SIZE * brood.sizes + remaining_bits(book, brood.codes)
 
 
-def _best_unseen(promising: list[tuple[Floats, Brood]], width: int, seen: set[tuple[str, bytes]]) -> list[Goal]:
+def _best_unseen(
+    promising: list[tuple[Floats, Brood]], width: int, seen: set[tuple[str, bytes]]
+) -> list[Goal]:
     if not promising:
         return []
     scores = np.concatenate([scores for scores, _ in promising])
     owners = [(brood, i) for scores, brood in promising for i in range(len(scores))]
     beam = []
-    for place in np.argsort(scores, kind="stable")[: 6 * width].tolist():
+    for place in smallest(scores, 6 * width).tolist():
         brood, i = owners[place]
         if (key := (brood.production.operands[brood.position], brood.codes[:, i].tobytes())) not in seen:
             seen.add(key)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from induct.engine.bank import Bank, Block
-from induct.engine.budget import Budget, Stopped
+from induct.engine.budget import Stopped
 from induct.language.columns import WORK_PER_CALL
 from induct.language.grammar import Production
 from induct.language.terms import Call, Term
@@ -21,8 +21,8 @@ Split = tuple[Production, tuple[range, ...]]
 
 
 class Enumerator:
-    def __init__(self, bank: Bank, budget: Budget) -> None:
-        self.bank, self.budget = bank, budget
+    def __init__(self, bank: Bank) -> None:
+        self.bank, self.budget = bank, bank.budget
         self._work_per_candidate: dict[Production, float] = {}
 
     def grow(self, quota: float = math.inf) -> None:
@@ -74,7 +74,9 @@ class Enumerator:
         for head, shelf in bank.shelves.items():
             leaves: list[Term] = [leaf for leaf in bank.space.leaves[head] if leaf.size == size]
             productions = bank.space.productions_of(head)
-            leaves += [Call(p.operator, ()) for p in productions if not p.operands and p.operator.cost == size]
+            leaves += [
+                Call(p.operator, ()) for p in productions if not p.operands and p.operator.cost == size
+            ]
             if leaves:
                 codes = np.array([bank.arithmetic.evaluate(leaf, bank.inputs) for leaf in leaves]).T
                 shelf.add(leaves, codes, bank.worth_keeping(codes))
@@ -110,7 +112,10 @@ class Enumerator:
             others = math.prod(len(ranges[other]) for other in axes[: axes.index(axis)])
             steps[axis] = max(1, min(len(ranges[axis]), room, max(512, room // others)))
             room //= steps[axis]
-        pieces = [[rows[i : i + step] for i in range(0, len(rows), step)] for rows, step in zip(ranges, steps, strict=True)]
+        pieces = [
+            [rows[i : i + step] for i in range(0, len(rows), step)]
+            for rows, step in zip(ranges, steps, strict=True)
+        ]
         mirrored = _is_symmetric(production) and ranges[0] == ranges[1]
         for piece in itertools.product(*pieces):
             if not (mirrored and piece[0].start >= piece[1].stop):

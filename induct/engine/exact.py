@@ -12,12 +12,13 @@ from induct.engine.cases import MOST_SAMPLED, Cases
 from induct.engine.constants import ConstantSolver, polynomials
 from induct.engine.descent import Descent, Solver
 from induct.engine.enumeration import Enumerator
-from induct.engine.goals import Goal
+from induct.engine.goals import Goal, parts_as_goals
 from induct.engine.probes import probes_for
-from induct.engine.ranking import Ranking
+from induct.engine.ranking import ENOUGH_EVIDENCE, Ranking
 from induct.language.codebook import is_plain
 from induct.language.columns import Columns
 from induct.language.grammar import Space
+from induct.language.operators import WILD
 from induct.language.terms import Term
 from induct.language.types import NUMBER
 from induct.objectives.description import Prior
@@ -56,7 +57,9 @@ class ExactSearch:
         self.complete_size = 0
         self._improved_at = 0  # the work done when the best program was found
         self._solves_constants = any(space.patterns.values())
-        numbers = [codes for v, codes in zip(problem.inputs, self.ranking.inputs, strict=True) if v.type == NUMBER]
+        numbers = [
+            codes for v, codes in zip(problem.inputs, self.ranking.inputs, strict=True) if v.type == NUMBER
+        ]
         numbers += [self.ranking.target] if problem.output == NUMBER else []
         self._has_huge_data = any(((codes > 0) & ~is_plain(codes)).any() for codes in numbers)
 
@@ -79,13 +82,13 @@ class ExactSearch:
 
     def _search_on_sample(self) -> Reason:
         bank, columns, budget = self._new_bank(), self.columns, self.budget
-        budget.describe = lambda: (bank.size + 1, self.ranking.best and self.space.grammar.syntax.spell(self.ranking.best.term))
-        enumerator = Enumerator(bank, budget)
+        budget.describe = lambda: (bank.size + 1, self._best_text())
+        enumerator = Enumerator(bank)
         solvers: list[Solver] = [ConstantSolver(bank, columns)] if self._solves_constants else []
-        descent = Descent(bank, columns, budget, solvers)
+        descent = Descent(bank, columns, solvers)
         root = Goal(self.space.start, self.ranking.target[self.sample])
         cases = [
-            Cases(bank, columns, budget, production, self.sample, self.ranking.inputs, self.ranking.target)
+            Cases(bank, columns, production, self.sample, self.ranking.inputs, self.ranking.target)
             for production in self.space.conditionals
             if {production.head, *production.operands[1:]} == {self.space.start}
         ]
@@ -97,29 +100,43 @@ class ExactSearch:
             if allowed <= 0:
                 return "solved"
             rows = sum(map(len, bank.shelves.values()))
-            if bank.size < budget.max_size and not is_full:
+            if bank.size < budget.max_size and not enumerator.is_exhausted():
                 is_full = not self._grow(enumerator, allowed)
             is_last = is_full or bank.size >= budget.max_size or enumerator.is_exhausted()
             if rows == sum(map(len, bank.shelves.values())) and not is_last:
                 continue
             effort = min(columns.work - began, 2 * quota, self._patience() - columns.work)
-            self._note_nearest(bank, root)
             self._consider(descent.solve(root, effort, self._largest_wanted, 4 if self.ranking.probes else 1))
             for strategy in cases:
                 if not self._is_proved():
                     self._try_cases(strategy, descent, effort)
+            if not self._is_proved():
+                self._shrink(descent, effort)
+                self._note_nearest(descent, root, effort / 4)
             if self._is_proved():
                 return "solved"
             if is_full:
                 self._scan(enumerator, descent, root)
                 return "solved" if self._is_proved() else "memory"
-            if is_last:
-                return "size" if bank.size >= budget.max_size else "exhausted"
+            if is_last and bank.size >= budget.max_size:
+                return "size"
+            if is_last and (self.ranking.best or bank.complete_size == bank.size):
+                return "solved" if self.ranking.best else "exhausted"
+            quota *= 1 + is_last
+
+    def _best_text(self) -> str | None:
+        return self.space.grammar.syntax.spell(self.ranking.best.term) if self.ranking.best else None
 
     def _new_bank(self) -> Bank:
         probes = (self.problem.known_queries or self.ranking.probes)[:_MOST_PROBES]
         rows = [*(self.problem.examples[i].inputs for i in self.sample), *probes]
-        return Bank(self.space, self.columns, self.columns.encode_inputs(self.problem.inputs, rows), len(self.sample))
+        return Bank(
+            self.space,
+            self.columns,
+            self.columns.encode_inputs(self.problem.inputs, rows),
+            len(self.sample),
+            self.budget,
+        )
 
     def _grow(self, enumerator: Enumerator, quota: float) -> bool:
         """False where the memory is full."""
@@ -152,10 +169,23 @@ class ExactSearch:
                     hits = np.flatnonzero((codes[: bank.examples] == root.codes[:, None]).all(axis=0))
                     self._consider(bank.term_in(block, place) for place in hits[:4].tolist())
 
+    def _shrink(self, descent: Descent, effort: float) -> None:
+        """Looks for a smaller program for each part of the best, largest part first."""
+        bank = descent.bank
+        stop = self.columns.work + effort / 2
+        while (best := self.ranking.best) and self.columns.work < stop:
+            for goal, part in parts_as_goals(best.term, bank):
+                if part.size > bank.complete_size and self.columns.work < stop and self.ranking.best is best:
+                    self._consider(descent.solve(goal, effort / 6, lambda: best.term.size - 1))
+            if self.ranking.best is best:
+                return
+
     def _try_cases(self, cases: Cases, descent: Descent, effort: float) -> None:
         def solve_part(goal: Goal) -> Term | None:
             smallest: list[Term] = []
-            for term in descent.solve(goal, effort / 6, lambda: smallest[-1].size - 1 if smallest else self._largest_wanted()):
+            for term in descent.solve(
+                goal, effort / 6, lambda: smallest[-1].size - 1 if smallest else self._largest_wanted()
+            ):
                 smallest.append(term)
             return min(smallest, key=lambda term: term.size, default=None)
 
@@ -174,13 +204,22 @@ class ExactSearch:
                 if refutes and missed and not set(missed) & set(self.sample):
                     raise _Refuted(missed[:2])
 
-    def _note_nearest(self, bank: Bank, root: Goal) -> None:
-        """Offers the newest program that gets most examples right."""
+    def _note_nearest(self, descent: Descent, root: Goal, effort: float) -> None:
+        """Offers the newest row that gets most examples right, and programs that miss just one."""
+        if self.problem.is_specification or self.ranking.is_convincing():
+            return
+        bank = descent.bank
         shelf = bank.shelves[root.head]
-        rows = shelf.of_size(bank.size)[:200_000]
-        if rows and self.ranking.best is None and not self.problem.is_specification:
+        if rows := shelf.of_size(bank.size)[:200_000]:
             right = (shelf.rows[rows.start : rows.stop, : bank.examples] == root.codes).sum(axis=1)
             self._consider([bank.term(root.head, rows[int(np.argmax(right))])], refutes=False)
+        # Each example left out needs an index of its own, which is too dear for a large bank.
+        if self.ranking.best is None and 3 < bank.examples <= _FIRST_SAMPLE and 1000 < len(shelf) < 50_000:
+            for left_out in np.eye(bank.examples, dtype=bool):
+                goal = Goal(root.head, np.where(left_out, WILD, root.codes))
+                self._consider(
+                    descent.solve(goal, effort / bank.examples, lambda: 2 * bank.size), refutes=False
+                )
 
     def _largest_wanted(self) -> int:
         best = self.ranking.best
@@ -195,9 +234,8 @@ class ExactSearch:
         best = self.ranking.best
         if best is None:
             return False
-        return self.complete_size >= (best.term.size if best.evidence > _OVERWHELMING else 10**9) or (
-            self.complete_size >= self._largest_wanted()
-        )
+        beyond_luck = best.evidence > 2 * ENOUGH_EVIDENCE and self.complete_size >= best.term.size
+        return beyond_luck or self.complete_size >= self._largest_wanted()
 
     def _patience(self) -> float:
         """The work after which more search is not expected to change the result."""
@@ -207,5 +245,5 @@ class ExactSearch:
         if best.evidence > max(_OVERWHELMING, self.ranking.data_bits / 2):
             return 1.5 * self._improved_at + (2 if self.problem.is_specification else 30) * _MILLISECOND
         if self.ranking.is_convincing() and not self.problem.is_specification:
-            return 2 * self._improved_at + 50 * _MILLISECOND
-        return 4 * self._improved_at + 150 * _MILLISECOND
+            return 1.5 * self._improved_at + 35 * _MILLISECOND
+        return 3 * self._improved_at + 200 * _MILLISECOND

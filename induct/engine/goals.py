@@ -8,7 +8,7 @@ import numpy as np
 from induct.engine.bank import Bank
 from induct.language.codebook import PACKED, PLAIN, Codebook, is_plain, unpack
 from induct.language.grammar import Production
-from induct.language.operators import WILD
+from induct.language.operators import INVALID, WILD
 from induct.language.terms import Call, Term
 from induct.language.types import BOOL, NUMBER, Floats, Integers
 from induct.objectives.description import value_bits
@@ -34,13 +34,36 @@ class Goal:
             return term
         names = list(self.production.operands)
         del names[self.position]
-        operands = [bank.term(n, s) if isinstance(s, int) else s for n, s in zip(names, self.siblings, strict=True)]
+        operands = [
+            bank.term(n, s) if isinstance(s, int) else s for n, s in zip(names, self.siblings, strict=True)
+        ]
         operands.insert(self.position, term)
         return self.parent.fill(Call(self.production.operator, tuple(operands)), bank)
 
     @property
     def columns(self) -> Integers:
         return np.flatnonzero(self.codes != WILD)
+
+
+def parts_as_goals(term: Term, bank: Bank) -> list[tuple[Goal, Term]]:
+    """Each proper part of a program, as a hole that must keep its values wherever they are used."""
+    inputs = [codes[: bank.examples] for codes in bank.inputs]
+    parts = [(Goal(bank.space.start, bank.arithmetic.evaluate(term, inputs)), term)]
+    for goal, part in parts:
+        if not isinstance(part, Call) or not (production := bank.space.production_for(part, goal.head)):
+            continue
+        values = [bank.arithmetic.evaluate(operand, inputs) for operand in part.operands]
+        for i, operand in enumerate(part.operands):
+            unused = (goal.codes == WILD) | (values[i] == INVALID)
+            if part.operator.chooses and part.operator.kernel and i:
+                unused |= part.operator.kernel(values[0], 1, 2) != i
+            size, siblings = goal.size + part.size - operand.size, part.operands[:i] + part.operands[i + 1 :]
+            codes = np.where(unused, WILD, values[i])
+            if operand.size > 2 and not unused.all():
+                parts.append(
+                    (Goal(production.operands[i], codes, size, goal, production, i, siblings), operand)
+                )
+    return sorted(parts[1:], key=lambda pair: -pair[1].size)
 
 
 def look_up(bank: Bank, head: str, codes: Integers) -> Integers:
@@ -81,11 +104,11 @@ def remaining_bits(book: Codebook, codes: Integers) -> Floats:
         ones = np.bitwise_count(codes.view(np.uint64))
         bits = 2 * np.minimum(ones, max(book.type.width, 1) - ones)
     elif book.type == NUMBER and max(codes.max(), -codes.min()) < PLAIN:
-        return np.log2(np.abs(codes.astype(np.float32)) + 1).sum(axis=0)  # type: ignore[no-any-return]
+        return np.log2(np.abs(codes.astype(np.float32)) + 1).sum(axis=0)
     else:
         numbered = ~is_plain(codes) & (codes > 0) & (codes < PACKED)
         tops, bottoms = unpack(codes)
         bits = np.log2(np.abs(tops.astype(np.float32)) + 1) + 2 * np.log2(bottoms.astype(np.float32))
         distinct, places = np.unique(codes[numbered], return_inverse=True)
         bits[numbered] = np.array([value_bits(value, book.type) for value in book.decode(distinct)])[places]
-    return np.where(codes == WILD, 0.0, bits).sum(axis=0)  # type: ignore[no-any-return]
+    return np.where(codes == WILD, 0.0, bits).sum(axis=0)

@@ -40,7 +40,9 @@ def _prefetch_definition(_: Any, array: Any, index: Any) -> Any:
 _prefetch = intrinsic(_prefetch_definition)
 
 
-def _probe(block: Any, wanted: Any, slots: Any, shift: Any, rows: Any, count: Any, store: Any, found: Any) -> Any:
+def _probe(
+    block: Any, wanted: Any, slots: Any, shift: Any, rows: Any, count: Any, store: Any, found: Any
+) -> Any:
     """Sets `found` to the row that equals each column of the block, or to -1 where none does.
 
     With `store`, such a column becomes a new row, and its place is noted in `found` instead.
@@ -61,7 +63,7 @@ def _probe(block: Any, wanted: Any, slots: Any, shift: Any, rows: Any, count: An
             likely = slots[hashes[j + _AHEAD] >> shift]
             same_tag = likely >> _HALF == hashes[j + _AHEAD] >> _HALF
             _prefetch(rows, (np.int64(likely & _LOW) - 1) * width * same_tag)
-        tag, place, match = hashes[j] >> _HALF, hashes[j] >> shift, -1
+        tag, place, match = hashes[j] >> _HALF, hashes[j] >> shift, np.int64(-1)
         while wanted[j] and slots[place] and match < 0:
             if slots[place] >> _HALF == tag:
                 match = np.int64(slots[place] & _LOW) - 1
@@ -69,7 +71,7 @@ def _probe(block: Any, wanted: Any, slots: Any, shift: Any, rows: Any, count: An
                 for c in range(width):
                     difference |= rows[match, c] ^ block[c, j]
                 if difference:
-                    match = -1
+                    match = np.int64(-1)
             place = (place + np.uint64(1)) & last
         if not store:
             found[j] = match

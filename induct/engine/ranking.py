@@ -72,7 +72,11 @@ class Ranking:
             return np.empty(0, np.int64)
         missed = self.missed_by(term)
         share = len(missed) / len(self.target)
-        evidence = self.data_bits * (1 - share) - self.prior.luck_bits(term) - len(missed) * math.log2(len(self.target))
+        evidence = (
+            self.data_bits * (1 - share)
+            - self.prior.luck_bits(term)
+            - len(missed) * math.log2(len(self.target))
+        )
         if len(missed) or evidence > _HOPELESS or self.problem.is_specification:
             known = self.frontier.get(term.size)
             if known is None or (len(missed), bits) < (len(known.missed), known.bits):
@@ -91,11 +95,13 @@ class Ranking:
 
     def nearest(self) -> Miss | None:
         """The rule with exceptions that explains most."""
-        misses = [miss for miss in self.frontier.values() if 0 < len(miss.missed) < len(self.target)]
+        misses = [miss for miss in self.frontier.values() if 0 < len(miss.missed) <= len(self.target) / 2]
         return max(misses, key=lambda miss: miss.evidence, default=None)
 
     def is_convincing(self) -> bool:
         if self.best is None or self.best.evidence < ENOUGH_EVIDENCE:
             return False
         nearest = self.nearest()
-        return self.weighted()[0][1] >= ENOUGH_WEIGHT and not (nearest and nearest.evidence > self.best.evidence)
+        return self.weighted()[0][1] >= ENOUGH_WEIGHT and not (
+            nearest and nearest.evidence > self.best.evidence
+        )

@@ -5,6 +5,8 @@ import numpy as np
 from induct.engine.kernels import probe, rehash
 from induct.language.types import Integers, Mask
 
+_ROOMY = 2**31  # bytes
+
 
 class RowTable:
     """Takes and looks up blocks, which hold one candidate row in each column."""
@@ -39,12 +41,15 @@ class RowTable:
         found = np.empty(block.shape[1], np.int64)
         wanted = np.ones(len(found), bool) if wanted is None else wanted
         block = np.require(block, np.int64, ["C", "W"])
-        return probe(block, wanted, self._slots, _shift(self._slots), self._rows, self.count, store, found), found
+        return probe(
+            block, wanted, self._slots, _shift(self._slots), self._rows, self.count, store, found
+        ), found
 
     def _reserve(self, count: int) -> None:
         # Pages that are never written cost nothing, so generous growth is cheap.
         if count > len(self._rows):
-            rows = np.empty((4 * count, self._rows.shape[1]), np.int64)
+            capacity = max(2 * count, min(32 * count, _ROOMY // self._rows[0].nbytes))
+            rows = np.empty((capacity, self._rows.shape[1]), np.int64)
             rows[: self.count] = self.rows
             self._rows = rows
         if 2 * count > len(self._slots):

@@ -38,5 +38,7 @@ def grammar(source: GrammarLike, operators: Iterable[Operator] = ()) -> Grammar:
         return read_grammar(source, "the grammar", known)
     path = Path(source)
     if not path.suffix and not os.path.exists(path):
-        raise GrammarError(f"{excerpt(str(source))} is neither a file nor one of {', '.join(built_in_names())}")
+        raise GrammarError(
+            f"{excerpt(str(source))} is neither a file nor one of {', '.join(built_in_names())}"
+        )
     return read_grammar(read_text(path), path.name, known)

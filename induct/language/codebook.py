@@ -30,7 +30,9 @@ def pack(numerators: Integers, denominators: Integers) -> Integers:
 
 def unpack(codes: Integers) -> tuple[Integers, Integers]:
     packed = codes >= PACKED
-    return np.where(packed, (codes & (2 * SHORT - 1)) - SHORT, codes), np.where(packed, (codes - PACKED) >> 31, 1)
+    return np.where(packed, (codes & (2 * SHORT - 1)) - SHORT, codes), np.where(
+        packed, (codes - PACKED) >> 31, 1
+    )
 
 
 class Codebook(dict[Value, int]):

@@ -92,7 +92,9 @@ class Columns:
                 self.left_out = True
         return result
 
-    def _on_ratios(self, ratios: Function, operands: Sequence[Integers], pending: Mask, result: Integers) -> Mask:
+    def _on_ratios(
+        self, ratios: Function, operands: Sequence[Integers], pending: Mask, result: Integers
+    ) -> Mask:
         """Fills in what short fractions can give, and returns what is still pending."""
         short = pending & _all([(o >= PACKED) | (np.abs(o) < SHORT) for o in operands])
         tops, bottoms = ratios(*map(unpack, _select(operands, short)))
@@ -110,7 +112,12 @@ class Columns:
         for rank, codes in zip(ranks[1:], distinct[1:], strict=True):
             pairs, keys = _compact(keys * len(codes) + rank, len(picks[0]) * len(codes))
             picks = [pick[pairs // len(codes)] for pick in picks] + [pairs % len(codes)]
-        valid = _all([((codes != INVALID) & (codes != WILD))[pick] for codes, pick in zip(distinct, picks, strict=True)])
+        valid = _all(
+            [
+                ((codes != INVALID) & (codes != WILD))[pick]
+                for codes, pick in zip(distinct, picks, strict=True)
+            ]
+        )
         arguments = []
         for type_, codes, pick in zip(operator.takes, distinct, picks, strict=True):
             values = np.fromiter(self.book(type_).decode(codes), object, len(codes))

@@ -127,6 +127,11 @@ class Space:
     def productions_of(self, head: str) -> list[Production]:
         return [production for production in self.productions if production.head == head]
 
+    def production_for(self, term: Call, head: str) -> Production | None:
+        options = [p for p in self.productions_of(head) if p.operator == term.operator]
+        fitting = (p for p in options if len(options) == 1 or all(map(self.admit, term.operands, p.operands)))
+        return next(fitting, None)
+
     def admit(self, term: Term, head: str) -> Term | None:
         """The term at this grammar's costs, or None where `head` does not derive it."""
         if isinstance(term, Call):
@@ -181,6 +186,8 @@ def without_pass_throughs(
         for alternative in alternatives:
             if alternative.head in sources[head]:
                 if isinstance(alternative, Production):
-                    alternative = replace(alternative, operands=tuple(merged[o] for o in alternative.operands))
+                    alternative = replace(
+                        alternative, operands=tuple(merged[o] for o in alternative.operands)
+                    )
                 flat.append(replace(alternative, head=head))
     return list(dict.fromkeys(flat)), merged

@@ -72,7 +72,9 @@ def _check_shape(file: LarkFile, rule: Rule, operators: Mapping[str, Operator]) 
         return
     if rule.alias is None:
         shown = " ".join(s if isinstance(s, str) else f'"{s.choices[0]}"' for s in rule.symbols)
-        raise file.fault(file.line_with(rule), f"{shown} needs an alias that names its operator, such as -> add")
+        raise file.fault(
+            file.line_with(rule), f"{shown} needs an alias that names its operator, such as -> add"
+        )
     if rule.alias not in operators:
         close = difflib.get_close_matches(rule.alias, operators, 1)
         hint = f"; did you mean '{close[0]}'?" if close else ""
@@ -130,7 +132,9 @@ def _infer_types(file: LarkFile, operators: Mapping[str, Operator]) -> dict[str,
     return types
 
 
-def _meaning(file: LarkFile, rule: Rule, operators: Mapping[str, Operator], types: dict[str, Type]) -> Alternative:
+def _meaning(
+    file: LarkFile, rule: Rule, operators: Mapping[str, Operator], types: dict[str, Type]
+) -> Alternative:
     kind, token, cost = _leaf_kind(rule, operators), rule.symbols[0], rule.cost or 1
     if kind == "variable" and isinstance(token, Token):
         return Inputs(rule.head, token.choices, cost)

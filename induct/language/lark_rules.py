@@ -59,7 +59,7 @@ class LarkFile:
             cost = re.search(r"//\s*cost\s+(\d{1,3})\b", self._lines[line - 1])
             self.rules.append(Rule(head, symbols, alias, line, int(cost[1]) if cost else None))
             # Tags each node of a parse tree with the alternative that made it.
-            self._lark.parser.parser.callbacks[rule] = lambda children, number=number: (number, children)  # type: ignore[attr-defined]
+            self._lark.parser.parser.callbacks[rule] = lambda children, number=number: (number, children)
 
     def fault(self, line: int, cause: str) -> GrammarError:
         return GrammarError(f"{self.name}, line {line}: {cause}")
@@ -76,7 +76,9 @@ class LarkFile:
             return self._lark.parse(text)
         except UnexpectedInput as error:
             place = f"at character {error.column}" if error.column > 0 else "at its end"
-            raise GrammarError(f"{excerpt(text)} is not a program of {self.name}: it goes wrong {place}") from None
+            raise GrammarError(
+                f"{excerpt(text)} is not a program of {self.name}: it goes wrong {place}"
+            ) from None
 
     def _refuse_repetition(self) -> None:
         in_rule = False
@@ -85,11 +87,17 @@ class LarkFile:
                 in_rule = definition[1].lstrip("?!_")[:1].islower()
                 code = code[definition.end() :]
             if in_rule and re.search(r"[*+?~\[]", code):
-                raise self.fault(number, "repetition and optional parts cannot be searched; write each form out")
+                raise self.fault(
+                    number, "repetition and optional parts cannot be searched; write each form out"
+                )
 
     def _line_of(self, head: str, alias: str | None = None, earlier: int = 0) -> int:
-        start = next((i for i, code in enumerate(self._code) if re.match(rf"\s*[?!]*{head}[.\d]*\s*:", code)), 0)
-        uses = [i for i in range(start, len(self._code)) for _ in re.findall(rf"->\s*{alias}\b", self._code[i])]
+        start = next(
+            (i for i, code in enumerate(self._code) if re.match(rf"\s*[?!]*{head}[.\d]*\s*:", code)), 0
+        )
+        uses = [
+            i for i in range(start, len(self._code)) for _ in re.findall(rf"->\s*{alias}\b", self._code[i])
+        ]
         return 1 + (uses[earlier] if earlier < len(uses) else start)
 
     def _explain(self, error: Exception) -> GrammarError:

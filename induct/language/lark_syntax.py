@@ -31,7 +31,9 @@ def written_name(name: str) -> str:
 
 
 class LarkSyntax:
-    def __init__(self, file: LarkFile, meanings: Mapping[Rule, Alternative], types: Mapping[str, Type]) -> None:
+    def __init__(
+        self, file: LarkFile, meanings: Mapping[Rule, Alternative], types: Mapping[str, Type]
+    ) -> None:
         self._file, self._meanings, self._types = file, meanings, types
         self._rules: dict[str, list[Rule]] = {}
         for rule in file.rules:
@@ -44,7 +46,7 @@ class LarkSyntax:
         }
         for head in self._flat:
             if not any(bracketed for _, _, bracketed in self._routes(head)):
-                cause = f"'{head}' is ambiguous; give it an alternative in brackets, such as \"(\" {head} \")\""
+                cause = f'\'{head}\' is ambiguous; give it an alternative in brackets, such as "(" {head} ")"'
                 raise file.fault(self._rules[head][0].line, cause)
 
     def parse(self, text: str, inputs: Sequence[Variable]) -> Term:
@@ -64,7 +66,9 @@ class LarkSyntax:
             return operands[0]
         if isinstance(meaning, Production):
             order = meaning.operator.written_order or range(len(operands))
-            return Call(meaning.operator, tuple(operand for _, operand in sorted(zip(order, operands, strict=True))))
+            return Call(
+                meaning.operator, tuple(operand for _, operand in sorted(zip(order, operands, strict=True)))
+            )
         text = "".join(children)
         if isinstance(meaning, Literals):
             return Constant(read_literal(text, self._types[rule.head]), self._types[rule.head])
@@ -154,7 +158,7 @@ class LarkSyntax:
         text = parts[0]
         for i, part in enumerate(parts[1:], 1):
             apart = _is_infix(rule, i) or _is_infix(rule, i - 1) or text.endswith(",")
-            words = re.match(r"[\w\])\"]", text[-1]) and re.match(r"[\w\"]", part)
+            words = re.match(r"[\w\])\"]", text[-1]) and re.match(r"[^\W²³]|\"", part)
             operands_meet = isinstance(rule.symbols[i], str) and re.match(r"\w", text[-1])
             text += " " * bool(apart or words or operands_meet) + part
         return text

@@ -63,5 +63,7 @@ def swapped(operator: Operator) -> Operator:
     def swap(function: Function | None) -> Any:
         return function and (lambda a, b: function(b, a))
 
-    forms = {form: swap(getattr(operator, form)) for form in ("function", "kernel", "domain", "reach", "ratios")}
+    forms = {
+        form: swap(getattr(operator, form)) for form in ("function", "kernel", "domain", "reach", "ratios")
+    }
     return Operator(f"swapped_{operator.name}", operator.takes[::-1], operator.gives, **forms)

@@ -41,7 +41,12 @@ class Program:
             return self._on_columns(values)
         exact = [frozen(value) for value in values]
         for v, value in zip(self.space.inputs, exact, strict=True):
-            if value is not None and not v.type.width and v.type in (NUMBER, LIST) and type_of(value) != v.type:
+            if (
+                value is not None
+                and not v.type.width
+                and v.type in (NUMBER, LIST)
+                and type_of(value) != v.type
+            ):
                 raise TypeError(f"{v.name} must be of type {v.type}, not {excerpt(thawed(value))}")
         result = thawed(evaluate(self.term, exact))
         inexact = self.term.type == NUMBER and any(isinstance(value, float) for value in values)

@@ -11,7 +11,9 @@ from induct.language.types import BOOL, NUMBER, TEXT, Type, Value
 def to_smtlib(term: Term, inputs: Sequence[Variable], name: str) -> str:
     used = variables(term)
     real = any(map(_is_real, subterms(term)))
-    parameters = " ".join(f"({symbol(v.name)} {_sort(v.type, real)})" for v in inputs if not v.implied or v in used)
+    parameters = " ".join(
+        f"({symbol(v.name)} {_sort(v.type, real)})" for v in inputs if not v.implied or v in used
+    )
     return f"(define-fun {symbol(name)} ({parameters}) {_sort(term.type, real)} {expression(term)})"
 
 

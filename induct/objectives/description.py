@@ -29,6 +29,8 @@ class Prior:
         refund = sum((operator.cost - 1) * (count - 1) for operator, count in uses.items())
         ignored = len(self._expected - {part for part in parts if isinstance(part, Variable)})
         digits = sum(constant_bits(part) for part in parts if isinstance(part, Constant))
+        # Nobody writes 2² or 1 + 2 where they mean 4 or 3.
+        digits += sum(all(isinstance(o, Constant) for o in p.operands) for p in parts if isinstance(p, Call))
         return self.unit * (term.size - 0.75 * refund) + digits + _IGNORED_OPERAND_BITS * ignored
 
     def luck_bits(self, term: Term) -> float:

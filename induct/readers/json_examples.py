@@ -17,7 +17,9 @@ def read_json(text: str, one_to_a_line: bool) -> Problem:
         document = _load(text, 1)
         if isinstance(document, dict) and isinstance(document.get("examples"), list):
             asked = document.get("queries", [])
-            document = document["examples"] + [[query, None] for query in (asked if isinstance(asked, list) else [asked])]
+            document = document["examples"] + [
+                [query, None] for query in (asked if isinstance(asked, list) else [asked])
+            ]
         if not isinstance(document, list):
             raise InputError('expected a list of examples, or an object with one under "examples"')
         records = [(f"example {number}", record) for number, record in enumerate(document, 1)]
@@ -53,13 +55,19 @@ def _parts(record: Any, place: str) -> tuple[Any, Any, str]:
         if fields.keys() - {"output"} in ({"inputs"}, {"input"}) or {"input", "output"} <= fields.keys():
             several = "inputs" in fields
             return fields["inputs" if several else "input"], fields.get("output"), "inputs" * several
-    raise InputError(f'{place} is neither [input, output] nor {{"input": ..., "output": ...}}: {excerpt(record)}')
+    raise InputError(
+        f'{place} is neither [input, output] nor {{"input": ..., "output": ...}}: {excerpt(record)}'
+    )
 
 
 def _are_arguments(pairs: list[tuple[Any, Any]]) -> bool:
     """JSON has no tuples, so short lists of one length that give single values count as arguments."""
     lengths = {len(given) if isinstance(given, list) else 0 for given, _ in pairs}
-    return len(lengths) == 1 and 0 < min(lengths) <= 4 and not any(isinstance(output, list) for _, output in pairs)
+    return (
+        len(lengths) == 1
+        and 0 < min(lengths) <= 4
+        and not any(isinstance(output, list) for _, output in pairs)
+    )
 
 
 def _row(given: Any, names: list[str], spread: bool) -> Row:

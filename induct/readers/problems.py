@@ -15,8 +15,12 @@ def from_text(text: str, source: str = "the task", suffix: str = "") -> Problem:
     try:
         if suffix in (".sl", ".sy", ".sygus") or looks_like_sygus(text):
             return read_sygus(text, source)
-        if suffix in (".json", ".jsonl", ".ndjson") or re.fullmatch(r'\s*(\{\s*"|\[\s*[\[{]).*[\]}]\s*', text, re.S):
-            return read_json(text, suffix in (".jsonl", ".ndjson") or bool(re.search(r"[\]}]\s*\n\s*[\[{]", text)))
+        if suffix in (".json", ".jsonl", ".ndjson") or re.fullmatch(
+            r'\s*(\{\s*"|\[\s*[\[{]).*[\]}]\s*', text, re.S
+        ):
+            return read_json(
+                text, suffix in (".jsonl", ".ndjson") or bool(re.search(r"[\]}]\s*\n\s*[\[{]", text))
+            )
         return read_puzzle(text)
     except RecursionError:
         raise InputError("the input is nested too deeply") from None

@@ -14,10 +14,14 @@ MOST_OPERANDS = 8
 
 _SAME_SIGNS = str.maketrans("−–—－＝？，；：（）＋　\u00a0\t⁄", "----=?,;:()+   /", "\ufeff\u200b")
 _EQUALS = re.compile(
-    r"=>|-+>|=+|[→⇒⟶↦➔➜]|\b(?:is equal to|equals|equal|gives|makes|becomes|yields|means|is)\b(?=\s*[-+]?[\d.?])", re.I
+    r"=>|-+>|=+|[→⇒⟶↦➔➜]|"
+    r"(?<=[\d)])\s*(?:is equal to|equals|equal|gives|makes|becomes|yields|means|is)\b(?=\s*[-+]?[\d.?])",
+    re.I,
 )
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?![\d,])|\d+)"
-_OUTPUT = re.compile(rf"\s*(?:([-+]?(?:{_DIGITS}(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?(?:/\d+)?)|([?_]+|[^\W\d]\b|$))", re.I)
+_OUTPUT = re.compile(
+    rf"\s*(?:([-+]?(?:{_DIGITS}(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?(?:/\d+)?)|([?_]+|[^\W\d]\b|$))", re.I
+)
 _NUMBER = re.compile(r"\d+(?:\.\d+)?|(?<![\w.])\.\d+")
 _LEAD_IN = re.compile(r"^\s*(?:(?:\(\d+\)|\d+[.)]|Q\.?\s?\d+[.):]?)\s+(?=[\w(])(?![xX]\b))?(?:[-*•]\s+)?")
 _QUESTION = re.compile(r"\?|\b(?:what|find|then|compute|calculate|solve|evaluate|how much)\b", re.I)
@@ -61,13 +65,15 @@ def read_equations(text: str, after_examples: bool = False) -> list[Equation]:
 def from_equations(equations: list[Equation]) -> Problem:
     if all(equation.output is None for equation in equations):
         raise InputError("there are no examples; write them like 6*8=62, 7*1=15, 3*5=?")
-    equations, notes = _about_one_operator(equations)
     first = equations[0]
     for equation in equations:
         if len(equation.operands) != len(first.operands):
             counts = f"{len(equation.operands)} operands, but {first.place} has {len(first.operands)}"
             raise InputError(f"{equation.place} has {counts}")
-    problem = from_examples([Example(e.operands, e.output, e.place) for e in equations if e.output is not None])
+    equations, notes = _about_one_operator(equations)
+    problem = from_examples(
+        [Example(e.operands, e.output, e.place) for e in equations if e.output is not None]
+    )
     examples: list[Example] = []
     queries: list[Row] = []
     previous: Exact | Earlier = 0
@@ -80,7 +86,11 @@ def from_equations(equations: list[Equation]) -> Problem:
             examples.append(Example((*equation.operands, known, line), equation.output, equation.place))
             previous = equation.output
     count = len(first.operands)
-    inputs = (*problem.inputs, Variable("previous", count, implied=True), Variable("line", count + 1, implied=True))
+    inputs = (
+        *problem.inputs,
+        Variable("previous", count, implied=True),
+        Variable("line", count + 1, implied=True),
+    )
     return replace(
         problem, inputs=inputs, examples=tuple(examples), queries=tuple(queries),
         grammar="puzzles", is_riddle=True, notes=notes,
@@ -103,7 +113,9 @@ def _about_one_operator(equations: list[Equation]) -> tuple[list[Equation], tupl
 
 def _pieces(line: str, after_examples: bool) -> Iterator[tuple[str, str | None]]:
     """Each equation's left side, and its right side unless it is a query."""
-    if "::" in line or (":" in line and not _EQUALS.search(line) and re.fullmatch(r"[^a-z]*:\s*[-\d.?/]+\s*", line, re.I)):
+    if "::" in line or (
+        ":" in line and not _EQUALS.search(line) and re.fullmatch(r"[^a-z]*:\s*[-\d.?/]+\s*", line, re.I)
+    ):
         line = re.sub(r"^[^\d]*[^\d:]:\s", "", line)
         line = re.sub(r":(?=[^:]*(?:;|$))", "=", re.sub(r"::|,\s(?![^()]*\))", ";", line))
     position = 0
@@ -112,34 +124,53 @@ def _pieces(line: str, after_examples: bool) -> Iterator[tuple[str, str | None]]
         output = _OUTPUT.match(line, equals.end())
         if not _NUMBER.search(left):
             if position or (output and output[1]):
-                raise InputError(f"there is no operand before the {excerpt(equals[0])} in {excerpt(line.strip())}")
+                raise InputError(
+                    f"there is no operand before the {excerpt(equals[0])} in {excerpt(line.strip())}"
+                )
             continue
         if output is None:
             raise InputError(f"expected a number or ? after {excerpt(left.strip() + ' ' + equals[0])}")
         if re.match(r",\d+\s*(?:;|$)", line[output.end() :]):
-            raise InputError(f"{excerpt(line[equals.end() :].strip())} has a decimal comma; write a point, as in 2.5")
+            raise InputError(
+                f"{excerpt(line[equals.end() :].strip())} has a decimal comma; write a point, as in 2.5"
+            )
+        # In 1=3,200=5 the comma parts two examples; it only groups digits where no example starts after it.
+        if "," in (output[1] or "") and not re.match(r"\s*(?:$|[,;.?]|[^\W\d]{2}|\d)", line[output.end() :]):
+            output = _OUTPUT.match(line, equals.end(), line.rindex(",", 0, output.end())) or output
         yield left, output[1]
         position = output.end()
     rest = line[position:]
     if _NUMBER.search(rest) and (position or after_examples):
         if not _QUESTION.search(rest) and (position or not re.search(r"[^\W\d]{3}.*[^\W\d]{3}", rest)):
-            raise InputError(f"{excerpt(rest.strip(' ,;'))} has no result; end it with = and a number, or with ?")
+            raise InputError(
+                f"{excerpt(rest.strip(' ,;'))} has no result; end it with = and a number, or with ?"
+            )
         if _QUESTION.search(rest):
-            yield from ((part, None) for part in _LIST_BREAK.split(rest.partition("?")[0]) if _NUMBER.search(part))
+            yield from (
+                (part, None)
+                for part in _LIST_BREAK.split(rest.rpartition("?")[0] or rest)
+                if _NUMBER.search(part)
+            )
 
 
 def _operands(left: str) -> tuple[tuple[Exact, ...], tuple[str, ...], str]:
     # A sentence or a label may come first, and a function's name may have a digit in it.
     left = re.split(r"[^\W\d]{2}[:.!]\s|\b(?:if|then|what is|value of|find)\b", left, flags=re.I)[-1]
     left = re.sub(r"(?<=[^\W\d])\d+(?=\()", "", left) if re.match(r"[^\d]*[^\W\d]\d+\(", left) else left
-    if "?" in left.strip("?").rstrip("? "):
+    if re.search(r"[^\w\s)]\s*\?\s*$|(?:^|[,;])\s*\?\s*[^\w\s(]", left):
         raise InputError(f"in {excerpt(left.strip(' ,;'))}, only a result can be asked for, not an operand")
+    if re.search(r"\d,\d", left) and re.search(r"\d\s*[^\d\s,.()\[\]/-][^\d]*\d", left) and "(" not in left:
+        # Beside another operator, a comma is part of a number.
+        left = re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", left)
+        if re.search(r"\d,\d", left):
+            raise InputError(f"{excerpt(left.strip(' ,;'))} has a decimal comma; write a point, as in 2.5")
     numbers = list(_NUMBER.finditer(left))
     if not numbers:
         raise InputError(f"there is no operand in {excerpt(left.strip())}")
     gaps = [left[(numbers[i - 1].end() if i else 0) : number.start()] for i, number in enumerate(numbers)]
-    has_fractions = any(gap.strip(" ()") != "/" for gap in gaps[1:]) or "(" in gaps[0] and "/" in gaps
-    texts, signs = [], []
+    has_fractions = any(gap.strip(" ()") != "/" for gap in gaps[1:]) or ("(" in gaps[0] and "/" in gaps)
+    texts: list[str] = []
+    signs = []
     for i, (gap, number) in enumerate(zip(gaps, numbers, strict=True)):
         if i and gap == "/" and has_fractions and "/" not in texts[-1]:
             texts[-1] += "/" + number[0]

@@ -1,6 +1,7 @@
 """Reads the nested lists of SMT-LIB."""
 
 import re
+from typing import Any
 
 from induct.errors import InputError
 
@@ -8,8 +9,8 @@ MOST_NESTING = 200
 _TOKEN = re.compile(r';[^\n]*|"(?:[^"]|"")*"|\|[^|]*\||[()\n]|[^\s()";|]+|["|]')
 
 
-class Form(list["Form | str"]):
-    """A list in brackets, which knows the line it starts on."""
+class Form(list[Any]):
+    """A list in brackets of tokens and other forms, which knows the line it starts on."""
 
     line = 1
 

@@ -22,7 +22,21 @@ Scope = Mapping[str, Term]
 _MOST_NODES = 100_000
 _SORTS = {"Int": NUMBER, "Bool": BOOL, "String": TEXT}
 _OLD_NAMES = {"int.to.str": "str.from_int", "str.to.int": "str.to_int"}
-_LEFT_ASSOCIATIVE = {"+", "-", "*", "div", "and", "or", "xor", "str.++", "bvand", "bvor", "bvxor", "bvadd", "bvmul"}
+_LEFT_ASSOCIATIVE = {
+    "+",
+    "-",
+    "*",
+    "div",
+    "and",
+    "or",
+    "xor",
+    "str.++",
+    "bvand",
+    "bvor",
+    "bvxor",
+    "bvadd",
+    "bvmul",
+}
 _ESCAPE = re.compile(r"\\u\{([0-2]?[0-9a-fA-F]{1,4})\}|\\u([0-9a-fA-F]{4})")
 
 
@@ -50,10 +64,14 @@ class Vocabulary:
             case ["_", "BitVec", str(width)] | ["BitVec", str(width)] if re.fullmatch("[0-9]{1,2}", width):
                 if 0 < int(width) <= 64:
                     return word(int(width))
-        raise InputError(f"the sort {excerpt(str(form))} is not supported; Int, Bool, String and BitVec to 64 bits are")
+        raise InputError(
+            f"the sort {excerpt(str(form))} is not supported; Int, Bool, String and BitVec to 64 bits are"
+        )
 
     def parameters(self, form: Form | str) -> tuple[Variable, ...]:
-        if isinstance(form, str) or not all(isinstance(p, Form) and len(p) == 2 and isinstance(p[0], str) for p in form):
+        if isinstance(form, str) or not all(
+            isinstance(p, Form) and len(p) == 2 and isinstance(p[0], str) for p in form
+        ):
             raise InputError(f"{excerpt(str(form))} is not a list of (name sort) pairs")
         return tuple(Variable(str(name), i, self.sort(sort)) for i, (name, sort) in enumerate(form))
 
@@ -63,7 +81,9 @@ class Vocabulary:
         if constant := literal(form):
             return constant
         match form:
-            case ["let", Form() as bindings, body] if all(isinstance(b, Form) and len(b) in (2, 3) for b in bindings):
+            case ["let", Form() as bindings, body] if all(
+                isinstance(b, Form) and len(b) in (2, 3) for b in bindings
+            ):
                 return self.term(body, {**scope, **{str(b[0]): self.term(b[-1], scope) for b in bindings}})
             case [str(name), *arguments] if arguments:
                 return self.apply(name, [self.term(argument, scope) for argument in arguments])
@@ -104,7 +124,9 @@ def literal(form: Form | str) -> Constant | None:
             return None
     assert isinstance(form, str)
     if form[0] == '"':
-        return Constant(_ESCAPE.sub(lambda m: chr(int(m[1] or m[2], 16)), form[1:-1].replace('""', '"')), TEXT)
+        return Constant(
+            _ESCAPE.sub(lambda m: chr(int(m[1] or m[2], 16)), form[1:-1].replace('""', '"')), TEXT
+        )
     if re.fullmatch("#x[0-9a-fA-F]+|#b[01]+", form):
         return Constant(int("0" + form[1:], 0), word((len(form) - 2) * (4 if form[1] == "x" else 1)))
     if re.fullmatch("-?[0-9]+", form):
@@ -115,7 +137,9 @@ def literal(form: Form | str) -> Constant | None:
 def _macro(name: str, parameters: tuple[Variable, ...], body: Term) -> Operator:
     """A macro over words and truth values is as fast as its body, and may be a conditional in disguise."""
     calls = [part for part in subterms(body) if isinstance(part, Call)]
-    on_arrays = all(c.operator.kernel for c in calls) and all(p.type.width or p.type == BOOL for p in subterms(body))
+    on_arrays = all(c.operator.kernel for c in calls) and all(
+        p.type.width or p.type == BOOL for p in subterms(body)
+    )
     chooses = (
         on_arrays
         and isinstance(body, Call)
@@ -142,7 +166,7 @@ def _on_arrays(term: Term, operands: Sequence[Integers]) -> Integers:
     if isinstance(term, Constant):
         return Codebook(term.type).encode([term.value])
     assert term.operator.kernel
-    return term.operator.kernel(*(_on_arrays(operand, operands) for operand in term.operands))  # type: ignore[no-any-return]
+    return term.operator.kernel(*(_on_arrays(operand, operands) for operand in term.operands))
 
 
 def _template(body: Term, parameters: tuple[Variable, ...]) -> str:

@@ -47,12 +47,18 @@ def read_sygus(text: str, source: str) -> Problem:
                     variables, gives = vocabulary.parameters(parameters), vocabulary.sort(sort)
                     if not variables:
                         raise InputError("the function must have a parameter")
-                    grammar = _GrammarReader(vocabulary, variables).read(rules[-1] if rules else None, gives, source)
-                    problem = Problem(variables, gives, (), grammar=grammar, name=name, is_specification=True, is_sygus=True)
+                    grammar = _GrammarReader(vocabulary, variables).read(
+                        rules[-1] if rules else None, gives, source
+                    )
+                    problem = Problem(
+                        variables, gives, (), grammar=grammar, name=name, is_specification=True, is_sygus=True
+                    )
                 case [str(name), *_] if name in _IGNORED:
                     pass
                 case _:
-                    raise InputError(f"the command {excerpt(str(command))} is malformed, misplaced or not supported")
+                    raise InputError(
+                        f"the command {excerpt(str(command))} is malformed, misplaced or not supported"
+                    )
         except InputError as error:
             raise InputError(f"line {command.line}: {error}") from None
     if problem is None or not examples:
@@ -61,7 +67,9 @@ def read_sygus(text: str, source: str) -> Problem:
     return replace(problem, examples=tuple({example.inputs: example for example in examples}.values()))
 
 
-def _examples(claim: Form | str, problem: Problem, vocabulary: Vocabulary) -> Iterator[tuple[tuple[Value, ...], Value]]:
+def _examples(
+    claim: Form | str, problem: Problem, vocabulary: Vocabulary
+) -> Iterator[tuple[tuple[Value, ...], Value]]:
     arguments: list[Form | str]
     output: Form | str
     match claim:
@@ -82,9 +90,13 @@ def _examples(claim: Form | str, problem: Problem, vocabulary: Vocabulary) -> It
         *inputs, value = (evaluate(term, ()) for term in terms)
     except (InputError, UndefinedError):
         wanted = f"(= ({problem.name} constants...) constant)"
-        raise InputError(f"{excerpt(str(claim))} is not an example; induct takes only constraints like {wanted}") from None
+        raise InputError(
+            f"{excerpt(str(claim))} is not an example; induct takes only constraints like {wanted}"
+        ) from None
     if [term.type for term in terms] != [*(v.type for v in problem.inputs), problem.output]:
-        raise InputError(f"{excerpt(str(claim))} does not have the sorts that {problem.name} was declared with")
+        raise InputError(
+            f"{excerpt(str(claim))} does not have the sorts that {problem.name} was declared with"
+        )
     yield tuple(inputs), value
 
 
@@ -97,7 +109,11 @@ class _GrammarReader:
 
     def read(self, rules: Form | str | None, gives: Type, source: str) -> Grammar:
         rules = self._default_rules(gives) if rules is None else rules
-        if not rules or not all(isinstance(r, Form) and len(r) == 3 and isinstance(r[2], Form) for r in rules):
+        if (
+            isinstance(rules, str)
+            or not rules
+            or not all(isinstance(r, Form) and len(r) == 3 and isinstance(r[2], Form) for r in rules)
+        ):
             raise InputError("a grammar is a list of (name sort (rules...))")
         for name, sort, _ in rules:
             self._declare(str(name), self.vocabulary.sort(sort))
@@ -108,7 +124,13 @@ class _GrammarReader:
                 self._read_alternative(str(name), form, scope)
         alternatives, merged = without_pass_throughs(self.alternatives, self.passes)
         start = merged["Start" if "Start" in holes else next(iter(holes))]
-        return Grammar(source, (start,), {h: self.types[h] for h in merged.values()}, tuple(alternatives), self.vocabulary)
+        return Grammar(
+            source,
+            (start,),
+            {h: self.types[h] for h in merged.values()},
+            tuple(alternatives),
+            self.vocabulary,
+        )
 
     def _default_rules(self, gives: Type) -> Form:
         types = dict.fromkeys([gives, *(v.type for v in self.inputs), NUMBER, BOOL])
@@ -136,14 +158,18 @@ class _GrammarReader:
             case _:
                 term = self.vocabulary.term(form, scope)
                 if term.type != self.types[head]:
-                    raise InputError(f"{excerpt(str(form))} is of type {term.type}, but {head} is {self.types[head]}")
+                    raise InputError(
+                        f"{excerpt(str(form))} is of type {term.type}, but {head} is {self.types[head]}"
+                    )
                 self._add(head, term)
 
     def _add(self, head: str, term: Term) -> None:
         if isinstance(term, Constant):
             self.alternatives.append(Literals(head, (term.value,)))
         elif isinstance(term, Call):
-            self.alternatives.append(Production(head, term.operator, tuple(map(self._head_for, term.operands))))
+            self.alternatives.append(
+                Production(head, term.operator, tuple(map(self._head_for, term.operands)))
+            )
         elif term.index < 0:
             self.passes[head].append(term.name)
         else:

@@ -29,11 +29,11 @@ def exact_result(problem: Problem, space: Space, budget: Budget, outcome: Outcom
     fits, nearest = ranking.weighted(), ranking.nearest()
     if fits and nearest and nearest.evidence <= fits[0][0].evidence:
         nearest = None
-    elif fits and nearest and fits[0][0].evidence < 0 < ENOUGH_EVIDENCE < nearest.evidence:
+    elif fits and nearest and nearest.evidence > max(fits[0][0].evidence + 2, ENOUGH_EVIDENCE):
         fits = []  # a slip in one example is far likelier than a rule that long
     best, weight = fits[0] if fits else (None, 0.0)
     return Result(
-        best=best and program(best.term),
+        best=program(best.term) if best else None,
         verdict="none" if best is None else "exact" if ranking.is_convincing() else "tentative",
         stop=Stop(outcome.reason, outcome.complete_size, budget.candidates, budget.elapsed),
         answers=answers(best.term) if best else [None] * len(problem.queries),
@@ -44,12 +44,16 @@ def exact_result(problem: Problem, space: Space, budget: Budget, outcome: Outcom
             for fit, share in fits[1 : 1 + _MOST_RIVALS]
             if share >= _LEAST_WEIGHT
         ],
-        frontier=[FrontierPoint(program(m.term), len(m.missed) / len(problem.examples)) for m in _frontier(ranking)],
-        nearest=nearest and Nearest(program(nearest.term), _mistakes(problem, nearest), answers(nearest.term)),
+        frontier=[
+            FrontierPoint(program(m.term), len(m.missed) / len(problem.examples)) for m in _frontier(ranking)
+        ],
+        nearest=Nearest(program(nearest.term), _mistakes(problem, nearest), answers(nearest.term))
+        if nearest
+        else None,
         questions=list(problem.questions),
         notes=list(problem.notes),
         simplify=partial(_formula, problem),
-        compare=partial(_compare, problem, best and best.term),
+        compare=partial(_compare, problem, best.term if best else None),
     )
 
 

@@ -94,7 +94,7 @@ class Result:
     @cached_property
     def formula(self) -> str | None:
         """The best program as a person would write it."""
-        return self.best and self.simplify(self.best)
+        return self.simplify(self.best) if self.best else None
 
     @cached_property
     def least_squares(self) -> Comparison | None:

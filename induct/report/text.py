@@ -22,7 +22,10 @@ Line = tuple[str, str]  # a label and its text
 
 
 def describe(result: Result) -> str:
-    answers = [f"{question} = {show(answer)}" for question, answer in zip(result.questions, result.answers, strict=True)]
+    answers = [
+        f"{question} = {show(answer)}"
+        for question, answer in zip(result.questions, result.answers, strict=True)
+    ]
     lines = list(_lines(result))
     width = max(len(label) for label, _ in lines)
     details = "\n".join(f"{label:<{width}}  {text}" for label, text in lines)
@@ -76,7 +79,9 @@ def _comparison(comparison: Comparison) -> str:
     if comparison.same_function:
         relation = "the same function"
     elif comparison.error:
-        relation = f"misses, with error {comparison.error:.3g}" + " against 0" * (comparison.program_error == 0)
+        relation = f"misses, with error {comparison.error:.3g}" + " against 0" * (
+            comparison.program_error == 0
+        )
     else:
         relation = "fits too, but is a different function"
     dependent = comparison.fit.dependent
@@ -86,7 +91,9 @@ def _comparison(comparison: Comparison) -> str:
 
 def _search(result: Result) -> str:
     stop = result.stop
-    smallest = min((point.size for point in result.frontier if not point.error), default=stop.complete_size + 1)
+    smallest = min(
+        (point.size for point in result.frontier if not point.error), default=stop.complete_size + 1
+    )
     if result.best and stop.complete_size >= result.best.size - 1 and smallest >= result.best.size:
         claim = "Nothing smaller fits. "
     else:

@@ -2,6 +2,7 @@
 
 import math
 import operator
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -97,6 +98,7 @@ _sqrt = unary(
 
 # Whole numbers are only split into whole factors, which keeps this inverse fast and selective.
 COFACTOR = binary("cofactor", _cofactor, kernel=_cofactors, ratios=_div.ratios)
+_root_inverse = replace(_square, domain=lambda a: a >= 0, ratios=None)
 _cube_root = unary("cube_root", lambda _: None, kernel=lambda a: _whole_roots(a, 3))
 
 ADD = _add.undone_by(_sub, _sub)
@@ -125,7 +127,7 @@ MOD = binary(
 )  # fmt: skip
 
 OPERATORS = (
-    ADD, SUB, MUL, DIV, NEG, SQUARE, CUBE, POWER, ABS, FLOOR_DIV, MOD, _sqrt.undone_by(_square),
+    ADD, SUB, MUL, DIV, NEG, SQUARE, CUBE, POWER, ABS, FLOOR_DIV, MOD, _sqrt.undone_by(_root_inverse),
     binary(
         "max", max, kernel=np.maximum, floats=np.maximum, commutes=True,
         python="max({0}, {1})", sympy=lambda s, a, b: s.Max(a, b), smtlib="(ite (< {0} {1}) {1} {0})",
