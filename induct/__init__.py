@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from induct.algebra.least_squares import least_squares as least_squares
+    from induct.api import fit as fit
     from induct.api import search as search
     from induct.api import solve as solve
     from induct.errors import InputError as InputError
@@ -19,6 +20,7 @@ _HOMES = {
     "InputError": "errors",
     "Program": "language.program",
     "Result": "report.result",
+    "fit": "api",
     "grammar": "language.catalog",
     "least_squares": "algebra.least_squares",
     "search": "api",

@@ -3,17 +3,22 @@
 import argparse
 import gc
 import io
+import itertools
 import json
 import os
 import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from induct.errors import InputError
+from induct.errors import InputError, MissingExtraError, excerpt
+
+if TYPE_CHECKING:
+    from induct.report.result import Result
 
 _LIMITS = ("seconds", "threads", "max_size", "memory", "seed")
+_EXPORTS = ("python", "sympy", "latex", "spreadsheet", "smtlib")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -40,7 +45,24 @@ def _parser() -> argparse.ArgumentParser:
         "solve", parents=[shared], help="solve a puzzle, a file of examples or a SyGuS task"
     )
     solve.add_argument("problem", metavar="TEXT|FILE|-", help='such as "6*8=62, 7*1=15, 5*2=17, 3*5=?"')
-    solve.add_argument("--json", action="store_true", help="print one JSON object")
+    solve.set_defaults(run=_solve)
+
+    fit = commands.add_parser("fit", parents=[shared], help="find the law in a table of measurements")
+    fit.add_argument("table", metavar="FILE|-", help="a CSV, TSV or spreadsheet file")
+    fit.add_argument("--target", metavar="NAME", help="the column to explain (default: the last numeric one)")
+    fit.add_argument("--operators", metavar="LIST", help='those allowed, such as "+,*,/,exp"')
+    fit.add_argument("--units", metavar="LIST", help='such as "a=au,period=year", or "header" for names like "a (au)"')
+    fit.add_argument("--weights", metavar="NAME", help="the column of row weights")
+    fit.add_argument("--errors", metavar="NAME", help="the column of error bars")
+    fit.add_argument("--guess", metavar="FORMULA", help="a formula to start from")
+    fit.add_argument("--form", metavar="FORMULA", help='a formula to fill in, such as "a*exp(-k*t) + ?"')
+    fit.add_argument("--plot", metavar="FILE", nargs="?", const="", help="draw the fit (default: to a new PNG file)")
+    fit.set_defaults(run=_fit)
+
+    for command in (solve, fit):
+        output = command.add_mutually_exclusive_group()
+        output.add_argument("--json", action="store_true", help="print one JSON object")
+        output.add_argument("--export", choices=_EXPORTS, help="print only the program, in this notation")
     return parser
 
 
@@ -56,8 +78,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             return run(options)
         # Importing Numba and SymPy makes a million objects that never die; collecting them is wasted time.
         gc.disable()
-        return _solve(arguments, options)
-    except InputError as error:
+        return int(arguments.run(arguments, options).verdict == "none")
+    except (InputError, MissingExtraError) as error:
         print(f"induct: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
@@ -70,7 +92,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         gc.enable()
 
 
-def _solve(arguments: argparse.Namespace, options: dict[str, Any]) -> int:
+def _solve(arguments: argparse.Namespace, options: dict[str, Any]) -> "Result":
     from induct.files import read_standard_input
     from induct.readers.problems import from_file, from_text
 
@@ -81,17 +103,48 @@ def _solve(arguments: argparse.Namespace, options: dict[str, Any]) -> int:
         problem = from_text(read_standard_input() if given == "-" else given)
 
     from induct.api import solve
-    from induct.report.as_json import as_json
     from induct.report.progress import live_progress
 
     with live_progress() as progress:
         result = solve(problem, progress=progress, **options)
+    if problem.is_sygus and not (arguments.json or arguments.export):
+        print(f"(\n{result.best.smtlib()}\n)" if result.best else "fail", flush=True)
+    else:
+        _print(result, arguments)
+    return result
+
+
+def _fit(arguments: argparse.Namespace, options: dict[str, Any]) -> "Result":
+    from induct.api import fit
+    from induct.report.plots import new_figure
+    from induct.report.progress import live_progress
+
+    options |= {name: getattr(arguments, name) for name in ("target", "units", "weights", "errors", "guess", "form")}
+    if arguments.operators:
+        options["operators"] = arguments.operators.replace(",", " ").split()
+    if arguments.units and arguments.units != "header":
+        if bad := [pair for pair in arguments.units.split(",") if "=" not in pair]:
+            raise InputError(f"--units takes NAME=UNIT pairs, not {excerpt(bad[0])}")
+        options["units"] = dict(map(str.strip, pair.rsplit("=", 1)) for pair in arguments.units.split(","))
+    if arguments.plot is not None:
+        new_figure()  # so that a missing Matplotlib shows before the search, not after it
+    gc.enable()
+    with live_progress() as progress:
+        result = fit(Path(arguments.table), progress=progress, **options)
+    _print(result, arguments)
+    if arguments.plot is not None:
+        names = (f"fit-{n}.png" if n > 1 else "fit.png" for n in itertools.count(1))
+        result.plot(path := arguments.plot or next(name for name in names if not os.path.exists(name)))
+        print(f"Drew {path}.", file=sys.stderr)
+    return result
+
+
+def _print(result: "Result", arguments: argparse.Namespace) -> None:
+    from induct.report.as_json import as_json
+
     if arguments.json:
-        print(json.dumps(as_json(result), ensure_ascii=False))
-    elif problem.is_sygus and result.best:
-        print(f"(\n{result.best.smtlib()}\n)")
-    elif problem.is_sygus:
-        print("fail")
+        print(json.dumps(as_json(result), ensure_ascii=False), flush=True)
+    elif arguments.export and result.best:
+        print(str(getattr(result.best, arguments.export)()).rstrip(), flush=True)
     else:
         print(result, flush=True)
-    return int(result.verdict == "none")

@@ -1,5 +1,8 @@
 """The errors that induct raises on purpose."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class InputError(ValueError):
     """Something the user gave cannot be used. The message names the cause and the place."""
@@ -7,6 +10,10 @@ class InputError(ValueError):
 
 class GrammarError(InputError):
     """A grammar is faulty, or does not suit the examples."""
+
+
+class MissingExtraError(ImportError):
+    """An optional dependency is not installed."""
 
 
 class UndefinedError(ValueError):
@@ -17,3 +24,12 @@ def excerpt(value: object, length: int = 60) -> str:
     """Quotes user's input in a message, cut short where it is long."""
     text = repr(value)
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Around the import of an optional dependency."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(f'this needs {error.name}; in the induct folder, run: pip install ".[{extra}]"') from None

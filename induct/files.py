@@ -8,11 +8,11 @@ from induct.errors import InputError
 MOST_TEXT_BYTES = 64 * 2**20
 
 
-def decode(data: bytes, name: str) -> str:
+def _decode(data: bytes, name: str, most: int) -> str:
     from charset_normalizer import from_bytes
 
-    if len(data) > MOST_TEXT_BYTES:
-        raise InputError(f"{name} is larger than {MOST_TEXT_BYTES // 2**20} MB")
+    if len(data) > most:
+        raise InputError(f"{name} is larger than {most // 2**20} MB")
     # Puzzles are full of rare signs, which must not count against an encoding.
     match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
     if match is None or "\0" in str(match):
@@ -20,13 +20,13 @@ def decode(data: bytes, name: str) -> str:
     return str(match)
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most: int = MOST_TEXT_BYTES) -> str:
     try:
         with path.open("rb") as file:
-            return decode(file.read(MOST_TEXT_BYTES + 1), str(path))
+            return _decode(file.read(most + 1), str(path), most)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
-def read_standard_input() -> str:
-    return decode(sys.stdin.buffer.read(MOST_TEXT_BYTES + 1), "standard input")
+def read_standard_input(most: int = MOST_TEXT_BYTES) -> str:
+    return _decode(sys.stdin.buffer.read(most + 1), "standard input", most)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from lark import Lark
@@ -38,19 +39,15 @@ class Rule:
 class LarkFile:
     def __init__(self, text: str, name: str) -> None:
         self.name = name
-        self._lines = text.splitlines()
+        self._text, self._lines = text, text.splitlines()
         if len(text) > MOST_CHARACTERS:
             raise GrammarError(f"{name}: a grammar may have at most {MOST_CHARACTERS:,} characters")
         self._code = [_STRINGS_AND_COMMENTS.sub(" ", line) for line in self._lines]
         self._refuse_repetition()
-        try:
-            self._lark = Lark(text, keep_all_tokens=True)
-        except (LarkError, OSError, re.error, RecursionError) as error:
-            raise self._explain(error) from None
         tokens = {t.name: _token(t.pattern) for t in self._lark.terminals}
         self.ignores_spaces = any(tokens[name].pattern.fullmatch(" ") for name in self._lark.ignore_tokens)
         self.rules: list[Rule] = []
-        for number, rule in enumerate(self._lark.rules):
+        for rule in self._lark.rules:
             head, alias = str(rule.origin.name), rule.alias and str(rule.alias).rpartition("__")[2]
             line = self._line_of(head, alias, sum((r.head, r.alias) == (head, alias) for r in self.rules))
             if any(s.is_term and s.name not in tokens for s in rule.expansion):
@@ -58,8 +55,20 @@ class LarkFile:
             symbols = tuple(tokens[s.name] if s.is_term else str(s.name) for s in rule.expansion)
             cost = re.search(r"//\s*cost\s+(\d{1,3})\b", self._lines[line - 1])
             self.rules.append(Rule(head, symbols, alias, line, int(cost[1]) if cost else None))
-            # Tags each node of a parse tree with the alternative that made it.
-            self._lark.parser.parser.callbacks[rule] = lambda children, number=number: (number, children)
+
+    @cached_property
+    def _lark(self) -> Any:
+        try:
+            lark: Any = Lark(self._text, keep_all_tokens=True)
+        except (LarkError, OSError, re.error, RecursionError) as error:
+            raise self._explain(error) from None
+        # Tags each node of a parse tree with the alternative that made it.
+        for number, rule in enumerate(lark.rules):
+            lark.parser.parser.callbacks[rule] = lambda children, number=number: (number, children)
+        return lark
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_lark"}
 
     def fault(self, line: int, cause: str) -> GrammarError:
         return GrammarError(f"{self.name}, line {line}: {cause}")

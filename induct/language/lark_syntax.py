@@ -141,7 +141,7 @@ class LarkSyntax:
 
     def _could_mislead(self, operand: Term, text: str, rule: Rule, place: int) -> bool:
         if isinstance(operand, Constant):
-            raised = rule.alias in ("power", "square", "cube", "factorial", "real_power")
+            raised = rule.alias in ("power", "square", "cube", "factorial")
             return operand.type == NUMBER and (text[0] == "-" or "/" in text) and (place > 0 or raised)
         if isinstance(operand, Variable) or rule.symbols[place] not in self._flat:
             return False

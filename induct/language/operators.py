@@ -1,7 +1,7 @@
 """The one record that says all there is to say about an operator."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from induct.language.types import ANY, Type, Value
@@ -24,6 +24,7 @@ class Operator:
     function: Function  # on plain values, and the authority; it raises where it is undefined
     cost: int = 1
     commutes: bool = False
+    is_exact: bool = True  # False where it gives floats, and so serves only measured data
     chooses: bool = False  # its first operand picks one of the other two
 
     kernel: Function | None = None  # on arrays of whole numbers, truth values or words
@@ -31,12 +32,15 @@ class Operator:
     reach: Function | None = None  # bounds the kernel's magnitude, given those of its operands
     ratios: Function | None = None  # on (numerator, denominator) pairs of arrays
     floats: Function | None = None  # on arrays of floats
+    slopes: Function | None = None  # its partial derivatives there, given its value and then its operands
 
     # By operand: the operator that gives it from the result and the other operands.
     inverses: Mapping[int, "Operator"] = field(default_factory=dict)
 
     written_order: tuple[int, ...] = ()  # of its operands in a grammar, where that is not their own
     python: str | None = None  # a template such as "{0} + {1}"; without one, the function's source
+    numpy: str | None = None  # the template for floats, where that differs
+    spreadsheet: str | None = None  # a template
     sympy: Function | None = None  # takes the sympy module, then the operands
     smtlib: str | None = None  # a function's name, or a template
 
@@ -44,6 +48,14 @@ class Operator:
         if self.domain and not (all(o.denominator == 1 for o in operands) and self.domain(*operands)):
             raise ValueError(f"outside the domain of {self.name}")
         return self.function(*(map(int, operands) if self.domain else operands))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A built-in operator is full of lambdas, so it pickles as its name."""
+        from induct.language.library import BUILT_IN, variant
+
+        if self.name in BUILT_IN and BUILT_IN[self.name].function is self.function:
+            return variant, (self.name, self.takes, self.gives, self.cost)
+        return Operator, tuple(getattr(self, field.name) for field in fields(self))
 
     def __repr__(self) -> str:
         return f"<operator {self.name}>"

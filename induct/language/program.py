@@ -1,12 +1,15 @@
 """A program as users hold it: callable, and printable in several notations."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from functools import partial
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from induct.errors import InputError, excerpt
+from induct.errors import InputError, UndefinedError, excerpt
+from induct.language.floats import evaluate_floats
+from induct.language.to_spreadsheet import cell_name, to_spreadsheet
 from induct.language.codebook import is_plain
 from induct.language.columns import Columns
 from induct.language.grammar import Space
@@ -22,6 +25,7 @@ class Program:
     term: Term
     space: Space
     name: str = "f"
+    in_floats: bool = False  # a law of measured data; any other program computes exactly
 
     @property
     def size(self) -> int:
@@ -36,6 +40,8 @@ class Program:
     def __call__(self, *arguments: Value, **named: Value) -> Value:
         """Its value on single inputs, or on NumPy columns of them, where undefined rows are NaN."""
         values = self._bind(arguments, named)
+        if self.in_floats:
+            return self._in_floats(values)
         typed = [value for v, value in zip(self.space.inputs, values, strict=True) if v.type != LIST]
         if any(np.ndim(value) for value in typed if hasattr(value, "__array__")):
             return self._on_columns(values)
@@ -62,6 +68,15 @@ class Program:
             raise TypeError(f"the program also needs {', '.join(f'{name}=...' for name in missing)}")
         return [given.get(v.name) for v in self.space.inputs]
 
+    def _in_floats(self, values: list[Value]) -> Value:
+        arrays = [np.asarray(0.0 if value is None else value, float) for value in values]
+        result = evaluate_floats(self.term, arrays) + np.zeros(np.broadcast_shapes(*(a.shape for a in arrays)))
+        if result.ndim:
+            return np.where(np.isfinite(result), result, np.nan)
+        if not np.isfinite(result):
+            raise UndefinedError("the formula is undefined here")
+        return float(result)
+
     def _on_columns(self, values: list[Value]) -> Value:
         columns = Columns()
         arrays = np.broadcast_arrays(*map(np.asarray, values))
@@ -87,7 +102,7 @@ class Program:
 
     def parse(self, text: str) -> "Program":
         """Another program over the same grammar and inputs."""
-        return parse(text, self.space, self.name)
+        return replace(self, term=parse(text, self.space).term)
 
     def sympy(self) -> Any:
         from induct.language.to_sympy import to_sympy
@@ -101,18 +116,31 @@ class Program:
 
     def python(self) -> str:
         """The source of a self-contained function."""
-        return to_python(self.term, self.space.inputs, self.name if self.name.isidentifier() else "f")
+        return to_python(self.term, self.space.inputs, self.name if self.name.isidentifier() else "f", self.in_floats)
+
+    def numpy(self) -> Callable[[Any], Any]:
+        """A function of one array, which has a column for each input."""
+        return partial(_on_table, self)
+
+    def spreadsheet(self, cells: Sequence[str] = ()) -> str:
+        """A formula that takes its inputs from these cells; by default A2, B2 and so on."""
+        return to_spreadsheet(self.term, cells or [cell_name(i) for i in range(len(self.inputs))])
 
     def smtlib(self) -> str:
         """A `define-fun` command."""
         return to_smtlib(self.term, self.space.inputs, self.name)
 
 
-def parse(text: str, space: Space, name: str = "f") -> Program:
+def parse(text: str, space: Space) -> Program:
     term = space.admit(space.grammar.syntax.parse(text, space.inputs), space.start)
     if term is None:
         raise InputError(f"{excerpt(text)} is not a program of {space.grammar.name} for these inputs")
-    return Program(term, space, name)
+    return Program(term, space)
+
+
+def _on_table(program: Program, table: Any) -> Any:
+    array = np.asarray(table)
+    return program(*(array[:, None] if array.ndim == 1 else array).T)
 
 
 def _encode(columns: Columns, variable: Variable, array: Any) -> Any:

@@ -23,14 +23,14 @@ _IMPORTS = {
 _TAKEN = {"math", "re", "np", "Fraction", "reduce", "accumulate"}
 
 
-def to_python(term: Term, inputs: Sequence[Variable], name: str) -> str:
+def to_python(term: Term, inputs: Sequence[Variable], name: str, in_floats: bool = False) -> str:
     operators = {part.operator.name: part.operator for part in subterms(term) if isinstance(part, Call)}
     helpers = [_source(operator.function) for operator in operators.values() if operator.python is None]
     templates = " ".join(o.python or f"{o.function.__name__}(" for o in operators.values())
     used = variables(term)
     parameters = [v for v in inputs if not v.implied or v in used]
     names = identifiers([v.name for v in parameters], {*_TAKEN, name, *re.findall(r"(\w+)\(", templates)})
-    body = python_expression(term, dict(zip(parameters, names, strict=True)))
+    body = python_expression(term, dict(zip(parameters, names, strict=True)), in_floats)
     # Parsing and unparsing only drops the brackets that are not needed; nothing is run.
     function = f"def {name}({', '.join(names)}):\n    return {ast.unparse(ast.parse(body))}"
     code = "\n\n\n".join([*helpers, function])
@@ -51,15 +51,15 @@ def identifiers(names: Sequence[str], taken: set[str]) -> list[str]:
     return chosen
 
 
-def python_expression(term: Term, names: dict[Variable, str]) -> str:
+def python_expression(term: Term, names: dict[Variable, str], in_floats: bool = False) -> str:
     if isinstance(term, Variable):
         return names[term]
     if isinstance(term, Constant):
         return _literal(term.value)
-    operands = [f"({python_expression(operand, names)})" for operand in term.operands]
+    operands = [f"({python_expression(operand, names, in_floats)})" for operand in term.operands]
     if term.operator.python is None:
         return f"{term.operator.function.__name__}({', '.join(operands)})"
-    return term.operator.python.format(*operands)
+    return (in_floats and term.operator.numpy or term.operator.python).format(*operands)
 
 
 def _literal(value: Value) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from fractions import Fraction
 
+from induct.errors import InputError
 from induct.language.terms import Call, Constant, Term, Variable, subterms, variables
 from induct.language.types import BOOL, NUMBER, TEXT, Type, Value
 
@@ -24,7 +25,7 @@ def expression(term: Term) -> str:
         return _literal(term.value, term.type)
     form = term.operator.smtlib
     if form is None:
-        raise ValueError(f"SMT-LIB has nothing like the operator {term.operator.name}")
+        raise InputError(f"SMT-LIB has nothing like the operator {term.operator.name}")
     operands = [expression(operand) for operand in term.operands]
     return form.format(*operands) if "{0}" in form else f"({form} {' '.join(operands)})"
 
@@ -43,7 +44,7 @@ def _is_real(term: Term) -> bool:
 def _sort(type_: Type, real: bool) -> str:
     sorts = {NUMBER: "Real" if real else "Int", BOOL: "Bool", TEXT: "String"}
     if not type_.width and type_ not in sorts:
-        raise ValueError(f"SMT-LIB has no sort for the type {type_}")
+        raise InputError(f"SMT-LIB has no sort for the type {type_}")
     return f"(_ BitVec {type_.width})" if type_.width else sorts[type_]
 
 

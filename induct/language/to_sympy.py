@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 
 from induct.language.operators import Operator
-from induct.language.terms import Constant, Term, Variable, evaluate, variables
+from induct.language.terms import Call, Constant, Term, Variable, subterms, value_or_none, variables
 from induct.language.types import BOOL, NUMBER, Value
 
 Expression = Any
@@ -20,22 +20,27 @@ def to_sympy(term: Term) -> Expression:
         return sympy.Symbol(term.name)
     if isinstance(term, Constant):
         return from_value(term.value)
-    if term.operator.floats is None and not variables(term):
+    if not variables(term) and all(isinstance(p, Call) and p.operator.is_exact or _is_whole(p) for p in subterms(term)):
         # Our own evaluation refuses 9**9**9, where SymPy would set to work on it.
-        return from_value(evaluate(term, ()))
+        if (value := value_or_none(term, ())) is not None:
+            return from_value(value)
     operands = [to_sympy(operand) for operand in term.operands]
-    if "power" in term.operator.name and operands[1].is_Number and abs(operands[1]) > _LARGEST_EXPONENT:
+    if term.operator.name == "power" and operands[1].is_Number and abs(operands[1]) > _LARGEST_EXPONENT:
         return sympy.Pow(*operands, evaluate=False)
     if term.operator.sympy is None:
         return _opaque(term.operator)(*operands)
     return term.operator.sympy(sympy, *operands)
 
 
+def _is_whole(term: Term) -> bool:
+    return isinstance(term, Constant) and not isinstance(term.value, float)
+
+
 def from_value(value: Value) -> Expression:
     if isinstance(value, bool):
         return sympy.true if value else sympy.false
     if isinstance(value, float):
-        return sympy.Float(value)
+        return sympy.Float(value, 17 if float(f"{value:.15g}") != value else 15)
     if isinstance(value, int | Fraction):
         return sympy.Rational(value.numerator, value.denominator)
     if isinstance(value, tuple):

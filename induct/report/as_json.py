@@ -1,15 +1,17 @@
 """A result as plain data."""
 
+import math
 from dataclasses import asdict
 from fractions import Fraction
 from typing import Any
 
+from induct.language.program import Program
 from induct.language.types import Value
-from induct.report.result import Result
+from induct.report.result import Comparison, Measured, Result
 
 
 def as_json(result: Result) -> dict[str, Any]:
-    comparison, nearest = result.least_squares, result.nearest
+    nearest = result.nearest
     return {
         "verdict": result.verdict,
         "program": result.best and str(result.best),
@@ -29,24 +31,46 @@ def as_json(result: Result) -> dict[str, Any]:
                 {"place": m.place, "expected": _plain(m.expected), "got": _plain(m.got)} for m in nearest.mistakes
             ],
         },
-        "least_squares": comparison and {
-            "formula": str(comparison.fit),
-            "coefficients": _plain(comparison.coefficients),
-            "size": comparison.size,
-            "error": comparison.error,
-            "program_error": comparison.program_error,
-            "same_function": comparison.same_function,
-            "dependent": comparison.fit.dependent,
-        },
+        "least_squares": result.least_squares and _comparison(result.least_squares),
         "stop": asdict(result.stop),
         "notes": result.notes,
+        **(_law(result.best, result.measured) if result.best and result.measured else {}),
     }  # fmt: skip
+
+
+def _law(best: Program, measured: Measured) -> dict[str, Any]:
+    return {
+        "target": measured.data.target,
+        "inputs": best.inputs,
+        "rows": len(measured.data.y),
+        "error": _plain(measured.error),
+        "unseen_error": _plain(measured.unseen_error),
+        "r_squared": _plain(measured.r_squared),
+        "noise": measured.noise,
+        "constants": [{**asdict(constant), "error": _plain(constant.error)} for constant in measured.constants],
+        "polynomial": _comparison(measured.polynomial),
+    }
+
+
+def _comparison(comparison: Comparison) -> dict[str, Any]:
+    return {
+        "formula": str(comparison.fit),
+        "coefficients": _plain(comparison.coefficients),
+        "size": comparison.size,
+        "error": _plain(comparison.error),
+        "unseen_error": _plain(comparison.unseen_error),
+        "program_error": _plain(comparison.program_error),
+        "same_function": comparison.same_function,
+        "dependent": comparison.fit.dependent,
+    }
 
 
 def _plain(value: Value) -> Any:
     """A fraction becomes text such as "1/3", since a JSON number would round it."""
     if isinstance(value, list):
         return list(map(_plain, value))
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
     if isinstance(value, Fraction):
         return float(value) if abs(value) < 2**53 and Fraction(str(float(value))) == value else str(value)
     return value if value is None or isinstance(value, int | float | str) else repr(value)

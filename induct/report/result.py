@@ -1,5 +1,6 @@
 """What every search returns."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,6 +10,7 @@ from induct.algebra.least_squares import LeastSquares
 from induct.engine.budget import Reason
 from induct.language.program import Program
 from induct.language.types import Value
+from induct.measurements import Measurements
 
 Verdict = Literal["exact", "tentative", "approximate", "none"]
 
@@ -56,6 +58,7 @@ class Comparison:
     error: float  # root mean squared, as is the program's
     program_error: float | None
     same_function: bool
+    unseen_error: float | None = None  # of a fit to the rows that the search saw, on the others
 
     @property
     def size(self) -> int:
@@ -64,6 +67,35 @@ class Comparison:
     @property
     def coefficients(self) -> list[Any]:
         return self.fit.coefficients
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A fitted constant."""
+
+    name: str  # the user's, in a form
+    value: float
+    error: float  # its standard error
+    unit: str
+
+
+@dataclass(frozen=True)
+class Measured:
+    """How well a law fits its data. Errors are root mean squares."""
+
+    data: Measurements
+    error: float
+    unseen_error: float | None
+    unseen_rows: int
+    r_squared: float
+    noise: Literal["additive", "relative"]
+    constants: list[Estimate]
+    compare: Callable[[], Comparison]
+
+    @cached_property
+    def polynomial(self) -> Comparison:
+        """Of the degree that cross-validates best."""
+        return self.compare()
 
 
 @dataclass(frozen=True)
@@ -87,9 +119,10 @@ class Result:
     nearest: Nearest | None = None
     questions: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    measured: Measured | None = None  # only from `fit`
     # Both are put off until they are asked for, since a search can be much quicker than they are.
     simplify: Callable[[Program], str] = str
-    compare: Callable[[], Comparison | None] = lambda: None
+    compare: Callable[[], Comparison | None] = type(None)
 
     @cached_property
     def formula(self) -> str | None:
@@ -101,9 +134,16 @@ class Result:
         return self.compare()
 
     def __str__(self) -> str:
+        from induct.report.law_text import describe_law
         from induct.report.text import describe
 
-        return describe(self)
+        return describe_law(self, self.measured) if self.measured else describe(self)
+
+    def plot(self, path: str | os.PathLike[str] | None = None) -> Any:
+        """A Matplotlib figure of the fit, its residuals and the frontier; it is saved if a path is given."""
+        from induct.report.plots import plot
+
+        return plot(self, path)
 
     def __repr__(self) -> str:
         return f"<result {self.verdict}: {self.best}>"

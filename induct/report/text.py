@@ -5,20 +5,11 @@ from collections.abc import Iterator
 from induct.engine.ranking import ENOUGH_EVIDENCE, ENOUGH_WEIGHT
 from induct.language.grammar import literal_text
 from induct.language.types import Value, frozen, type_of
+from induct.report.layout import STOPPED, Line, page, rank_note
 from induct.report.result import Comparison, Nearest, Result
 
 _SHOWN_RIVALS = 3
 _SHOWN_MISTAKES = 3
-_STOPPED = {
-    "solved": "",
-    "exhausted": "The grammar has no other programs. ",
-    "time": "The time ran out. ",
-    "size": "The size limit was reached. ",
-    "memory": "The memory limit was reached. ",
-    "interrupted": "Interrupted. ",
-}
-
-Line = tuple[str, str]  # a label and its text
 
 
 def describe(result: Result) -> str:
@@ -26,11 +17,7 @@ def describe(result: Result) -> str:
         f"{question} = {show(answer)}"
         for question, answer in zip(result.questions, result.answers, strict=True)
     ]
-    lines = list(_lines(result))
-    width = max(len(label) for label, _ in lines)
-    details = "\n".join(f"{label:<{width}}  {text}" for label, text in lines)
-    opening = "\n".join(answers) if result.best else "No rule found."
-    return f"{opening}\n\n{details}" if opening else details
+    return page("\n".join(answers) if result.best else "No rule found.", _lines(result))
 
 
 def show(value: Value) -> str:
@@ -84,9 +71,7 @@ def _comparison(comparison: Comparison) -> str:
         )
     else:
         relation = "fits too, but is a different function"
-    dependent = comparison.fit.dependent
-    deficient = f"; rank-deficient, so {', '.join(dependent)} is left out" if dependent else ""
-    return f"{comparison.fit}   (size {comparison.size}): {relation}{deficient}"
+    return f"{comparison.fit}   (size {comparison.size}): {relation}{rank_note(comparison)}"
 
 
 def _search(result: Result) -> str:
@@ -99,4 +84,4 @@ def _search(result: Result) -> str:
     else:
         size = min(stop.complete_size, smallest - 1)
         claim = f"Nothing up to size {size} fits. " if size else ""
-    return f"{_STOPPED[stop.reason]}{claim}{stop.candidates:,} candidates in {stop.seconds:.2f} s."
+    return f"{STOPPED[stop.reason]}{claim}{stop.candidates:,} candidates in {stop.seconds:.2f} s."

@@ -1,8 +1,15 @@
 """The built-in operators, by the names that grammars use for them."""
 
-from induct.language.library import arithmetic, digits, logic
+from dataclasses import replace
+
+from induct.language.library import arithmetic, digits, logic, reals
 from induct.language.operators import Operator
+from induct.language.types import Type
 
 BUILT_IN: dict[str, Operator] = {
-    operator.name: operator for module in (arithmetic, digits, logic) for operator in module.OPERATORS
+    operator.name: operator for module in (arithmetic, digits, logic, reals) for operator in module.OPERATORS
 }
+
+
+def variant(name: str, takes: tuple[Type, ...], gives: Type, cost: int) -> Operator:
+    return replace(BUILT_IN[name], takes=takes, gives=gives, cost=cost)

@@ -64,32 +64,38 @@ _add = binary(
     "add", **_everywhere(operator.add), commutes=True, reach=operator.add,
     ratios=lambda a, b: (a[0] * b[1] + b[0] * a[1], a[1] * b[1]),
     python="{0} + {1}", sympy=lambda _, a, b: a + b, smtlib="+",
+    slopes=lambda *_: (1, 1), spreadsheet="{0}+{1}",
 )  # fmt: skip
 _sub = binary(
     "sub", **_everywhere(operator.sub), reach=operator.add,
     ratios=lambda a, b: (a[0] * b[1] - b[0] * a[1], a[1] * b[1]),
     python="{0} - {1}", sympy=lambda _, a, b: a - b, smtlib="-",
+    slopes=lambda *_: (1, -1), spreadsheet="{0}-{1}",
 )  # fmt: skip
 _mul = binary(
     "mul", **_everywhere(operator.mul), commutes=True, reach=operator.mul,
     ratios=lambda a, b: (a[0] * b[0], a[1] * b[1]),
     python="{0} * {1}", sympy=lambda _, a, b: a * b, smtlib="*",
+    slopes=lambda _, a, b: (b, a), spreadsheet="{0}*{1}",
 )  # fmt: skip
 _div = binary(
     "div", Fraction, floats=operator.truediv, ratios=lambda a, b: (a[0] * b[1], a[1] * b[0]),
     python="Fraction({0}) / {1}", sympy=lambda _, a, b: a / b, smtlib="/",
+    slopes=lambda v, _, b: (1 / b, -v / b), numpy="{0} / {1}", spreadsheet="{0}/{1}",
 )  # fmt: skip
 _neg = unary(
     "neg", **_everywhere(operator.neg), ratios=lambda a: (-a[0], a[1]),
-    python="-{0}", sympy=lambda _, a: -a, smtlib="-",
+    python="-{0}", sympy=lambda _, a: -a, smtlib="-", slopes=lambda *_: (-1,), spreadsheet="-{0}",
 )  # fmt: skip
 _square = unary(
     "square", **_everywhere(lambda a: a * a), reach=lambda a: a * a, ratios=lambda a: (a[0] ** 2, a[1] ** 2),
     python="{0} ** 2", sympy=lambda _, a: a**2, smtlib="(* {0} {0})",
+    slopes=lambda _, a: (2 * a,), spreadsheet="{0}^2",
 )  # fmt: skip
 _cube = unary(
     "cube", **_everywhere(lambda a: a * a * a), reach=lambda a: a * a * a,
     python="{0} ** 3", sympy=lambda _, a: a**3, smtlib="(* {0} {0} {0})",
+    slopes=lambda _, a: (3 * a * a,), spreadsheet="{0}^3",
 )  # fmt: skip
 _sqrt = unary(
     "exact_sqrt", _exact_sqrt, kernel=_whole_roots, sympy=lambda s, a: s.sqrt(a),
@@ -110,11 +116,13 @@ SQUARE = _square.undone_by(_sqrt)
 CUBE = _cube.undone_by(_cube_root)
 POWER = binary(
     "power", _power, kernel=lambda a, b: np.where(b < 0, INVALID, a ** b.clip(0)), reach=np.power,
-    python="{0} ** {1}", sympy=lambda _, a, b: a**b,
+    python="{0} ** {1}", sympy=lambda _, a, b: a**b, spreadsheet="{0}^{1}",
+    floats=np.power, slopes=lambda v, a, b: (b * v / a, v * np.log(np.abs(a))),
 )  # fmt: skip
 ABS = unary(
     "abs", **_everywhere(abs), ratios=lambda a: (abs(a[0]), a[1]),
     python="abs({0})", sympy=lambda s, a: s.Abs(a), smtlib="abs",
+    slopes=lambda _, a: (np.sign(a),), spreadsheet="ABS({0})",
 )  # fmt: skip
 FLOOR_DIV = binary(
     "floor_div", operator.floordiv, kernel=operator.floordiv, domain=lambda _, b: b != 0,
@@ -130,10 +138,12 @@ OPERATORS = (
     ADD, SUB, MUL, DIV, NEG, SQUARE, CUBE, POWER, ABS, FLOOR_DIV, MOD, _sqrt.undone_by(_root_inverse),
     binary(
         "max", max, kernel=np.maximum, floats=np.maximum, commutes=True,
+        numpy="np.maximum({0}, {1})", spreadsheet="MAX({0},{1})",
         python="max({0}, {1})", sympy=lambda s, a, b: s.Max(a, b), smtlib="(ite (< {0} {1}) {1} {0})",
     ),
     binary(
         "min", min, kernel=np.minimum, floats=np.minimum, commutes=True,
+        numpy="np.minimum({0}, {1})", spreadsheet="MIN({0},{1})",
         python="min({0}, {1})", sympy=lambda s, a, b: s.Min(a, b), smtlib="(ite (< {0} {1}) {0} {1})",
     ),
     binary(

@@ -1,0 +1,61 @@
+"""Evaluation in floats, for measured data. What is invalid is NaN."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from induct.language.operators import INVALID, Operator
+from induct.language.terms import Call, Constant, Term, Variable, value_or_none
+from induct.language.types import Floats, Integers
+
+_NOISY_BITS = 8  # of a float's last, which depend on the order of the operations
+
+
+def apply_floats(operator: Operator, operands: Sequence[Floats]) -> Floats:
+    if operator.floats:
+        return operator.floats(*operands)
+
+    def plainly(*values: float) -> float:
+        value = value_or_none(Call(operator, tuple(map(Constant, values))), ())
+        return np.nan if value is None else float(value)
+
+    return np.vectorize(plainly, otypes=[float])(*operands)
+
+
+def evaluate_floats(term: Term, inputs: Sequence[Floats]) -> Floats:
+    if isinstance(term, Variable):
+        return inputs[term.index]
+    if isinstance(term, Constant):
+        return np.asarray(float(term.value))
+    with np.errstate(all="ignore"):
+        operands = [evaluate_floats(operand, inputs) for operand in term.operands]
+        value = apply_floats(term.operator, operands)
+    # Overflow may vanish in a later step, as in 1/(1 + exp(800)), but a division by zero may not.
+    if term.operator.name in ("div", "log"):
+        return np.where(operands[-1] == 0, np.nan, value)
+    return value
+
+
+class RoundedFloats:
+    """A bank's arithmetic: a code is a float's bits, rounded so that equal formulas get equal codes."""
+
+    bytes = 0
+
+    def __init__(self) -> None:
+        self.work = 0
+
+    def evaluate(self, term: Term, inputs: Sequence[Integers]) -> Integers:
+        floats = [codes.view(np.float64) for codes in inputs]
+        return self.encode(evaluate_floats(term, floats) + np.zeros_like(floats[0]))
+
+    def apply(self, operator: Operator, operands: Sequence[Integers]) -> Integers:
+        with np.errstate(all="ignore"):
+            return self.encode(apply_floats(operator, [codes.view(np.float64) for codes in operands]))
+
+    @staticmethod
+    def encode(values: Floats) -> Integers:
+        codes = (values + 0.0).view(np.int64)  # adding 0 turns -0.0 into 0.0
+        codes += 1 << _NOISY_BITS - 1
+        codes &= -1 << _NOISY_BITS
+        codes[~(np.abs(values) < 1e150)] = INVALID
+        return codes

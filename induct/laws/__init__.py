@@ -1,0 +1,1 @@
+"""The search for laws in measured data, where constants are solved for and never enumerated."""

@@ -1,0 +1,108 @@
+"""Fits a formula's free numbers by Levenberg-Marquardt, and gives its description length."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from induct.language.types import Floats
+from induct.laws.formula import Node
+from induct.laws.prior import formula_bits
+from induct.laws.sample import Sample
+from induct.laws.tape import Tape
+from induct.objectives.noise import Misfit, least_misfit
+
+_RIDGE = 1e-15
+_FEW_DIGITS = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Law:
+    formula: Node
+    misfit: Misfit
+    form_bits: float
+    digit_bits: Floats  # for each free number, as many as the data determine
+    covariance: Floats  # of the free numbers, each divided by its unit
+    units: Floats
+    tape: Tape
+    values: Floats
+    has_converged: bool
+
+    @property
+    def length(self) -> float:
+        """Its bits if every free number had just a few digits: a measure that does not depend on the noise."""
+        return self.form_bits + _FEW_DIGITS * len(self.values)
+
+    @property
+    def own_bits(self) -> float:
+        return self.form_bits + float(self.digit_bits.sum())
+
+    @property
+    def bits(self) -> float:
+        return self.own_bits + self.misfit.bits
+
+
+def fit(formula: Node, sample: Sample, steps: int = 20, patient: bool = False) -> Law | None:
+    """None where the formula is undefined on a row."""
+    tape, scale, kept = Tape(formula, sample.columns), sample.scale, sample.kept
+
+    def attempt(values: Floats) -> tuple[float, Floats, Floats, Floats, Callable[[Floats], Floats]]:
+        predicted, jacobian = tape.forward(values)
+        errors, slopes = scale.linearised(predicted)
+        if kept is not None:
+            errors, slopes = errors * kept, slopes * kept
+        return float(errors @ errors), predicted, errors, slopes, jacobian
+
+    values = tape.start
+    total, predicted, errors, slopes, jacobian = attempt(values)
+    if not math.isfinite(total):
+        return None
+    damping, identity = 1e-12, np.eye(len(values))
+    # A gain that is worth less than a fraction of a bit is not worth another step.
+    small = (1e-6 if patient else 0.3) / len(sample)
+    gram, units, count = identity, np.ones(len(values)), 0
+    for count in range(steps + 1 if len(values) else 0):
+        matrix = jacobian(slopes)
+        lengths = np.abs(matrix).max(axis=1) + 1e-300
+        matrix /= lengths[:, None]
+        gram = matrix @ matrix.T
+        norms = np.sqrt(gram.diagonal()) + 1e-150
+        gram, gradient, units = gram / norms / norms[:, None], matrix @ errors / norms, 1 / (lengths * norms + 1e-300)
+        if count == steps or total < 1e-30 * len(sample):
+            break
+        if not np.linalg.solve(gram + 1e-14 * identity, gradient) @ gradient > small * total:
+            break
+        for _ in range(7):
+            inverse = np.linalg.inv(gram + damping * identity)
+            step = inverse @ gradient
+            moved = tape.moved(values, step * units)
+            if (trial := attempt(moved))[0] > total - 0.5 * step @ gradient and math.isfinite(trial[0]) and len(values) > 1:
+                # The valley curves, so aim again with the error of the straight step taken into account.
+                bend = inverse @ (matrix @ (trial[2] - errors + (step / norms) @ matrix) / norms)
+                if (second := attempt(bent := tape.moved(values, (step + bend) * units)))[0] < trial[0]:
+                    moved, trial = bent, second
+            if trial[0] < total:
+                break
+            damping = max(damping * 20, 1e-7)
+        else:
+            break
+        values, damping = moved, max(damping / 20, 1e-14)
+        total, predicted, errors, slopes, jacobian = trial
+
+    misfit = least_misfit(sample.scales, predicted)
+    if not math.isfinite(misfit.bits) or not np.isfinite(values).all():
+        return None
+    variance = max(total, scale.floor * len(sample)) / max(len(sample) - len(values), 0.5)
+    try:
+        root = np.linalg.cholesky(gram + (len(values) * 4 * _RIDGE) * identity)
+    except np.linalg.LinAlgError:
+        return None
+    inverse = np.linalg.inv(root)
+    ranges = np.array([max(abs(v), p.factor is not None) for v, p in zip(values, tape.parameters, strict=True)])
+    sharpness = root.diagonal() / math.sqrt(variance) / units
+    fitted = tape.with_values(values)
+    return Law(
+        fitted, misfit, sample.strictness * formula_bits(fitted, len(sample.inputs)), np.log2(2 + ranges * sharpness),
+        variance * (inverse.T @ inverse), units, tape, values, count < steps,
+    )  # fmt: skip

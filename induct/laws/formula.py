@@ -1,0 +1,139 @@
+"""Laws as sums of products of powers: the form in which they are easy to fit, grow and compare.
+
+Every node has a `key`, which is the same for formulas that differ only in their free numbers.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from induct.language.operators import Operator
+
+
+class Number(NamedTuple):
+    value: float
+    free: bool = False
+    name: str = ""  # in a user's form; numbers of one name are one parameter
+
+    @property
+    def key(self) -> str:
+        return self.name or "#" if self.free else f"{self.value:.10g}"
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.free and self.value == round(self.value)
+
+    def times(self, other: "Number") -> "Number":
+        return Number(self.value * other.value, self.free or other.free)
+
+    def plus(self, other: "Number") -> "Number":
+        return Number(self.value + other.value, self.free or other.free)
+
+
+class Input(NamedTuple):
+    column: int
+    is_positive: bool  # or at least never negative
+
+    @property
+    def key(self) -> str:
+        return f"${self.column:03}"
+
+
+class Apply:
+    __slots__ = ("key", "operands", "operator")
+
+    def __init__(self, operator: Operator, *operands: "Node") -> None:
+        self.operator, self.operands = operator, operands
+        self.key: str = f"{operator.name}({','.join([operand.key for operand in operands])})"
+
+
+class Product:
+    __slots__ = ("coefficient", "factors", "key", "shape")
+
+    def __init__(self, coefficient: Number, factors: Iterable["Factor"] = ()) -> None:
+        self.coefficient, self.factors = coefficient, tuple(factors)
+        self.shape: str = "".join([f"*{base.key}^{exponent.key}" for base, exponent in self.factors])
+        self.key: str = coefficient.key + self.shape
+
+
+class Sum:
+    __slots__ = ("key", "terms")
+
+    def __init__(self, terms: Iterable[Product]) -> None:
+        self.terms = tuple(terms)
+        self.key: str = f"({'+'.join([term.key for term in self.terms])})"
+
+
+Node = Number | Input | Apply | Product | Sum
+Factor = tuple[Node, Number]  # a base and its exponent
+Path = tuple[int, ...]
+
+ONE = Number(1.0)
+
+
+def free(value: float) -> Number:
+    return Number(float(value), True)
+
+
+def scaled(node: Node, coefficient: Number = ONE, exponent: Number = ONE) -> Product:
+    return Product(coefficient, [(node, exponent)])
+
+
+def as_sum(node: Node) -> Sum:
+    if isinstance(node, Sum):
+        return node
+    return Sum([node if isinstance(node, Product) else Product(node) if isinstance(node, Number) else scaled(node)])
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    if isinstance(node, Sum):
+        return node.terms
+    if isinstance(node, Product):
+        return tuple([base for base, _ in node.factors])
+    return node.operands if isinstance(node, Apply) else ()
+
+
+def walk(node: Node, path: Path = ()) -> Iterator[tuple[Path, Node]]:
+    yield path, node
+    for i, child in enumerate(children(node)):
+        yield from walk(child, (*path, i))
+
+
+def columns_of(node: Node) -> set[int]:
+    return {part.column for _, part in walk(node) if isinstance(part, Input)}
+
+
+def replaced(node: Node, path: Path, new: Node) -> Node:
+    if not path:
+        return new
+    parts = list(children(node))
+    parts[path[0]] = replaced(parts[path[0]], path[1:], new)
+    if isinstance(node, Sum):
+        return Sum([part if isinstance(part, Product) else scaled(part) for part in parts])
+    if isinstance(node, Product):
+        return Product(node.coefficient, zip(parts, (exponent for _, exponent in node.factors), strict=True))
+    assert isinstance(node, Apply)
+    return Apply(node.operator, *parts)
+
+
+def map_numbers(node: Node, change: Callable[[Number], Number]) -> Node:
+    """Visits a product's coefficient, then each factor's base and exponent. `Tape` keeps the same order."""
+    if isinstance(node, Sum):
+        return Sum([map_numbers(term, change) for term in node.terms])  # type: ignore[misc]
+    if isinstance(node, Product):
+        coefficient = change(node.coefficient)
+        return Product(coefficient, [(map_numbers(base, change), change(exponent)) for base, exponent in node.factors])
+    if isinstance(node, Apply):
+        return Apply(node.operator, *[map_numbers(operand, change) for operand in node.operands])
+    return change(node) if isinstance(node, Number) else node
+
+
+def is_positive(node: Node) -> bool:
+    """Whether its form alone shows that it is never negative."""
+    if isinstance(node, Input):
+        return node.is_positive
+    if isinstance(node, Sum):
+        return all(map(is_positive, node.terms))
+    if isinstance(node, Product):
+        even_or_root = (not e.is_whole or e.value % 2 == 0 or is_positive(base) for base, e in node.factors)
+        return node.coefficient.value > 0 and all(even_or_root)
+    return node.operator.name in ("exp", "abs", "cosh", "acos") if isinstance(node, Apply) else node.value > 0

@@ -1,0 +1,144 @@
+"""All the features that one round of the search draws on."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from induct.engine.budget import Budget
+from induct.language.types import Floats
+from induct.laws.features import Features, crossed, from_bank, joined, monomial_powers, monomials
+from induct.laws.inner_constants import Family, all_features, families
+from induct.engine.selection import smallest
+from induct.laws.formula import Apply, Input, Node, Number, Sum, as_sum, scaled
+from induct.laws.language import LawLanguage
+from induct.laws.normal_form import normal
+from induct.laws.prior import formula_bits
+from induct.laws.sample import Sample
+from induct.laws.tape import values_of
+from induct.laws.units import Dimensions
+
+
+class Effort(NamedTuple):
+    rows: int
+    features: int
+    arguments: int  # how many expressions get functions with inner constants
+    turns: int  # how many frequencies are tried for each
+
+
+class Library:
+    """Features on the sample's first rows, over some inputs and some derived variables."""
+
+    def __init__(
+        self, sample: Sample, language: LawLanguage, inputs: Sequence[Input], derived: Sequence[Node],
+        effort: Effort, budget: Budget, dimensions: Dimensions | None,
+    ) -> None:  # fmt: skip
+        self.sample, self.language, self.inputs, self.derived = sample, language, inputs, derived
+        self.effort, self.budget, self.dimensions = effort, budget, dimensions
+        self.rows = min(effort.rows, len(sample))
+        self.columns = [column[: self.rows] for column in sample.columns]
+        # Any product of powers of these comes free with the logarithm of the target.
+        usable = [v for v in sample.inputs if np.count_nonzero(sample.columns[v.column]) == len(sample)]
+        self.power_inputs = usable if len(usable) <= (self.rows - 2) / 2 else []
+        self.log_basis = np.array([np.ones(self.rows), *(np.log(np.abs(self.values(v))) for v in self.power_inputs)])
+        self.log_basis[1:] -= self.log_basis[1:].mean(axis=1, keepdims=True)
+
+    def values(self, node: Node) -> Floats:
+        return values_of(node, self.columns)
+
+    @cached_property
+    def _bank(self) -> Features:
+        leaves = [*self.inputs, *self.derived]
+        costs = [1] * len(self.inputs) + [2] * len(self.derived)
+        columns = self.dimensions.with_probes(self.columns) if self.dimensions else self.columns
+        features = from_bank(self.language, leaves, costs, [values_of(leaf, columns) for leaf in leaves], self.effort.features, self.budget)
+        if self.dimensions:
+            features = features.take(self.dimensions.are_consistent(features.values))
+            features = Features(features.values[:, : self.rows], features.bits, features.node)
+        return features.scaled()
+
+    @cached_property
+    def _monomials(self) -> Features:
+        leaves = self.inputs
+        powers = monomial_powers(len(leaves), self.effort.features, self.language.has("div"), 9 if self.language.has("mul") else 1)
+        return monomials(leaves, list(map(self.values, leaves)), powers).scaled()
+
+    @cached_property
+    def terms(self) -> Features:
+        self.budget.check()
+        parts = [self._monomials, self._bank]
+        if self.language.has("mul") and (functions := self._simple_functions()):
+            parts.append(crossed(functions, self._monomials, self.effort.features * 3 // 2).scaled())
+        return joined(parts).distinct(np.ones((1, self.rows)))
+
+    def _simple_functions(self) -> Features:
+        """Functions of an input, and waves in the difference of two, which laws often multiply by a monomial."""
+        has, operators = self.language.has, self.language.operators
+        waves = [operators[name] for name in ("cos", "sin") if has(name)]
+        nodes: list[Node] = [node for node in self.derived if isinstance(node, Apply)]
+        nodes += [scaled(node, exponent=Number(2.0)) for node in nodes]
+        nodes += [Apply(wave, as_sum(v)) for v in self.inputs for wave in waves]
+        pairs = list(itertools.combinations(self.inputs, 2))[: 45 * has("sub")]
+        nodes += [Apply(wave, Sum([scaled(a), scaled(b, Number(-1.0))])) for wave in waves[:1] for a, b in pairs]
+        nodes += [Apply(operators[name], as_sum(v)) for name in ("log", "exp") if has(name) for v in self.inputs]
+        nodes = [n for n in nodes if not self.dimensions or self.dimensions.of_constants(n, 0) is not None][:200]
+        values = np.array(list(map(self.values, nodes))).reshape(len(nodes), self.rows)
+        bits = np.array([0.7 * formula_bits(node, len(self.sample.inputs)) for node in nodes])
+        return Features(values, bits, nodes.__getitem__).scaled()
+
+    @cached_property
+    def logs(self) -> Features:
+        """Logarithms of what may be a factor."""
+        self.budget.check()
+        return self._bank.logarithms().distinct(self.log_basis)
+
+    @cached_property
+    def families(self) -> list[Family]:
+        """Functions with an inner constant, of the derived variables and the simplest monomials."""
+        simplest = map(self._monomials.node, range(min(len(self._monomials), self.effort.arguments)))
+        pairs = list(itertools.combinations(self.inputs, 2))[: self.effort.arguments // 3 * self.language.has("sub")]
+        differences = (Sum([scaled(a), scaled(b, Number(-1.0))]) for a, b in pairs)
+        arguments = {node.key: node for node in map(normal, (*map(as_sum, self.derived), *simplest, *differences))}
+        found: list[Family] = []
+        for rank, argument in enumerate(arguments.values()):
+            turns = self.effort.turns if rank < len(self.derived) + len(self.inputs) else 30
+            bits = 0.6 * formula_bits(argument, len(self.sample.inputs))
+            found += families(self.language, argument, self.values(argument), bits, turns)
+        return found
+
+    @cached_property
+    def tuned_terms(self) -> Features | None:
+        self.budget.check()
+        features = all_features([family for family in self.families if not family.offset])
+        return features and features.scaled()
+
+    @cached_property
+    def factor_families(self) -> list[Family]:
+        """An exponential is missing, since its logarithm is among the terms already."""
+        usable = (f for f in self.families if f.offset or not f.function or f.function.name != "exp")
+        return [replace(family, grid=family.grid[:48]) for family in usable]
+
+    @cached_property
+    def tuned_logs(self) -> Features | None:
+        """In the order of `factor_families` and their grids."""
+        self.budget.check()
+        features = all_features(self.factor_families)
+        return features and features.logarithms()
+
+    def dictionaries(self) -> Iterator[Features]:
+        """Exponentials, and then waves, of one input: alone and times an input, beside the simplest terms.
+
+        A grid only comes near a constant, so in a large library these would lose to lucky lookalikes.
+        """
+        plain = {normal(as_sum(node)).key for node in (*self.inputs[:6], *self.derived[:2])}
+        inputs = self._monomials.take(np.arange(min(len(self.inputs), 6, len(self._monomials))))
+        for names, others in ((("exp",), len(inputs) * (len(inputs) > 1)), (("sin", "cos"), 60)):
+            chosen = [f for f in self.families if f.argument.key in plain and f.function and f.function.name in names]
+            finer = [replace(f, grid=np.unique([f.grid[:40], f.grid[:40] * 1.25])) for f in chosen if not f.offset]
+            if (tuned := all_features(finer)) and (tuned := tuned.scaled()):
+                tuned = Features(tuned.values.astype(float), tuned.bits, tuned.node)
+                times = [crossed(inputs.take(np.array([i])), tuned, 10**6) for i in range(len(inputs))] if others else []
+                yield joined([self._monomials.take(np.arange(min(others, len(self._monomials)))), tuned, *times])

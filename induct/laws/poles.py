@@ -1,0 +1,62 @@
+"""Finds laws that blow up between the rows of the data."""
+
+import numpy as np
+
+from induct.language.library.reals import COS
+from induct.language.types import Floats
+from induct.laws.fitting import Law
+from induct.laws.formula import Apply, Node, Product, walk
+from induct.laws.sample import Sample
+from induct.laws.tape import values_of
+
+_LINES = 400
+
+
+class PoleFinder:
+    def __init__(self, sample: Sample, seed: int) -> None:
+        self.sample, self.table = sample, np.array(sample.columns)
+        chance = np.random.default_rng(seed)
+        one, other = (self.table[:, chance.integers(len(sample), size=_LINES)] for _ in range(2))
+        self.between = one + chance.random(_LINES) * (other - one)
+        # New rows will mix the inputs in new ways, and lie a little outside the old.
+        self.around = np.array([chance.choice(column, _LINES) for column in self.table])
+        self.around += 0.15 * (self.around - other) * (np.abs(self.around - other) < np.abs(self.around))
+        self.middle, self.span = float(np.median(sample.y)), float(np.ptp(sample.y))
+        distances = np.sort(np.abs(sample.y - self.middle))
+        # Near a real pole several rows are far larger than the rest.
+        self.has_spikes = len(sample) >= 20 and distances[-3] > 6 * np.median(distances)
+
+    def is_safe(self, law: Law) -> bool:
+        if law.misfit.is_nil and len(self.sample) > 3 * len(law.values) + 3:
+            return True
+        unexplained = np.mean((values_of(law.formula, self.sample.columns) - self.sample.y) ** 2) / np.var(self.sample.y)
+        if self.has_spikes and unexplained < 0.05:
+            return True
+        points = [self.between, *map(self._crossings, _divisors(law.formula))]
+        points += [self.around] if unexplained > 0.05 else []
+        return bool((np.abs(values_of(law.formula, list(np.hstack(points))) - self.middle) <= 2.5 * self.span).all())
+
+    def _crossings(self, divisor: Node) -> Floats:
+        """Points just beside where the divisor changes sign, if it does."""
+        signs = values_of(divisor, self.sample.columns) > 0
+        count = min(int(signs.sum()), int((~signs).sum()), 4)
+        above, below = self.table[:, signs][:, :count], self.table[:, ~signs][:, :count]
+        for _ in range(18 if count else 0):
+            middle = (above + below) / 2 + (above - below) / 64
+            is_above = values_of(divisor, list(middle)) > 0
+            above, below = np.where(is_above, middle, above), np.where(is_above, below, middle)
+        return above
+
+
+def _divisors(formula: Node) -> list[Node]:
+    """What makes the formula infinite by being zero."""
+    divisors: list[Node] = []
+    for _, node in walk(formula):
+        if isinstance(node, Product):
+            divisors += [base for base, exponent in node.factors if exponent.value < 0]
+        elif isinstance(node, Apply) and node.operator.name == "div":
+            divisors.append(node.operands[1])
+        elif isinstance(node, Apply) and node.operator.name == "tan":
+            divisors.append(Apply(COS, *node.operands))
+    # abs(x) has the zeros of x, and it is x that shows them by its sign.
+    return [d.operands[0] if isinstance(d, Apply) and d.operator.name == "abs" else d for d in divisors]

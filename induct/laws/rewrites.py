@@ -1,0 +1,149 @@
+"""Other ways to write a formula, and formulas that are one change away."""
+
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from induct.language.types import Floats
+from induct.laws.formula import (
+    ONE, Apply, Factor, Input, Node, Number, Path, Product, Sum, free, is_positive, replaced, scaled, walk,
+)  # fmt: skip
+from induct.laws.normal_form import normal
+from induct.laws.prior import formula_bits
+from induct.laws.sample import Sample
+from induct.laws.tape import values_of
+
+_BITS_PER_FREE_NUMBER = 6
+
+
+def shortest(formula: Node, columns: int) -> Node:
+    """Moves factors in and out of brackets for as long as that shortens it."""
+
+    def length(node: Node) -> float:
+        return formula_bits(node, columns) + _BITS_PER_FREE_NUMBER * node.key.count("#")
+
+    least = length(formula)
+    while True:
+        best = min(map(normal, _equal_forms(formula)), key=length, default=formula)
+        if length(best) > least - 0.01:
+            return formula
+        formula, least = best, length(best)
+
+
+def _equal_forms(formula: Node) -> Iterator[Node]:
+    for path, node in walk(formula):
+        if isinstance(node, Sum) and len(node.terms) > 1:
+            yield from (replaced(formula, path, form) for form in _factored(node))
+            yield from (replaced(formula, path, form) for form in _with_twins_merged(node))
+        if isinstance(node, Product):
+            for i, (base, exponent) in enumerate(node.factors):
+                if isinstance(base, Sum):
+                    others = node.factors[:i] + node.factors[i + 1 :]
+                    yield from (replaced(formula, path, f) for f in _rebracketed(node, base, exponent, others))
+
+
+def _over(term: Product, factors: Sequence[Factor], number: Number = ONE) -> Product:
+    inverted = [(base, Number(-exponent.value)) for base, exponent in factors]
+    return Product(term.coefficient.times(Number(1 / number.value, number.free)), [*term.factors, *inverted])
+
+
+def _is_fixed(factor: Factor) -> bool:
+    return not factor[1].free and "#" not in factor[0].key
+
+
+def _factored(total: Sum) -> Iterator[Sum]:
+    """With what several terms share taken out of them."""
+    shared = Counter((f[0].key, f[1].value > 0) for term in total.terms for f in term.factors if _is_fixed(f))
+    for key, rising in (pair for pair, count in shared.items() if count > 1):
+        group = [t for t in total.terms if any(b.key == key and (e.value > 0) == rising for b, e in t.factors)]
+        common = []
+        for base, exponent in filter(_is_fixed, group[0].factors):
+            powers = [next((e.value for b, e in t.factors if b.key == base.key and not e.free), 0) for t in group]
+            if all(power * exponent.value > 0 for power in powers):
+                common.append((base, Number(min(powers, key=abs))))
+        outer = free(1) if all(term.coefficient.free for term in group) else ONE
+        if not outer.free and len({abs(term.coefficient.value) for term in group}) == 1:
+            outer = group[0].coefficient
+        inner = Sum([_over(term, common, outer) for term in group])
+        yield Sum([*(term for term in total.terms if term not in group), Product(outer, [*common, (inner, ONE)])])
+
+
+def _with_twins_merged(total: Sum) -> Iterator[Sum]:
+    """With a factor taken out of two terms where it has nearly the same fitted numbers in both."""
+    for one, other in itertools.combinations(total.terms, 2):
+        for mine, yours in itertools.product(one.factors, other.factors):
+            a, b = Product(ONE, [mine]), Product(ONE, [yours])
+            if a.key == b.key and "#" in a.key and np.allclose(_numbers(a), _numbers(b), rtol=0.03, atol=0):
+                rests = [Product(t.coefficient, [f for f in t.factors if f is not twin]) for t, twin in ((one, mine), (other, yours))]
+                outer = free(1) if one.coefficient.free and other.coefficient.free else ONE
+                yield Sum([*(t for t in total.terms if t not in (one, other)), Product(outer, [mine, (Sum(rests), ONE)])])
+
+
+def _numbers(node: Node) -> list[float]:
+    products = [part for _, part in walk(node) if isinstance(part, Product)]
+    return [number.value for p in products for number in (p.coefficient, *(exponent for _, exponent in p.factors))]
+
+
+def _rebracketed(product: Product, base: Sum, exponent: Number, others: tuple[Factor, ...]) -> Iterator[Node]:
+    if exponent.free:
+        return
+    singles = {(b.key, e.value): [(b, e)] for term in base.terms for b, e in term.factors}
+    moves = [*(list(term.factors) for term in base.terms if len(term.factors) > 1), *singles.values()]
+    for factors in moves:
+        if all(_is_fixed(f) and (exponent.is_whole or is_positive(f[0])) for f in factors):
+            inner = Sum([_over(term, factors) for term in base.terms])
+            yield Product(product.coefficient, [*others, (inner, exponent), *((b, e.times(exponent)) for b, e in factors)])
+    for number in {term.coefficient for term in base.terms if not term.coefficient.free and abs(term.coefficient.value) != 1}:
+        size = Number(abs(number.value))
+        inner = Sum([_over(term, [], size) for term in base.terms])
+        yield Product(product.coefficient.times(Number(size.value**exponent.value)), [*others, (inner, exponent)])
+    if exponent == ONE and all(map(_is_fixed, others)):
+        yield Sum([Product(t.coefficient.times(product.coefficient), [*others, *t.factors]) for t in base.terms])
+
+
+def loosened(formula: Node) -> Node:
+    """With the coefficients free, but for one in each bracket."""
+    return _freed(formula, lambda _: False, ())
+
+
+def relaxed(formula: Node, sample: Sample, widen: bool) -> Node:
+    """With the exponents free too, and if `widen`, a power of every positive input in each outer term."""
+    extra = [v for v in sample.inputs if sample.columns[v.column].min() > 0] if widen else []
+
+    def may_vary(base: Node) -> bool:
+        return is_positive(base) or bool(values_of(base, sample.columns).min() > 0)
+
+    return normal(_freed(formula, may_vary, extra))
+
+
+def _freed(node: Node, may_vary: Callable[[Node], bool], extra: Sequence[Input], gauge: bool = False) -> Node:
+    if isinstance(node, Apply):
+        return Apply(node.operator, *(_freed(operand, may_vary, ()) for operand in node.operands))
+    if not isinstance(node, Sum):
+        return node
+    anchor = next((term for term in node.terms if not term.coefficient.free), None) if gauge else None
+    terms = []
+    for term in node.terms:
+        factors = [
+            (_freed(base, may_vary, (), gauge=True), free(exponent.value) if may_vary(base) else exponent)
+            for base, exponent in term.factors
+        ]
+        factors += [(v, free(0)) for v in extra if term.factors]
+        terms.append(Product(term.coefficient if term is anchor else free(term.coefficient.value), factors))
+    return Sum(terms)
+
+
+def removals(formula: Node, columns: Sequence[Floats]) -> Iterator[tuple[Node, Path]]:
+    """The formula without one term or one compound factor, not yet in normal form, and where that stood."""
+    for path, node in walk(formula):
+        if isinstance(node, Sum) and len(node.terms) > 1:
+            for i in range(len(node.terms)):
+                yield replaced(formula, path, Sum(node.terms[:i] + node.terms[i + 1 :])), path
+        elif isinstance(node, Product):
+            for i, (base, exponent) in enumerate(node.factors):
+                if not isinstance(base, Input) or len(node.factors) > 1:
+                    typical = float(np.median(values_of(Sum([scaled(base, ONE, exponent)]), columns)))
+                    coefficient = free(node.coefficient.value * (typical or 1))
+                    yield replaced(formula, path, Product(coefficient, node.factors[:i] + node.factors[i + 1 :])), path

@@ -1,0 +1,114 @@
+"""Dimensional analysis: which formulas make sense, and which units their constants need."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from induct.algebra.linear import reduced, solve_exactly
+from induct.language.types import Floats, Mask
+from induct.laws.formula import ONE, Apply, Input, Node, Number, Product, Sum
+
+
+@dataclass(frozen=True)
+class Dimensions:
+    """Each quantity's exponents of the base dimensions."""
+
+    inputs: Floats
+    target: Floats
+    bases: tuple[str, ...]
+
+    def describe_constants(self, formula: Node) -> list[str]:
+        def describe(powers: Floats) -> str:
+            named = [(base, Fraction(p).limit_denominator(12)) for base, p in zip(self.bases, powers, strict=True) if p]
+            return " ".join(base if p == 1 else f"{base}^{p}" if p.denominator == 1 else f"{base}^({p})" for base, p in named)
+
+        return list(map(describe, self.of_constants(formula) or []))
+
+    def with_probes(self, columns: Sequence[Floats]) -> list[Floats]:
+        """The columns, then their first two rows as they would read in other base units."""
+        factors = np.exp(self.inputs @ (0.1 * np.sqrt(np.arange(len(self.target)) + 2.0)))
+        return [np.append(column, factor * column[:2]) for column, factor in zip(columns, factors, strict=True)]
+
+    @staticmethod
+    def are_consistent(values: Floats) -> Mask:
+        """A change of units scales a consistent expression by the same factor on every row."""
+        return np.isclose(values[:, -2] * values[:, 1], values[:, -1] * values[:, 0], rtol=1e-9, atol=0)
+
+    def monomials(self, inputs: Sequence[Input]) -> tuple[list[Node], list[Node]]:
+        """A product of inputs with the target's dimensions, if there is one; and the dimensionless groups."""
+        matrix = [[Fraction(v).limit_denominator(12) for v in row] for row in self.inputs.T.tolist()]
+
+        def monomial(powers: Sequence[float | Fraction]) -> Node:
+            return Sum([Product(ONE, [(v, Number(float(p))) for v, p in zip(inputs, powers, strict=True) if p])])
+
+        rows, pivots = reduced(matrix)
+        groups = []
+        for column in sorted(set(range(len(inputs))) - set(pivots)):
+            powers = [Fraction(i == column) for i in range(len(inputs))]
+            for row, pivot in zip(rows, pivots, strict=True):
+                powers[pivot] = Fraction(-row[column], row[pivot])
+            groups.append(monomial([p * max(q.denominator for q in powers) for p in powers]))
+        solution = solve_exactly(matrix, [Fraction(v).limit_denominator(12) for v in self.target.tolist()])
+        return [monomial(solution)] if solution and any(solution) else [], groups
+
+    def of_constants(self, formula: Node, target: float | None = None) -> list[Floats] | None:
+        """The dimensions that each free number needs, in order; None if no choice makes the formula consistent."""
+        unknowns: dict[object, int] = {}
+        equations: list[Floats] = []
+        size = len(formula.key)  # more than it has numbers
+
+        # A node's dimensions are linear in those of the free numbers: their weights, then the known part.
+        def known(dimensions: Floats | float = 0.0) -> Floats:
+            return np.append(np.zeros(size), dimensions + 0 * self.target)
+
+        def of(node: Node) -> Floats:
+            if isinstance(node, Input):
+                return known(self.inputs[node.column])
+            if isinstance(node, Number):
+                vector = known()
+                if node.free:
+                    vector[unknowns.setdefault(node.name or object(), len(unknowns))] = 1
+                return vector
+            if isinstance(node, Product):
+                total = of(node.coefficient)
+                for base, exponent in node.factors:
+                    inner = of(base)
+                    equations.extend([inner, of(exponent)] if exponent.free else [])
+                    total = total + exponent.value * inner
+                return total
+            parts = [of(part) for part in (node.terms if isinstance(node, Sum) else node.operands)] or [known()]
+            return _combined(node, parts, equations)
+
+        equations.append(of(formula) - known(self.target if target is None else target))
+        system = np.array(equations)
+        weights, wanted = system[:, : len(unknowns)], -system[:, size:]
+        solution = np.zeros((len(unknowns), len(self.target)))
+        # As few constants as possible should carry units.
+        carriers = list(range(len(unknowns)))
+        for candidate in [None, *reversed(carriers)]:
+            trial = [i for i in carriers if i != candidate]
+            part = np.linalg.lstsq(weights[:, trial], wanted, rcond=None)[0]
+            if np.allclose(weights[:, trial] @ part, wanted, atol=1e-9):
+                carriers, solution = trial, 0 * solution
+                solution[trial] = part
+            elif candidate is None:
+                return None
+        return list(solution.round(9))
+
+
+def _combined(node: Sum | Apply, parts: list[Floats], equations: list[Floats]) -> Floats:
+    name = "add" if isinstance(node, Sum) else node.operator.name
+    if name in ("add", "sub", "neg", "abs", "max", "min"):
+        equations.extend(part - parts[0] for part in parts[1:])
+        return parts[0]
+    if name in ("mul", "div"):
+        return parts[0] + parts[1] * (1 if name == "mul" else -1)
+    exponent = node.operands[-1] if isinstance(node, Apply) and name == "power" else None
+    if isinstance(exponent, Number) and not exponent.free:
+        return parts[0] * exponent.value
+    if name in ("square", "cube", "sqrt"):
+        return parts[0] * {"square": 2, "cube": 3, "sqrt": 0.5}[name]
+    equations.extend(parts)
+    return 0 * parts[0]

@@ -1,0 +1,104 @@
+"""Reads a CSV, TSV or spreadsheet file into named columns of cells."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from induct.errors import InputError
+from induct.files import read_standard_input, read_text
+from induct.readers.cells import Mark, decimal_mark, is_missing, is_number
+from induct.readers.tables import Table
+
+MOST_BYTES = 2**30
+_SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_HEAD_ROWS = 200
+
+
+def read_table(path: Path) -> Table:
+    if path.suffix.lower() in _SPREADSHEETS:
+        return _from_sheet(path)
+    text = read_standard_input(MOST_BYTES) if str(path) == "-" else read_text(path, MOST_BYTES)
+    try:
+        return _from_text(text)
+    except (csv.Error, ValueError) as error:
+        cause = re.sub(r"^Error tokenizing data. C error: ", "", str(error)).strip()
+        raise InputError(f"{path}: {cause}") from None
+
+
+def _from_sheet(path: Path) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_path(path)
+        sheets = ((name, book.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in book.sheet_names)
+        name, rows = next(((n, r) for n, r in sheets if _first_data_row(r[:_HEAD_ROWS]) is not None), ("", []))
+    except (CalamineError, OSError) as error:
+        raise InputError(f"cannot read {path}: {error}") from None
+    names, start = _header(rows[:_HEAD_ROWS])
+    columns = [np.array(column, object) for column in zip(*rows[start:], strict=True)]
+    notes = (f"Read the sheet {name!r}.",) if len(book.sheet_names) > 1 else ()
+    return Table(names, columns, np.arange(start, len(rows)) + 1, "row", notes=notes)
+
+
+def _from_text(text: str) -> Table:
+    import pandas
+    from clevercsv import Detector
+
+    lines = list(itertools.islice(io.StringIO(text[: 2**22], newline=None), _HEAD_ROWS))
+    # Titles and notes would mislead the detector, and they stand above or below the numbers.
+    numeric = [line for line in lines if len(re.findall(r"\d+", line)) > 1][-40:-1] or lines
+    headed = lines[max(0, lines.index(numeric[0]) - 1) :][: len(numeric) + 1] if numeric else lines
+    dialect = Detector().detect("".join(headed), delimiters=[",", ";", "\t", "|", " "])
+    separator = (dialect and dialect.delimiter) or ","
+    head = list(csv.reader((line.strip() if separator == " " else line for line in lines), delimiter=separator, skipinitialspace=True))
+    names, start = _header(head)
+    mark: Mark | None = decimal_mark((f"line {n}", c) for n, row in enumerate(head[start:], start + 1) for c in row)
+    width = max(len(names), *map(len, head[start:]))
+    frame = pandas.read_csv(
+        io.BytesIO(text.encode()), sep=r"\s+" if separator == " " else separator, decimal=mark, header=None,
+        names=range(width), skiprows=start, skip_blank_lines=False, skipinitialspace=True, index_col=False,
+        float_precision="high" if len(text) > 2**24 else "round_trip", low_memory=False,
+    )  # fmt: skip
+    columns = [frame[i].to_numpy() for i in frame]
+    places = np.arange(len(frame)) + start + 1
+    named = max(i for i, name in enumerate(names) if name) + 1
+    for column in columns[named:]:
+        if extra := [i for i, cell in enumerate(column) if is_number(cell)]:
+            hint = "; if commas mark decimals, separate the columns with semicolons" * (separator == ",")
+            raise InputError(f"line {places[extra[0]]} has more values than the header has names{hint}")
+    return Table(names[:named], columns[:named], places, "line", mark)
+
+
+def _first_data_row(rows: Sequence[Sequence[Any]]) -> int | None:
+    """The first row that is not a title or a header: it has at least half as many numbers as most rows."""
+    counts = [sum(map(is_number, row)) for row in rows]
+    typical = np.median([count for count in counts if count] or [0])
+    for i, (count, row) in enumerate(zip(counts, rows, strict=True)):
+        gaps = sum(map(is_missing, row))
+        follows_header = i > 0 and sum(not is_missing(cell) for cell in rows[i - 1]) >= max(2, typical)
+        if count and (count >= typical or (follows_header and count + gaps >= typical)):
+            return i
+    return None
+
+
+def _header(rows: Sequence[Sequence[Any]]) -> tuple[list[str], int]:
+    """The names, and the place of the row after them."""
+    first = _first_data_row(rows)
+    if first is None:
+        raise InputError("there is no row of numbers")
+    filled = [sum(not is_missing(cell) for cell in row) for row in rows[: first + 1]]
+    wanted = max(2, sum(map(is_number, rows[first])) - 1)
+    candidates = [i for i in range(first) if filled[i] >= wanted]
+    if not candidates:
+        return [f"x{i + 1}" for i in range(len(rows[first]) - 1)] + ["y"], first
+    header = candidates[-1]
+    # A row of units may stand between the names and the numbers.
+    if header - 1 in candidates and len(rows[header - 1]) == len(rows[header]) and filled[header - 1] >= max(filled[header:]):
+        header -= 1
+    return [" ".join(str(cell).split()).lstrip("# ") for cell in rows[header]], header + 1
