@@ -51,12 +51,16 @@ def _parser() -> argparse.ArgumentParser:
     fit.add_argument("table", metavar="FILE|-", help="a CSV, TSV or spreadsheet file")
     fit.add_argument("--target", metavar="NAME", help="the column to explain (default: the last numeric one)")
     fit.add_argument("--operators", metavar="LIST", help='those allowed, such as "+,*,/,exp"')
-    fit.add_argument("--units", metavar="LIST", help='such as "a=au,period=year", or "header" for names like "a (au)"')
+    fit.add_argument(
+        "--units", metavar="LIST", help='such as "a=au,period=year", or "header" for names like "a (au)"'
+    )
     fit.add_argument("--weights", metavar="NAME", help="the column of row weights")
     fit.add_argument("--errors", metavar="NAME", help="the column of error bars")
     fit.add_argument("--guess", metavar="FORMULA", help="a formula to start from")
     fit.add_argument("--form", metavar="FORMULA", help='a formula to fill in, such as "a*exp(-k*t) + ?"')
-    fit.add_argument("--plot", metavar="FILE", nargs="?", const="", help="draw the fit (default: to a new PNG file)")
+    fit.add_argument(
+        "--plot", metavar="FILE", nargs="?", const="", help="draw the fit (default: to a new PNG file)"
+    )
     fit.set_defaults(run=_fit)
 
     for command in (solve, fit):
@@ -119,7 +123,9 @@ def _fit(arguments: argparse.Namespace, options: dict[str, Any]) -> "Result":
     from induct.report.plots import new_figure
     from induct.report.progress import live_progress
 
-    options |= {name: getattr(arguments, name) for name in ("target", "units", "weights", "errors", "guess", "form")}
+    options |= {
+        name: getattr(arguments, name) for name in ("target", "units", "weights", "errors", "guess", "form")
+    }
     if arguments.operators:
         options["operators"] = arguments.operators.replace(",", " ").split()
     if arguments.units and arguments.units != "header":

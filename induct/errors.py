@@ -32,4 +32,6 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise MissingExtraError(f'this needs {error.name}; in the induct folder, run: pip install ".[{extra}]"') from None
+        raise MissingExtraError(
+            f'this needs {error.name}; in the induct folder, run: pip install ".[{extra}]"'
+        ) from None

@@ -9,15 +9,17 @@ MOST_TEXT_BYTES = 64 * 2**20
 
 
 def _decode(data: bytes, name: str, most: int) -> str:
-    from charset_normalizer import from_bytes
+    from ftfy import guess_bytes
 
     if len(data) > most:
         raise InputError(f"{name} is larger than {most // 2**20} MB")
-    # Puzzles are full of rare signs, which must not count against an encoding.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
-    if match is None or "\0" in str(match):
+    try:
+        text = guess_bytes(data)[0]
+    except UnicodeError:
+        text = "\0"
+    if "\0" in text:
         raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252")
-    return str(match)
+    return text.removeprefix("\ufeff")
 
 
 def read_text(path: Path, most: int = MOST_TEXT_BYTES) -> str:

@@ -43,7 +43,9 @@ class InductRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         X, y = validate_data(self, X, y, y_numeric=True, dtype=np.float64)
         options = self.get_params()
         seed = options.pop("random_state") or 0
-        table = dict(zip(self.feature_names_in_, X.T, strict=True)) if hasattr(self, "feature_names_in_") else X
+        table = (
+            dict(zip(self.feature_names_in_, X.T, strict=True)) if hasattr(self, "feature_names_in_") else X
+        )
         self.result_ = fit(table, y.astype(float), seed=seed, **options)
         self.program_ = self.result_.best
         return self

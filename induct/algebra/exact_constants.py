@@ -39,7 +39,13 @@ def _table() -> tuple[Floats, Floats, list[Simple]]:
     for top in wholes:
         for bottom in wholes:
             if math.gcd(top, bottom) == 1:
-                bits = 1 + _whole_bits(top) + _whole_bits(bottom) + 0.5 * (bottom > 1) + 1.5 * (min(top, bottom) > 1)
+                bits = (
+                    1
+                    + _whole_bits(top)
+                    + _whole_bits(bottom)
+                    + 0.5 * (bottom > 1)
+                    + 1.5 * (min(top, bottom) > 1)
+                )
                 for pi, extra in ((0, 0), (1, 2.5), (-1, 2.5), (2, 5), (-2, 5), (3, 8), (-3, 8)):
                     entries.append(Simple(top, bottom, pi, False, bits + extra))
                     if abs(pi) < 2 and top * bottom < 25:

@@ -25,7 +25,9 @@ def best_degree(X: Floats, y: Floats) -> int:
             least_squares(X[folds != k], y[folds != k], degree)(*X[folds == k].T) - y[folds == k]
             for k in np.unique(folds)
         ]
-        errors[degree] = np.nan_to_num(root_mean_square(np.concatenate(misses)), nan=np.inf) + 1e-12 * np.abs(y).max()
+        errors[degree] = (
+            np.nan_to_num(root_mean_square(np.concatenate(misses)), nan=np.inf) + 1e-12 * np.abs(y).max()
+        )
         if degree > min(errors, key=errors.__getitem__) + 1:
             break
     return next((degree for degree, error in errors.items() if error <= 1.01 * min(errors.values())), 1)

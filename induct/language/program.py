@@ -1,22 +1,22 @@
 """A program as users hold it: callable, and printable in several notations."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from induct.errors import InputError, UndefinedError, excerpt
-from induct.language.floats import evaluate_floats
-from induct.language.to_spreadsheet import cell_name, to_spreadsheet
 from induct.language.codebook import is_plain
 from induct.language.columns import Columns
+from induct.language.floats import evaluate_floats
 from induct.language.grammar import Space
 from induct.language.operators import INVALID
 from induct.language.terms import Term, Variable, evaluate, variables
 from induct.language.to_python import to_python
 from induct.language.to_smtlib import to_smtlib
+from induct.language.to_spreadsheet import cell_name, to_spreadsheet
 from induct.language.types import BOOL, LIST, NUMBER, Value, frozen, thawed, type_of
 
 
@@ -70,7 +70,9 @@ class Program:
 
     def _in_floats(self, values: list[Value]) -> Value:
         arrays = [np.asarray(0.0 if value is None else value, float) for value in values]
-        result = evaluate_floats(self.term, arrays) + np.zeros(np.broadcast_shapes(*(a.shape for a in arrays)))
+        result = evaluate_floats(self.term, arrays) + np.zeros(
+            np.broadcast_shapes(*(a.shape for a in arrays))
+        )
         if result.ndim:
             return np.where(np.isfinite(result), result, np.nan)
         if not np.isfinite(result):
@@ -116,7 +118,9 @@ class Program:
 
     def python(self) -> str:
         """The source of a self-contained function."""
-        return to_python(self.term, self.space.inputs, self.name if self.name.isidentifier() else "f", self.in_floats)
+        return to_python(
+            self.term, self.space.inputs, self.name if self.name.isidentifier() else "f", self.in_floats
+        )
 
     def numpy(self) -> Callable[[Any], Any]:
         """A function of one array, which has a column for each input."""

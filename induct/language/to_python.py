@@ -59,7 +59,7 @@ def python_expression(term: Term, names: dict[Variable, str], in_floats: bool = 
     operands = [f"({python_expression(operand, names, in_floats)})" for operand in term.operands]
     if term.operator.python is None:
         return f"{term.operator.function.__name__}({', '.join(operands)})"
-    return (in_floats and term.operator.numpy or term.operator.python).format(*operands)
+    return ((in_floats and term.operator.numpy) or term.operator.python).format(*operands)
 
 
 def _literal(value: Value) -> str:

@@ -42,5 +42,7 @@ def _written(term: Term, cells: Sequence[str]) -> tuple[str, int]:
     # A spreadsheet reads -A2^2 as (-A2)^2, so a minus sign takes nothing but an atom.
     binding = 0 if template[0] == "-" else _BINDING[template[3]]
     least = [_ATOM] * 2 if binding in (0, 3) else [binding, binding + 1]
-    texts = [text if own >= needed else f"({text})" for (text, own), needed in zip(operands, least, strict=False)]
+    texts = [
+        text if own >= needed else f"({text})" for (text, own), needed in zip(operands, least, strict=False)
+    ]
     return template.format(*texts), binding

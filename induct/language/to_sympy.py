@@ -20,7 +20,9 @@ def to_sympy(term: Term) -> Expression:
         return sympy.Symbol(term.name)
     if isinstance(term, Constant):
         return from_value(term.value)
-    if not variables(term) and all(isinstance(p, Call) and p.operator.is_exact or _is_whole(p) for p in subterms(term)):
+    if not variables(term) and all(
+        (isinstance(p, Call) and p.operator.is_exact) or _is_whole(p) for p in subterms(term)
+    ):
         # Our own evaluation refuses 9**9**9, where SymPy would set to work on it.
         if (value := value_or_none(term, ())) is not None:
             return from_value(value)

@@ -89,7 +89,11 @@ def write_number(number: Exact | float) -> str:
                 return f"{'-' * (number < 0)}{whole}.{part:0{places}}"
     if isinstance(number, float):
         plain = repr(number).removesuffix(".0")
-        return np.format_float_scientific(number, trim="-", exp_digits=1).replace("+", "") if abs(number) >= 1e6 or "e" in plain else plain
+        return (
+            np.format_float_scientific(number, trim="-", exp_digits=1).replace("+", "")
+            if abs(number) >= 1e6 or "e" in plain
+            else plain
+        )
     return str(number)
 
 

@@ -10,11 +10,10 @@ import numpy as np
 from induct.engine.bank import Bank
 from induct.engine.budget import Budget
 from induct.engine.enumeration import WORK_PER_CODE, Enumerator
-from induct.language.floats import RoundedFloats, apply_floats
+from induct.language.floats import RoundedFloats
 from induct.language.types import Floats, Integers, Mask
-from induct.laws.formula import ONE, Apply, Node, Number, Product, Sum, free, scaled
+from induct.laws.formula import ONE, Node, Number, Product, Sum
 from induct.laws.language import LawLanguage
-
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,9 @@ def joined(parts: Sequence[Features]) -> Features:
 
 def crossed(one: Features, other: Features, count: int) -> Features:
     """About that many products of a feature from each: the cheaper the one, the more of the other."""
-    lengths = np.minimum(len(other), count / np.log(len(one) / 8 + 1.1) / np.arange(8, len(one) + 8) + 1).astype(int)
+    lengths = np.minimum(
+        len(other), count / np.log(len(one) / 8 + 1.1) / np.arange(8, len(one) + 8) + 1
+    ).astype(int)
     firsts = np.repeat(np.arange(len(one)), lengths)
     seconds = np.arange(len(firsts)) - np.repeat(lengths.cumsum() - lengths, lengths)
 
@@ -89,7 +90,12 @@ def _by_rank(count: int, extra: float) -> Floats:
 
 
 def from_bank(
-    language: LawLanguage, leaves: Sequence[Node], costs: Sequence[int], values: Sequence[Floats], count: int, budget: Budget
+    language: LawLanguage,
+    leaves: Sequence[Node],
+    costs: Sequence[int],
+    values: Sequence[Floats],
+    count: int,
+    budget: Budget,
 ) -> Features:
     """The smallest constant-free expressions over the leaves."""
     space, arithmetic = language.bank_space(costs), RoundedFloats()
@@ -114,7 +120,11 @@ def monomial_powers(variables: int, count: int, signed: bool, most_degree: int =
         latest = np.where(last != 0, np.arange(variables), 0).max(axis=1)
         grown = [last[(latest <= i % variables) & (last @ move >= 0)] + move for i, move in enumerate(moves)]
         level = np.concatenate(grown)
-        levels.append(level[np.argsort((level < 0).sum(axis=1) + np.abs(level).max(axis=1), kind="stable")][: count - total])
+        levels.append(
+            level[np.argsort((level < 0).sum(axis=1) + np.abs(level).max(axis=1), kind="stable")][
+                : count - total
+            ]
+        )
         total += len(levels[-1])
     return np.concatenate(levels[1:]).astype(np.int64)
 
@@ -129,6 +139,8 @@ def monomials(leaves: Sequence[Node], values: Sequence[Floats], powers: Integers
             matrix[used] *= table[exponents[used] - span[0]]
 
     def node(i: int) -> Node:
-        return Sum([Product(ONE, [(leaf, Number(float(p))) for leaf, p in zip(leaves, powers[i], strict=True) if p])])
+        return Sum(
+            [Product(ONE, [(leaf, Number(float(p))) for leaf, p in zip(leaves, powers[i], strict=True) if p])]
+        )
 
     return Features(matrix, _by_rank(len(powers), 1), node)

@@ -43,7 +43,9 @@ class Law:
         return self.own_bits + self.misfit.bits
 
 
-def fit(formula: Node, sample: Sample, steps: int = 20, patient: bool = False) -> Law | None:
+def fit(
+    formula: Node, sample: Sample, steps: int = 20, patient: bool = False, damping: float = 1e-12
+) -> Law | None:
     """None where the formula is undefined on a row."""
     tape, scale, kept = Tape(formula, sample.columns), sample.scale, sample.kept
 
@@ -58,7 +60,7 @@ def fit(formula: Node, sample: Sample, steps: int = 20, patient: bool = False) -
     total, predicted, errors, slopes, jacobian = attempt(values)
     if not math.isfinite(total):
         return None
-    damping, identity = 1e-12, np.eye(len(values))
+    identity = np.eye(len(values))
     # A gain that is worth less than a fraction of a bit is not worth another step.
     small = (1e-6 if patient else 0.3) / len(sample)
     gram, units, count = identity, np.ones(len(values)), 0
@@ -68,7 +70,11 @@ def fit(formula: Node, sample: Sample, steps: int = 20, patient: bool = False) -
         matrix /= lengths[:, None]
         gram = matrix @ matrix.T
         norms = np.sqrt(gram.diagonal()) + 1e-150
-        gram, gradient, units = gram / norms / norms[:, None], matrix @ errors / norms, 1 / (lengths * norms + 1e-300)
+        gram, gradient, units = (
+            gram / norms / norms[:, None],
+            matrix @ errors / norms,
+            1 / (lengths * norms + 1e-300),
+        )
         if count == steps or total < 1e-30 * len(sample):
             break
         if not np.linalg.solve(gram + 1e-14 * identity, gradient) @ gradient > small * total:
@@ -77,7 +83,11 @@ def fit(formula: Node, sample: Sample, steps: int = 20, patient: bool = False) -
             inverse = np.linalg.inv(gram + damping * identity)
             step = inverse @ gradient
             moved = tape.moved(values, step * units)
-            if (trial := attempt(moved))[0] > total - 0.5 * step @ gradient and math.isfinite(trial[0]) and len(values) > 1:
+            if (
+                (trial := attempt(moved))[0] > total - 0.5 * step @ gradient
+                and math.isfinite(trial[0])
+                and len(values) > 1
+            ):
                 # The valley curves, so aim again with the error of the straight step taken into account.
                 bend = inverse @ (matrix @ (trial[2] - errors + (step / norms) @ matrix) / norms)
                 if (second := attempt(bent := tape.moved(values, (step + bend) * units)))[0] < trial[0]:
@@ -99,7 +109,9 @@ def fit(formula: Node, sample: Sample, steps: int = 20, patient: bool = False) -
     except np.linalg.LinAlgError:
         return None
     inverse = np.linalg.inv(root)
-    ranges = np.array([max(abs(v), p.factor is not None) for v, p in zip(values, tape.parameters, strict=True)])
+    ranges = np.array(
+        [max(abs(v), p.factor is not None) for v, p in zip(values, tape.parameters, strict=True)]
+    )
     sharpness = root.diagonal() / math.sqrt(variance) / units
     fitted = tape.with_values(values)
     return Law(

@@ -17,17 +17,23 @@ from induct.laws.sample import Sample
 from induct.laws.tape import Tape
 
 _NAME = re.compile(r"`(?:[^`]|``)+`|(?<![\w.])[^\W\d²][^\W²]*+(?!\s*\()")
-_STARTS = 240
+_STARTS_PER_CONSTANT = 150
 
 
 def read_form(text: str, language: LawLanguage, columns: Mapping[str, Input]) -> Node:
     """Names that are not columns are constants to fit, and each ? is a hole. The rest is kept as written."""
     holes = itertools.count()
-    text = re.sub(r"`(?:[^`]|``)+`|\?|\*\*|·|\bpi\b|\bln\b", lambda m: _standard(m[0], holes), text.rpartition("=")[2].strip())
+    text = re.sub(
+        r"`(?:[^`]|``)+`|\?|\*\*|·|\bpi\b|\bln\b",
+        lambda m: _standard(m[0], holes),
+        text.rpartition("=")[2].strip(),
+    )
     names = [name[1:-1].replace("``", "`") if name[0] == "`" else name for name in _NAME.findall(text)]
     names = [name for name in dict.fromkeys(names) if name != "π"]
     for name in names:
-        if name not in columns and (near := [c for c in columns if len(c) > 2 and c.casefold() == name.casefold()]):
+        if name not in columns and (
+            near := [c for c in columns if len(c) > 2 and c.casefold() == name.casefold()]
+        ):
             raise InputError(f"{excerpt(name)} would be a constant to fit; the column is {excerpt(near[0])}")
 
     def literally(term: Term) -> Node:
@@ -43,7 +49,9 @@ def read_form(text: str, language: LawLanguage, columns: Mapping[str, Input]) ->
 
 
 def _standard(sign: str, holes: Iterator[int]) -> str:
-    return f"`?{next(holes)}`" if sign == "?" else {"**": "^", "·": "*", "pi": "π", "ln": "log"}.get(sign, sign)
+    return (
+        f"`?{next(holes)}`" if sign == "?" else {"**": "^", "·": "*", "pi": "π", "ln": "log"}.get(sign, sign)
+    )
 
 
 def started(form: Node, sample: Sample, budget: Budget) -> list[Law]:
@@ -51,17 +59,28 @@ def started(form: Node, sample: Sample, budget: Budget) -> list[Law]:
     tape, chance = Tape(form, sample.columns), np.random.default_rng(budget.seed)
     sizes = [float(np.median(np.abs(column)) or 1) for column in sample.columns]
     height = float(np.median(np.abs(sample.y)) or 1)
-    scales = [1, 1, height, height, *(s for size in sizes for s in (size, 1 / size, height / size, size * size, size**-2))]
+    scales = [
+        1,
+        1,
+        height,
+        height,
+        *(s for size in sizes for s in (size, 1 / size, height / size, size * size, size**-2)),
+    ]
     laws: list[Law] = []
-    for attempt in range(_STARTS if tape.parameters else 1):
+    for attempt in range(1 + _STARTS_PER_CONSTANT * len(tape.parameters)):
         count = len(tape.parameters)
-        values = chance.choice(scales, count) * chance.lognormal(0, 0.8, count) * chance.choice([1, 1, 1, -1], count)
+        values = (
+            chance.choice(scales, count)
+            * chance.lognormal(0, 0.8, count)
+            * chance.choice([1, 1, 1, -1], count)
+        )
         if laws and attempt % 3 == 0:
             values = np.where(chance.random(count) < 0.35, values, laws[0].values)
-        if law := fit(tape.with_values(values) if attempt else form, sample, 30):
+        if law := fit(
+            tape.with_values(values) if attempt else form, sample, 30, damping=10.0 ** chance.integers(-6, 2)
+        ):
             laws = sorted([*laws, law], key=lambda law: law.misfit.bits)[:6]
-        agreed = len(laws) == 6 and laws[-1].misfit.bits < laws[0].misfit.bits + 0.5 and attempt > 25 * count
-        if agreed or (laws and budget.elapsed > budget.seconds / 2):
+        if laws and (laws[0].misfit.is_nil or budget.elapsed > budget.seconds / 2):
             break
     return [fit(law.formula, sample, 500, patient=True) or law for law in laws[:3]]
 

@@ -81,7 +81,9 @@ def scaled(node: Node, coefficient: Number = ONE, exponent: Number = ONE) -> Pro
 def as_sum(node: Node) -> Sum:
     if isinstance(node, Sum):
         return node
-    return Sum([node if isinstance(node, Product) else Product(node) if isinstance(node, Number) else scaled(node)])
+    return Sum(
+        [node if isinstance(node, Product) else Product(node) if isinstance(node, Number) else scaled(node)]
+    )
 
 
 def children(node: Node) -> tuple[Node, ...]:
@@ -121,7 +123,9 @@ def map_numbers(node: Node, change: Callable[[Number], Number]) -> Node:
         return Sum([map_numbers(term, change) for term in node.terms])  # type: ignore[misc]
     if isinstance(node, Product):
         coefficient = change(node.coefficient)
-        return Product(coefficient, [(map_numbers(base, change), change(exponent)) for base, exponent in node.factors])
+        return Product(
+            coefficient, [(map_numbers(base, change), change(exponent)) for base, exponent in node.factors]
+        )
     if isinstance(node, Apply):
         return Apply(node.operator, *[map_numbers(operand, change) for operand in node.operands])
     return change(node) if isinstance(node, Number) else node

@@ -12,7 +12,20 @@ import numpy as np
 from induct.engine.selection import smallest
 from induct.language.types import Floats
 from induct.laws.features import Features
-from induct.laws.formula import ONE, Apply, Node, Number, Path, Product, Sum, as_sum, free, replaced, scaled, walk
+from induct.laws.formula import (
+    ONE,
+    Apply,
+    Node,
+    Number,
+    Path,
+    Product,
+    Sum,
+    as_sum,
+    free,
+    replaced,
+    scaled,
+    walk,
+)
 from induct.laws.library import Library
 from induct.laws.regression import orthonormal, saved_bits, single_gains, solve
 from induct.laws.tape import Tape
@@ -41,7 +54,11 @@ class Growth:
                 value, influence = np.nan_to_num(tape.watched[path], posinf=0, neginf=0)
                 if isinstance(node, Sum):
                     sites.append(_Site(path, node, False, influence))
-                if (node.factors or only) if isinstance(node, Product) else len(node.terms) > 1 and _is_whole(formula, path):
+                if (
+                    (node.factors or only)
+                    if isinstance(node, Product)
+                    else len(node.terms) > 1 and _is_whole(formula, path)
+                ):
                     sites.append(_Site(path, node, True, influence * value))
         self.sites = sorted(sites, key=lambda site: len(site.path))[:_MOST_SITES]
 
@@ -61,7 +78,11 @@ class Growth:
                 yield replaced(self.formula, site.path, new)
         for site in self.sites:
             if not site.multiplies and all(term.factors for term in as_sum(site.node).terms):
-                gain = solve(self._outside(site.influence)[None], self.residual)[0] * site.influence @ self.residual
+                gain = (
+                    solve(self._outside(site.influence)[None], self.residual)[0]
+                    * site.influence
+                    @ self.residual
+                )
                 if gain > 8 / library.rows * self.residual @ self.residual:
                     yield replaced(self.formula, site.path, Sum([*as_sum(site.node).terms, Product(free(0))]))
 
@@ -72,7 +93,9 @@ class Growth:
             return
         self.library.budget.check()
         self.library.budget.candidates += len(features) * len(sites)
-        gains = single_gains(features, np.array([site.influence for site in sites]), self.residual, self.basis)
+        gains = single_gains(
+            features, np.array([site.influence for site in sites]), self.residual, self.basis
+        )
         for site, saved in zip(sites, saved_bits(gains, self.library.rows), strict=True):
             # The second choice leans to simple features, since a rough law's errors flatter complex ones.
             leanings = (1.0, max(2.0, float(saved.max()) / 40))[:count]
@@ -87,7 +110,9 @@ class Growth:
         """The best weight of a feature at the site, and the feature's typical value there."""
         share = (site.influence / (np.abs(site.influence).max() + 1e-300)) ** 2 + 1e-300
         columns = np.array([self._outside(site.influence * values), self._outside(site.influence)])
-        columns = columns[: 1 + bool(site.multiplies and np.abs(columns[1]).max() > 1e-6 * np.abs(site.influence).max())]
+        columns = columns[
+            : 1 + bool(site.multiplies and np.abs(columns[1]).max() > 1e-6 * np.abs(site.influence).max())
+        ]
         return float(solve(columns, self.residual)[0]), float(np.average(values, weights=share))
 
     def _times(self, site: _Site, size: float, base: Node, exponent: Number) -> Node:
@@ -112,7 +137,9 @@ class Growth:
         if self.library.language.has("exp") and abs(rate * typical) < 200:
             growth = Apply(self.library.language.operators["exp"], Sum([scaled(feature, free(rate))]))
             yield self._times(site, np.exp(-rate * typical), growth, ONE)
-        yield self._times(site, float(solve((site.influence * values)[None], self.errors + site.influence)[0]), feature, ONE)
+        yield self._times(
+            site, float(solve((site.influence * values)[None], self.errors + site.influence)[0]), feature, ONE
+        )
 
     def _as_power(self, site: _Site, feature: Node) -> Iterator[Node]:
         values = self.library.values(feature)

@@ -34,12 +34,20 @@ class Family:
         return matrix + kind(self.offset) if self.offset else matrix
 
     def node(self, rate: float) -> Node:
-        inner = Sum([scaled(self.argument, free(rate)), *[Product(free(-rate * self.shift))] * bool(self.shift)])
+        inner = Sum(
+            [scaled(self.argument, free(rate)), *[Product(free(-rate * self.shift))] * bool(self.shift)]
+        )
         part = scaled(Apply(self.function, inner) if self.function else inner, free(1) if self.shift else ONE)
         return Sum([Product(Number(self.offset)), part])
 
     def features(self) -> Features:
-        extra = 4 + np.log2(len(self.grid)) + 5 * bool(self.function) + 3 * bool(self.offset) + 5 * bool(self.shift)
+        extra = (
+            4
+            + np.log2(len(self.grid))
+            + 5 * bool(self.function)
+            + 3 * bool(self.offset)
+            + 5 * bool(self.shift)
+        )
         bits = np.full(len(self.grid), self.bits + extra)
         return Features(self.at(self.grid, np.float32), bits, lambda i: self.node(self.grid[i]))
 
@@ -48,7 +56,9 @@ def all_features(families: Sequence[Family]) -> Features | None:
     return joined([family.features() for family in families]) if families else None
 
 
-def families(language: LawLanguage, argument: Node, values: Floats, bits: float, turns: int) -> Iterator[Family]:
+def families(
+    language: LawLanguage, argument: Node, values: Floats, bits: float, turns: int
+) -> Iterator[Family]:
     """`turns` is how many frequencies a wave gets."""
     sizes = np.abs(values[values != 0])
     if not len(sizes) or not np.isfinite(values).all() or not np.ptp(values):
@@ -62,7 +72,12 @@ def families(language: LawLanguage, argument: Node, values: Floats, bits: float,
         return Family(argument, values, bits, grid, language.functions[name] if name else None, offset, shift)
 
     # A bracket may come close to zero at either end of the data, where a coarse grid would miss it.
-    ends = [-(1 - gap) / end for end in (values.max(), values.min()) if end for gap in (0.99, 0.9, 0.3, 0.08, 0.01)]
+    ends = [
+        -(1 - gap) / end
+        for end in (values.max(), values.min())
+        if end
+        for gap in (0.99, 0.9, 0.3, 0.08, 0.01)
+    ]
     yield family(np.unique([*both, *ends]), None, 1.0)
     yield from (family(rising, name) for name in _ODD_OR_EVEN if language.has(name))
     if language.has("exp"):

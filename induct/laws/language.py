@@ -20,15 +20,23 @@ _STRUCTURAL = {"add", "sub", "mul", "div", "neg", "pi", "power", *_EXPONENTS}
 
 
 class LawLanguage:
-    def __init__(self, grammar: Grammar, names: Sequence[str], allowed: Collection[str] | None = None) -> None:
+    def __init__(
+        self, grammar: Grammar, names: Sequence[str], allowed: Collection[str] | None = None
+    ) -> None:
         if allowed is not None:
             grammar = _restricted(grammar, allowed)
         self.grammar = grammar
         self.space = grammar.space([Variable(name, i) for i, name in enumerate(names)], NUMBER)
-        if any(self.space.types[head] != NUMBER for head in self.space.leaves) or not any(self.space.patterns.values()):
-            raise GrammarError(f"{grammar.name} cannot hold a law: it must be all numbers, with a pattern for constants")
+        if any(self.space.types[head] != NUMBER for head in self.space.leaves) or not any(
+            self.space.patterns.values()
+        ):
+            raise GrammarError(
+                f"{grammar.name} cannot hold a law: it must be all numbers, with a pattern for constants"
+            )
         self.operators = {p.operator.name: p.operator for p in self.space.productions}
-        self.functions = {n: o for n, o in self.operators.items() if n not in _STRUCTURAL and len(o.takes) == 1}
+        self.functions = {
+            n: o for n, o in self.operators.items() if n not in _STRUCTURAL and len(o.takes) == 1
+        }
 
     def has(self, *names: str) -> bool:
         return all(name in self.operators for name in names)
@@ -41,14 +49,20 @@ class LawLanguage:
                 operator = alternative.operator
                 if operator.name in ("neg", "pi"):
                     continue
-                extra = {"power": 2, "sqrt": 1, "exp": 1, "log": 1}.get(operator.name, 0) or (operator.name in self.functions)
+                extra = {"power": 2, "sqrt": 1, "exp": 1, "log": 1}.get(operator.name, 0) or (
+                    operator.name in self.functions
+                )
                 alternative = replace(alternative, operator=replace(operator, cost=operator.cost + extra))
             alternatives.append(alternative)
         inputs = [Variable(f"x{i}", i) for i in range(len(costs))]
-        space = Space(replace(self.grammar, alternatives=tuple(alternatives)), tuple(inputs), self.space.start, ())
+        space = Space(
+            replace(self.grammar, alternatives=tuple(alternatives)), tuple(inputs), self.space.start, ()
+        )
         for leaves in space.leaves.values():
             leaves[:] = [
-                replace(leaf, size=costs[leaf.index] if isinstance(leaf, Variable) else 1 + 2 * (leaf.value != 1))
+                replace(
+                    leaf, size=costs[leaf.index] if isinstance(leaf, Variable) else 1 + 2 * (leaf.value != 1)
+                )
                 for leaf in leaves
             ]
         return space
@@ -65,7 +79,9 @@ class LawLanguage:
         if name in ("mul", "div"):
             return Sum([Product(ONE, [(parts[0], ONE), (parts[1], Number(1.0 if name == "mul" else -1.0))])])
         if name in _EXPONENTS or name == "neg":
-            return Sum([scaled(parts[0], Number(-1.0 if name == "neg" else 1.0), Number(_EXPONENTS.get(name, 1.0)))])
+            return Sum(
+                [scaled(parts[0], Number(-1.0 if name == "neg" else 1.0), Number(_EXPONENTS.get(name, 1.0)))]
+            )
         return as_sum(Apply(self.operators[name], *map(as_sum, parts)))
 
     def term(self, formula: Node) -> Term | None:
@@ -85,12 +101,19 @@ class LawLanguage:
             return Constant(0)
         total = self._write_product(terms[0], signed=True)
         for term in terms[1:]:
-            total = self._call("sub" if term.coefficient.value < 0 else "add", total, self._write_product(term))
+            total = self._call(
+                "sub" if term.coefficient.value < 0 else "add", total, self._write_product(term)
+            )
         return total
 
     def _write_apply(self, node: Apply) -> Term:
         operand = node.operands[0] if node.operands else None
-        if node.operator.name == "exp" and self.has("power") and isinstance(operand, Sum) and len(operand.terms) == 1:
+        if (
+            node.operator.name == "exp"
+            and self.has("power")
+            and isinstance(operand, Sum)
+            and len(operand.terms) == 1
+        ):
             factors = operand.terms[0].factors
             for i, (base, exponent) in enumerate(factors):
                 if isinstance(base, Apply) and base.operator.name == "log" and exponent == ONE:
@@ -114,7 +137,9 @@ class LawLanguage:
                 above.insert(0, self._call("neg", first))
             else:
                 above[:0] = [Constant(-first.value)] if isinstance(first, Constant) else [Constant(-1), first]
-        top, bottom = (reduce(lambda a, b: self._call("mul", a, b), side or [Constant(1)]) for side in (above, below))
+        top, bottom = (
+            reduce(lambda a, b: self._call("mul", a, b), side or [Constant(1)]) for side in (above, below)
+        )
         return self._call("div", top, bottom) if below else top
 
     def _write_number(self, number: Number) -> tuple[list[Term], list[Term]]:
@@ -127,7 +152,11 @@ class LawLanguage:
         for whole, pi in ((simple.top, simple.pi), (simple.bottom, -simple.pi)):
             side: list[Term] = [Constant(whole)] * (whole > 1)
             side += self._write_power((Apply(self.operators["pi"]), Number(float(pi)))) if pi > 0 else []
-            sides.append([self._call("sqrt", reduce(lambda a, b: self._call("mul", a, b), side))] if simple.root and side else side)
+            sides.append(
+                [self._call("sqrt", reduce(lambda a, b: self._call("mul", a, b), side))]
+                if simple.root and side
+                else side
+            )
         return sides[0], sides[1]
 
     def _write_power(self, factor: Factor) -> list[Term]:
@@ -153,11 +182,17 @@ def _place(term: Product, total: Node) -> tuple[bool, float]:
 
 
 def _restricted(grammar: Grammar, allowed: Collection[str]) -> Grammar:
-    known: Mapping[str, Operator] = {a.operator.name: a.operator for a in grammar.alternatives if isinstance(a, Production)}
+    known: Mapping[str, Operator] = {
+        a.operator.name: a.operator for a in grammar.alternatives if isinstance(a, Production)
+    }
     names = {_SIGNS.get(name.lower(), name.lower()) for name in allowed}
     if unknown := sorted(names - known.keys()):
-        raise InputError(f"{excerpt(unknown[0])} is not an operator of {grammar.name}; it has {', '.join(known)}")
+        raise InputError(
+            f"{excerpt(unknown[0])} is not an operator of {grammar.name}; it has {', '.join(known)}"
+        )
     # A sign and π are parts of constants, and a square is a power.
-    names |= {"neg", "pi"} | ({"square"} if "power" in names else set()) | ({"sub"} if "add" in names else set())
+    names |= (
+        {"neg", "pi"} | ({"square"} if "power" in names else set()) | ({"sub"} if "add" in names else set())
+    )
     kept = tuple(a for a in grammar.alternatives if not isinstance(a, Production) or a.operator.name in names)
     return replace(grammar, alternatives=kept)

@@ -11,9 +11,8 @@ import numpy as np
 from induct.engine.budget import Budget
 from induct.language.types import Floats
 from induct.laws.features import Features, crossed, from_bank, joined, monomial_powers, monomials
-from induct.laws.inner_constants import Family, all_features, families
-from induct.engine.selection import smallest
 from induct.laws.formula import Apply, Input, Node, Number, Sum, as_sum, scaled
+from induct.laws.inner_constants import Family, all_features, families
 from induct.laws.language import LawLanguage
 from induct.laws.normal_form import normal
 from induct.laws.prior import formula_bits
@@ -43,7 +42,9 @@ class Library:
         # Any product of powers of these comes free with the logarithm of the target.
         usable = [v for v in sample.inputs if np.count_nonzero(sample.columns[v.column]) == len(sample)]
         self.power_inputs = usable if len(usable) <= (self.rows - 2) / 2 else []
-        self.log_basis = np.array([np.ones(self.rows), *(np.log(np.abs(self.values(v))) for v in self.power_inputs)])
+        self.log_basis = np.array(
+            [np.ones(self.rows), *(np.log(np.abs(self.values(v))) for v in self.power_inputs)]
+        )
         self.log_basis[1:] -= self.log_basis[1:].mean(axis=1, keepdims=True)
 
     def values(self, node: Node) -> Floats:
@@ -54,7 +55,14 @@ class Library:
         leaves = [*self.inputs, *self.derived]
         costs = [1] * len(self.inputs) + [2] * len(self.derived)
         columns = self.dimensions.with_probes(self.columns) if self.dimensions else self.columns
-        features = from_bank(self.language, leaves, costs, [values_of(leaf, columns) for leaf in leaves], self.effort.features, self.budget)
+        features = from_bank(
+            self.language,
+            leaves,
+            costs,
+            [values_of(leaf, columns) for leaf in leaves],
+            self.effort.features,
+            self.budget,
+        )
         if self.dimensions:
             features = features.take(self.dimensions.are_consistent(features.values))
             features = Features(features.values[:, : self.rows], features.bits, features.node)
@@ -63,7 +71,9 @@ class Library:
     @cached_property
     def _monomials(self) -> Features:
         leaves = self.inputs
-        powers = monomial_powers(len(leaves), self.effort.features, self.language.has("div"), 9 if self.language.has("mul") else 1)
+        powers = monomial_powers(
+            len(leaves), self.effort.features, self.language.has("div"), 9 if self.language.has("mul") else 1
+        )
         return monomials(leaves, list(map(self.values, leaves)), powers).scaled()
 
     @cached_property
@@ -82,9 +92,15 @@ class Library:
         nodes += [scaled(node, exponent=Number(2.0)) for node in nodes]
         nodes += [Apply(wave, as_sum(v)) for v in self.inputs for wave in waves]
         pairs = list(itertools.combinations(self.inputs, 2))[: 45 * has("sub")]
-        nodes += [Apply(wave, Sum([scaled(a), scaled(b, Number(-1.0))])) for wave in waves[:1] for a, b in pairs]
-        nodes += [Apply(operators[name], as_sum(v)) for name in ("log", "exp") if has(name) for v in self.inputs]
-        nodes = [n for n in nodes if not self.dimensions or self.dimensions.of_constants(n, 0) is not None][:200]
+        nodes += [
+            Apply(wave, Sum([scaled(a), scaled(b, Number(-1.0))])) for wave in waves[:1] for a, b in pairs
+        ]
+        nodes += [
+            Apply(operators[name], as_sum(v)) for name in ("log", "exp") if has(name) for v in self.inputs
+        ]
+        nodes = [n for n in nodes if not self.dimensions or self.dimensions.of_constants(n, 0) is not None][
+            :200
+        ]
         values = np.array(list(map(self.values, nodes))).reshape(len(nodes), self.rows)
         bits = np.array([0.7 * formula_bits(node, len(self.sample.inputs)) for node in nodes])
         return Features(values, bits, nodes.__getitem__).scaled()
@@ -99,9 +115,13 @@ class Library:
     def families(self) -> list[Family]:
         """Functions with an inner constant, of the derived variables and the simplest monomials."""
         simplest = map(self._monomials.node, range(min(len(self._monomials), self.effort.arguments)))
-        pairs = list(itertools.combinations(self.inputs, 2))[: self.effort.arguments // 3 * self.language.has("sub")]
+        pairs = list(itertools.combinations(self.inputs, 2))[
+            : self.effort.arguments // 3 * self.language.has("sub")
+        ]
         differences = (Sum([scaled(a), scaled(b, Number(-1.0))]) for a, b in pairs)
-        arguments = {node.key: node for node in map(normal, (*map(as_sum, self.derived), *simplest, *differences))}
+        arguments = {
+            node.key: node for node in map(normal, (*map(as_sum, self.derived), *simplest, *differences))
+        }
         found: list[Family] = []
         for rank, argument in enumerate(arguments.values()):
             turns = self.effort.turns if rank < len(self.derived) + len(self.inputs) else 30
@@ -128,6 +148,26 @@ class Library:
         features = all_features(self.factor_families)
         return features and features.logarithms()
 
+    @cached_property
+    def factors(self) -> Features:
+        """The simplest expressions, and waves of single inputs."""
+        count = int(12 * self.effort.features**0.5)
+        simple = self._bank.take(np.arange(min(count, len(self._bank))))
+        plain = {normal(as_sum(v)).key for v in self.inputs[:6]}
+        waves = [
+            f
+            for f in self.families
+            if f.argument.key in plain and f.function and f.function.name in ("sin", "cos")
+        ]
+        tuned = all_features([replace(f, grid=f.grid[: count // len(waves)]) for f in waves])
+        return joined([simple, tuned.scaled()]) if tuned else simple
+
+    @cached_property
+    def low_monomials(self) -> Features:
+        return self._monomials.take(
+            np.arange(min(len(self._monomials), 2 * len(self.inputs) * (len(self.inputs) + 1)))
+        )
+
     def dictionaries(self) -> Iterator[Features]:
         """Exponentials, and then waves, of one input: alone and times an input, beside the simplest terms.
 
@@ -136,9 +176,21 @@ class Library:
         plain = {normal(as_sum(node)).key for node in (*self.inputs[:6], *self.derived[:2])}
         inputs = self._monomials.take(np.arange(min(len(self.inputs), 6, len(self._monomials))))
         for names, others in ((("exp",), len(inputs) * (len(inputs) > 1)), (("sin", "cos"), 60)):
-            chosen = [f for f in self.families if f.argument.key in plain and f.function and f.function.name in names]
-            finer = [replace(f, grid=np.unique([f.grid[:40], f.grid[:40] * 1.25])) for f in chosen if not f.offset]
+            chosen = [
+                f
+                for f in self.families
+                if f.argument.key in plain and f.function and f.function.name in names
+            ]
+            finer = [
+                replace(f, grid=np.unique([f.grid[:40], f.grid[:40] * 1.25])) for f in chosen if not f.offset
+            ]
             if (tuned := all_features(finer)) and (tuned := tuned.scaled()):
                 tuned = Features(tuned.values.astype(float), tuned.bits, tuned.node)
-                times = [crossed(inputs.take(np.array([i])), tuned, 10**6) for i in range(len(inputs))] if others else []
-                yield joined([self._monomials.take(np.arange(min(others, len(self._monomials)))), tuned, *times])
+                times = (
+                    [crossed(inputs.take(np.array([i])), tuned, 10**6) for i in range(len(inputs))]
+                    if others
+                    else []
+                )
+                yield joined(
+                    [self._monomials.take(np.arange(min(others, len(self._monomials)))), tuned, *times]
+                )

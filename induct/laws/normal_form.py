@@ -6,7 +6,19 @@ import numpy as np
 
 from induct.algebra.exact_constants import recognise
 from induct.language.floats import apply_floats
-from induct.laws.formula import ONE, Apply, Factor, Input, Node, Number, Product, Sum, as_sum, is_positive, scaled
+from induct.laws.formula import (
+    ONE,
+    Apply,
+    Factor,
+    Input,
+    Node,
+    Number,
+    Product,
+    Sum,
+    as_sum,
+    is_positive,
+    scaled,
+)
 
 _EVEN = ("cos", "cosh", "abs")
 _ODD = ("sin", "tan", "tanh", "sinh", "asin", "atan")
@@ -22,10 +34,16 @@ def normal(node: Node) -> Node:
 def normal_sum(total: Sum) -> Sum:
     terms: list[Product] = []
     for term in map(_normal_product, total.terms):
-        if len(term.factors) == 1 and isinstance(inner := term.factors[0][0], Sum) and term.factors[0][1] == ONE:
+        if (
+            len(term.factors) == 1
+            and isinstance(inner := term.factors[0][0], Sum)
+            and term.factors[0][1] == ONE
+        ):
             fixed = sum(not t.coefficient.free for t in inner.terms)
             if fixed <= 1 or (not term.coefficient.free and abs(term.coefficient.value) == 1):
-                terms += [Product(_simple(t.coefficient.times(term.coefficient)), t.factors) for t in inner.terms]
+                terms += [
+                    Product(_simple(t.coefficient.times(term.coefficient)), t.factors) for t in inner.terms
+                ]
                 continue
         terms.append(term)
     merged: dict[str, Product] = {}
@@ -35,7 +53,9 @@ def normal_sum(total: Sum) -> Sum:
         if key in merged:
             term = Product(_simple(term.coefficient.plus(merged[key].coefficient)), term.factors)
         merged[key] = term
-    return Sum([term for _, term in sorted(merged.items()) if term.coefficient.free or term.coefficient.value])
+    return Sum(
+        [term for _, term in sorted(merged.items()) if term.coefficient.free or term.coefficient.value]
+    )
 
 
 def _simple(number: Number) -> Number:
@@ -49,7 +69,9 @@ def _raised(number: Number, exponent: Number) -> Number:
     if number.value == 1:
         return number
     try:
-        return Number(math.pow(number.value, exponent.value), number.free or (exponent.free and number.value != 0))
+        return Number(
+            math.pow(number.value, exponent.value), number.free or (exponent.free and number.value != 0)
+        )
     except (ValueError, OverflowError):
         return Number(math.nan, True)
 
@@ -68,14 +90,19 @@ def _normal_product(product: Product) -> Product:
         if isinstance(base, Apply):
             if base.operator.name == "exp":
                 exp = base.operator
-                exponential += [Product(t.coefficient.times(exponent), t.factors) for t in as_sum(base.operands[0]).terms]
+                exponential += [
+                    Product(t.coefficient.times(exponent), t.factors) for t in as_sum(base.operands[0]).terms
+                ]
                 continue
             base = _normal_apply(base, exponent)
         elif not isinstance(base, Input):
             base = normal_sum(as_sum(base))
         if isinstance(base, Sum):
             lone = base.terms[0] if len(base.terms) == 1 else None if base.terms else Product(Number(0.0))
-            if lone and (exponent.is_whole or (lone.coefficient.value > 0 and all(is_positive(b) for b, _ in lone.factors))):
+            if lone and (
+                exponent.is_whole
+                or (lone.coefficient.value > 0 and all(is_positive(b) for b, _ in lone.factors))
+            ):
                 coefficient = coefficient.times(_raised(lone.coefficient, exponent))
                 pending += [(b, e.times(exponent)) for b, e in lone.factors]
                 continue
@@ -103,7 +130,9 @@ def _normal_apply(node: Apply, exponent: Number) -> Node:
         return Sum([Product(_simple(Number(value, any(number.free for number in numbers))))])
     if operator.name == "power" and len(operands[1].terms) == 1 and not operands[1].terms[0].factors:
         return normal_sum(Sum([scaled(operands[0], ONE, operands[1].terms[0].coefficient)]))
-    if operator.name == "abs" and (is_positive(operands[0]) or (exponent.is_whole and exponent.value % 2 == 0)):
+    if operator.name == "abs" and (
+        is_positive(operands[0]) or (exponent.is_whole and exponent.value % 2 == 0)
+    ):
         return operands[0]
     if operator.name in _EVEN + _ODD and operands[0].terms[-1].coefficient.value < 0:
         flipped = Apply(operator, _times(operands[0], Number(-1.0)))

@@ -29,12 +29,22 @@ class PoleFinder:
     def is_safe(self, law: Law) -> bool:
         if law.misfit.is_nil and len(self.sample) > 3 * len(law.values) + 3:
             return True
-        unexplained = np.mean((values_of(law.formula, self.sample.columns) - self.sample.y) ** 2) / np.var(self.sample.y)
+        if any(map(self._changes_sign, _divisors(law.formula, least_depth=2))):
+            return False  # the whole may stay bounded, but it is undefined somewhere among the data
+        unexplained = np.mean((values_of(law.formula, self.sample.columns) - self.sample.y) ** 2) / np.var(
+            self.sample.y
+        )
         if self.has_spikes and unexplained < 0.05:
             return True
         points = [self.between, *map(self._crossings, _divisors(law.formula))]
         points += [self.around] if unexplained > 0.05 else []
-        return bool((np.abs(values_of(law.formula, list(np.hstack(points))) - self.middle) <= 2.5 * self.span).all())
+        return bool(
+            (np.abs(values_of(law.formula, list(np.hstack(points))) - self.middle) <= 2.5 * self.span).all()
+        )
+
+    def _changes_sign(self, divisor: Node) -> bool:
+        values = values_of(divisor, self.sample.columns)
+        return bool(values.min() < 0 < values.max())
 
     def _crossings(self, divisor: Node) -> Floats:
         """Points just beside where the divisor changes sign, if it does."""
@@ -48,10 +58,12 @@ class PoleFinder:
         return above
 
 
-def _divisors(formula: Node) -> list[Node]:
+def _divisors(formula: Node, least_depth: int = 0) -> list[Node]:
     """What makes the formula infinite by being zero."""
     divisors: list[Node] = []
-    for _, node in walk(formula):
+    for path, node in walk(formula):
+        if len(path) < least_depth:
+            continue
         if isinstance(node, Product):
             divisors += [base for base, exponent in node.factors if exponent.value < 0]
         elif isinstance(node, Apply) and node.operator.name == "div":

@@ -19,7 +19,9 @@ _BITS_PER_UNIT = 8  # for each constant that has to carry units
 
 
 class Pool:
-    def __init__(self, sample: Sample, language: LawLanguage, budget: Budget, dimensions: Dimensions | None) -> None:
+    def __init__(
+        self, sample: Sample, language: LawLanguage, budget: Budget, dimensions: Dimensions | None
+    ) -> None:
         self.sample, self.language, self.budget, self.dimensions = sample, language, budget, dimensions
         self.laws: dict[str, Law] = {}
         self.best: Law | None = None  # of those that may be shown
@@ -82,7 +84,9 @@ class Pool:
         if self.dimensions and (units := self.dimensions.of_constants(law.formula)):
             law = replace(law, form_bits=law.form_bits + _BITS_PER_UNIT * sum(unit.any() for unit in units))
         self.laws[law.formula.key] = law
-        if not any(other.length <= law.length and other.misfit.bits <= law.misfit.bits for other in self._front):
+        if not any(
+            other.length <= law.length and other.misfit.bits <= law.misfit.bits for other in self._front
+        ):
             self._front = self.front()
         if (self.best is None or law.bits < self.best.bits) and (shown := self.presentable(law)):
             if self.best is None or shown.bits < self.best.bits:
@@ -98,10 +102,16 @@ class Pool:
             loose = fit(loosened(law.formula), self.sample)
             if loose is None or (units := self.dimensions.of_constants(loose.formula)) is None:
                 return None
-            law = replace(loose, form_bits=loose.form_bits + _BITS_PER_UNIT * sum(unit.any() for unit in units))
+            law = replace(
+                loose, form_bits=loose.form_bits + _BITS_PER_UNIT * sum(unit.any() for unit in units)
+            )
         term = self.language.term(law.formula)
         is_users = isinstance(law.formula, Apply)  # whose poles are the user's own choice
-        return law if term and term.size <= self.budget.max_size and (is_users or self._poles.is_safe(law)) else None
+        return (
+            law
+            if term and term.size <= self.budget.max_size and (is_users or self._poles.is_safe(law))
+            else None
+        )
 
     def forget_fits(self) -> None:
         self._fitted.clear()

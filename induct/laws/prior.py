@@ -4,7 +4,7 @@ import math
 from functools import lru_cache
 
 from induct.algebra.exact_constants import recognise
-from induct.laws.formula import Apply, Input, Node, Number, Product, Sum
+from induct.laws.formula import ONE, Apply, Input, Node, Number, Product, Sum
 
 FREE_COEFFICIENT_BITS = 3.0
 FREE_EXPONENT_BITS = 6.5
@@ -13,13 +13,16 @@ _FACTOR_BITS = 1.0
 _BRACKET_BITS = 1.5
 _FUNCTION_BITS = 4.0
 _BITS_PER_COST = 1.5
+_ACCIDENT_BITS = 4.0
 
 # The exponents that laws are written with.
-EXPONENTS = sorted({top / bottom for bottom in (1, 2, 3, 4, 5) for top in range(-12, 13) if bottom < 3 or abs(top) < 8})
+EXPONENTS = sorted(
+    {top / bottom for bottom in (1, 2, 3, 4, 5) for top in range(-12, 13) if bottom < 3 or abs(top) < 8}
+)
 
 
 def formula_bits(node: Node, columns: int) -> float:
-    input_bits = 0.7 + math.log2(columns)
+    input_bits = 0.7 + math.log2(max(columns, 1))
 
     def bits(node: Node) -> float:
         if isinstance(node, Input):
@@ -35,7 +38,21 @@ def formula_bits(node: Node, columns: int) -> float:
             return _FUNCTION_BITS + _BITS_PER_COST * node.operator.cost + operands
         return 0.0
 
-    return bits(node)
+    if isinstance(node, Sum) and all(map(_is_linear, node.terms)):
+        # Nobody had to search for the line, so it pays only for saying which inputs it has.
+        used = sum(bool(term.factors) for term in node.terms)
+        return min(bits(node), 5 + math.log2(math.comb(max(columns, used), used)) + 3 * bool(used))
+    # Beside a term with an arbitrary constant, one whose constant is a simple number is mostly an accident.
+    fixed = [not term.coefficient.free for term in node.terms] if isinstance(node, Sum) else []
+    return bits(node) + (0 if all(fixed) else _ACCIDENT_BITS * sum(fixed))
+
+
+def _is_linear(term: Product) -> bool:
+    return (
+        term.coefficient.free
+        and len(term.factors) <= 1
+        and all(isinstance(b, Input) and e == ONE for b, e in term.factors)
+    )
 
 
 def coefficient_bits(number: Number) -> float:

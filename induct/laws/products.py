@@ -34,11 +34,11 @@ class Products:
             if 0 < len(support) <= 3:
                 yield from self._assemble([features.node(i) for i in support], [])
 
-    def with_exponential(self, features: Features, firsts: int) -> Iterator[Node]:
+    def with_exponential(self, features: Features, firsts: int, with_powers: bool = True) -> Iterator[Node]:
         if self.library.language.has("exp"):
-            for _, support in self._regression(features).supports(firsts, 6):
+            for _, support in self._regression(features, with_powers).supports(firsts, 6):
                 if 0 < len(support) <= 3:
-                    yield from self._assemble([], [features.node(i) for i in support])
+                    yield from self._assemble([], [features.node(i) for i in support], with_powers)
 
     def with_tuned_factor(self, count: int) -> Iterator[Node]:
         """With a power of a function whose inner constant is found by variable projection."""
@@ -48,13 +48,19 @@ class Products:
         basis = orthonormal(self.library.log_basis * self.weights)
         residual = self.weights * self.logs
         residual = residual - (basis @ residual) @ basis
-        saved = saved_bits(single_gains(features, self.weights[None], residual, basis)[0].clip(0, 0.97), self.library.rows)
+        saved = saved_bits(
+            single_gains(features, self.weights[None], residual, basis)[0].clip(0, 0.97), self.library.rows
+        )
         starts = np.cumsum([0, *(len(family.grid) for family in families)])
         zoomed = []
-        for k in smallest(features.bits[starts[:-1]] - 0.3 * np.maximum.reduceat(saved, starts[:-1]), 6 * count).tolist():
+        for k in smallest(
+            features.bits[starts[:-1]] - 0.3 * np.maximum.reduceat(saved, starts[:-1]), 6 * count
+        ).tolist():
             if saved[starts[k] : starts[k + 1]].max() > 4:
                 rate, left = self._zoom(families[k], basis, residual)
-                zoomed.append((features.bits[starts[k]] + self.library.rows / 2 * np.log2(left + 1e-30), k, rate))
+                zoomed.append(
+                    (features.bits[starts[k]] + self.library.rows / 2 * np.log2(left + 1e-30), k, rate)
+                )
         for _, k, rate in sorted(zoomed)[:count]:
             yield from self._assemble([normal(families[k].node(rate))], [])
 
@@ -91,26 +97,36 @@ class Products:
         spreads = logs.std(axis=1)
         bends = np.linalg.norm(curvature * spreads * spreads[:, None], axis=1)
         is_plain = (bends < 0.25 * bends.max()) | (np.abs(slopes - slopes.round()) < 0.03)
-        factors = [np.where(is_plain, slopes.round(), 0), slopes.round(), np.where(is_plain, (2 * slopes).round() / 2, 0)]
+        factors = [
+            np.where(is_plain, slopes.round(), 0),
+            slopes.round(),
+            np.where(is_plain, (2 * slopes).round() / 2, 0),
+        ]
         values, vectors = np.linalg.eigh(curvature * spreads * spreads[:, None])
         direction = vectors[:, np.argmax(np.abs(values))] / (spreads + 1e-300)
         direction /= np.abs(direction * (spreads > 0.1 * spreads.max())).max() + 1e-300
         arguments = [sign * (direction * top).round().clip(-4, 4) for top in (1, 2) for sign in (1, -1)]
 
         def nodes(rows: Sequence[Floats]) -> list[Node]:
-            made = (Product(ONE, [(v, Number(p)) for v, p in zip(inputs, row.tolist(), strict=True) if p]) for row in rows)
+            made = (
+                Product(ONE, [(v, Number(p)) for v, p in zip(inputs, row.tolist(), strict=True) if p])
+                for row in rows
+            )
             usable = (m for m in made if m.factors and np.isfinite(self.library.values(m)).all())
             return list({monomial.key: as_sum(monomial) for monomial in usable}.values())
 
         return nodes(factors), nodes(arguments)
 
-    def _regression(self, features: Features) -> Regression:
-        return Regression(features, self.weights, self.logs, self.library.log_basis, self.library.budget)
+    def _regression(self, features: Features, with_powers: bool = True) -> Regression:
+        given = self.library.log_basis[: None if with_powers else 1]
+        return Regression(features, self.weights, self.logs, given, self.library.budget)
 
-    def _assemble(self, bases: Sequence[Node], exponents: Sequence[Node]) -> Iterator[Node]:
+    def _assemble(
+        self, bases: Sequence[Node], exponents: Sequence[Node], with_powers: bool = True
+    ) -> Iterator[Node]:
         """The best c · Π inputs^a · Π bases^b · exp(Σ c·exponents)."""
         library = self.library
-        bases = [*library.power_inputs, *bases]
+        bases = [*(library.power_inputs if with_powers else ()), *bases]
         values = np.array([library.values(base) for base in bases]).reshape(len(bases), library.rows)
         linear = np.array([library.values(node) for node in exponents]).reshape(len(exponents), library.rows)
         weights = self.weights * (values != 0).all(axis=0)
@@ -128,7 +144,9 @@ class Products:
             factors.append((Apply(library.language.operators["exp"], centred), ONE))
         shape = library.values(Product(ONE, factors))
         sign = np.sign(np.sign(shape * self.view.target) @ weights) or 1
-        size = np.exp(np.average(self.logs - np.log(np.abs(shape) + (shape == 0)), weights=weights**2 + 1e-300))
+        size = np.exp(
+            np.average(self.logs - np.log(np.abs(shape) + (shape == 0)), weights=weights**2 + 1e-300)
+        )
         yield self.view.restore(Sum([Product(free(sign * size), factors)]))
 
     def _parities(self, values: Floats) -> list[bool]:

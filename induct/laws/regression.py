@@ -60,7 +60,9 @@ def saved_bits(gains: Floats, rows: int) -> Floats:
 class Regression:
     """Fits weights·response by weights·features. The rows of `given` are always in the fit."""
 
-    def __init__(self, features: Features, weights: Floats, response: Floats, given: Floats, budget: Budget) -> None:
+    def __init__(
+        self, features: Features, weights: Floats, response: Floats, given: Floats, budget: Budget
+    ) -> None:
         self.features, self.budget = features, budget
         self.weights = _flushed(weights / (np.abs(weights).max() + 1e-300), np.dtype(float))
         self.basis = orthonormal(given * self.weights)
@@ -139,7 +141,9 @@ class Regression:
             some = firsts[start : start + 32]
             directions = self._columns(some.tolist())
             overlaps, explained = self._against(directions), (directions @ self.residual)[:, None]
-            scores = self._scores(correlations - overlaps * explained, self.norms - overlaps**2, squared - explained**2)
+            scores = self._scores(
+                correlations - overlaps * explained, self.norms - overlaps**2, squared - explained**2
+            )
             seconds = scores.argmin(axis=1)
             for row in smallest(scores[np.arange(len(some)), seconds] + self.features.bits[some], 2):
                 pair = (int(some[row]), int(seconds[row]))
@@ -173,7 +177,9 @@ class Regression:
             yield tuple(support), float(matrix[-1, -1] ** 2)
             inverse = np.linalg.inv(matrix[:-1, :-1] + 1e-30 * np.eye(len(support)))
             losses = (inverse @ matrix[:-1, -1]) ** 2 / (inverse * inverse).sum(axis=1)
-            costs = self.rows / 2 * np.log2(losses + matrix[-1, -1] ** 2 + _EXACT) - self.features.bits[support]
+            costs = (
+                self.rows / 2 * np.log2(losses + matrix[-1, -1] ** 2 + _EXACT) - self.features.bits[support]
+            )
             matrix = np.delete(matrix, dropped := int(np.argmin(costs)), axis=1)
             del support[dropped]
 
@@ -188,7 +194,9 @@ class Regression:
             products = self._against(np.vstack([residual, directions.T]))
             overlaps, explained = own @ products[1:], (own @ (self.residual @ directions))[:, None]
             norms = self.norms - (products[1:] ** 2).sum(axis=0) + overlaps**2
-            scores = self._scores(products[0] + overlaps * explained, norms, residual @ residual + explained**2)
+            scores = self._scores(
+                products[0] + overlaps * explained, norms, residual @ residual + explained**2
+            )
             scores -= self.features.bits[list(support), None]
             place, chosen = map(int, np.unravel_index(scores.argmin(), scores.shape))
             if chosen in support:

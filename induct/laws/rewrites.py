@@ -8,7 +8,21 @@ import numpy as np
 
 from induct.language.types import Floats
 from induct.laws.formula import (
-    ONE, Apply, Factor, Input, Node, Number, Path, Product, Sum, free, is_positive, replaced, scaled, walk,
+    ONE,
+    Apply,
+    Factor,
+    Input,
+    Node,
+    Number,
+    Path,
+    Product,
+    Sum,
+    as_sum,
+    free,
+    is_positive,
+    replaced,
+    scaled,
+    walk,
 )  # fmt: skip
 from induct.laws.normal_form import normal
 from induct.laws.prior import formula_bits
@@ -39,9 +53,13 @@ def _equal_forms(formula: Node) -> Iterator[Node]:
             yield from (replaced(formula, path, form) for form in _with_twins_merged(node))
         if isinstance(node, Product):
             for i, (base, exponent) in enumerate(node.factors):
+                others = node.factors[:i] + node.factors[i + 1 :]
+                if isinstance(base, Apply) and base.operator.name == "log" and exponent == ONE:
+                    yield from (replaced(formula, path, f) for f in _with_power_outside(node, base, others))
                 if isinstance(base, Sum):
-                    others = node.factors[:i] + node.factors[i + 1 :]
-                    yield from (replaced(formula, path, f) for f in _rebracketed(node, base, exponent, others))
+                    yield from (
+                        replaced(formula, path, f) for f in _rebracketed(node, base, exponent, others)
+                    )
 
 
 def _over(term: Product, factors: Sequence[Factor], number: Number = ONE) -> Product:
@@ -57,17 +75,23 @@ def _factored(total: Sum) -> Iterator[Sum]:
     """With what several terms share taken out of them."""
     shared = Counter((f[0].key, f[1].value > 0) for term in total.terms for f in term.factors if _is_fixed(f))
     for key, rising in (pair for pair, count in shared.items() if count > 1):
-        group = [t for t in total.terms if any(b.key == key and (e.value > 0) == rising for b, e in t.factors)]
+        group = [
+            t for t in total.terms if any(b.key == key and (e.value > 0) == rising for b, e in t.factors)
+        ]
         common = []
         for base, exponent in filter(_is_fixed, group[0].factors):
-            powers = [next((e.value for b, e in t.factors if b.key == base.key and not e.free), 0) for t in group]
+            powers = [
+                next((e.value for b, e in t.factors if b.key == base.key and not e.free), 0) for t in group
+            ]
             if all(power * exponent.value > 0 for power in powers):
                 common.append((base, Number(min(powers, key=abs))))
         outer = free(1) if all(term.coefficient.free for term in group) else ONE
         if not outer.free and len({abs(term.coefficient.value) for term in group}) == 1:
             outer = group[0].coefficient
         inner = Sum([_over(term, common, outer) for term in group])
-        yield Sum([*(term for term in total.terms if term not in group), Product(outer, [*common, (inner, ONE)])])
+        yield Sum(
+            [*(term for term in total.terms if term not in group), Product(outer, [*common, (inner, ONE)])]
+        )
 
 
 def _with_twins_merged(total: Sum) -> Iterator[Sum]:
@@ -76,14 +100,35 @@ def _with_twins_merged(total: Sum) -> Iterator[Sum]:
         for mine, yours in itertools.product(one.factors, other.factors):
             a, b = Product(ONE, [mine]), Product(ONE, [yours])
             if a.key == b.key and "#" in a.key and np.allclose(_numbers(a), _numbers(b), rtol=0.03, atol=0):
-                rests = [Product(t.coefficient, [f for f in t.factors if f is not twin]) for t, twin in ((one, mine), (other, yours))]
+                rests = [
+                    Product(t.coefficient, [f for f in t.factors if f is not twin])
+                    for t, twin in ((one, mine), (other, yours))
+                ]
                 outer = free(1) if one.coefficient.free and other.coefficient.free else ONE
-                yield Sum([*(t for t in total.terms if t not in (one, other)), Product(outer, [mine, (Sum(rests), ONE)])])
+                yield Sum(
+                    [
+                        *(t for t in total.terms if t not in (one, other)),
+                        Product(outer, [mine, (Sum(rests), ONE)]),
+                    ]
+                )
 
 
 def _numbers(node: Node) -> list[float]:
     products = [part for _, part in walk(node) if isinstance(part, Product)]
-    return [number.value for p in products for number in (p.coefficient, *(exponent for _, exponent in p.factors))]
+    return [
+        number.value for p in products for number in (p.coefficient, *(exponent for _, exponent in p.factors))
+    ]
+
+
+def _with_power_outside(product: Product, log: Apply, others: tuple[Factor, ...]) -> Iterator[Product]:
+    """log(x^p) is p·log(x)."""
+    operand = as_sum(log.operands[0])
+    if len(operand.terms) == 1 and is_positive(operand):
+        for power in {
+            e for b, e in operand.terms[0].factors if not e.free and (e.value == -1 or is_positive(b))
+        }:
+            root = Apply(log.operator, Sum([scaled(operand, exponent=Number(1 / power.value))]))
+            yield Product(product.coefficient.times(power), [*others, (root, ONE)])
 
 
 def _rebracketed(product: Product, base: Sum, exponent: Number, others: tuple[Factor, ...]) -> Iterator[Node]:
@@ -94,13 +139,24 @@ def _rebracketed(product: Product, base: Sum, exponent: Number, others: tuple[Fa
     for factors in moves:
         if all(_is_fixed(f) and (exponent.is_whole or is_positive(f[0])) for f in factors):
             inner = Sum([_over(term, factors) for term in base.terms])
-            yield Product(product.coefficient, [*others, (inner, exponent), *((b, e.times(exponent)) for b, e in factors)])
-    for number in {term.coefficient for term in base.terms if not term.coefficient.free and abs(term.coefficient.value) != 1}:
+            yield Product(
+                product.coefficient,
+                [*others, (inner, exponent), *((b, e.times(exponent)) for b, e in factors)],
+            )
+    for number in {
+        term.coefficient
+        for term in base.terms
+        if not term.coefficient.free and abs(term.coefficient.value) != 1
+    }:
         size = Number(abs(number.value))
         inner = Sum([_over(term, [], size) for term in base.terms])
-        yield Product(product.coefficient.times(Number(size.value**exponent.value)), [*others, (inner, exponent)])
+        yield Product(
+            product.coefficient.times(Number(size.value**exponent.value)), [*others, (inner, exponent)]
+        )
     if exponent == ONE and all(map(_is_fixed, others)):
-        yield Sum([Product(t.coefficient.times(product.coefficient), [*others, *t.factors]) for t in base.terms])
+        yield Sum(
+            [Product(t.coefficient.times(product.coefficient), [*others, *t.factors]) for t in base.terms]
+        )
 
 
 def loosened(formula: Node) -> Node:
@@ -146,4 +202,9 @@ def removals(formula: Node, columns: Sequence[Floats]) -> Iterator[tuple[Node, P
                 if not isinstance(base, Input) or len(node.factors) > 1:
                     typical = float(np.median(values_of(Sum([scaled(base, ONE, exponent)]), columns)))
                     coefficient = free(node.coefficient.value * (typical or 1))
-                    yield replaced(formula, path, Product(coefficient, node.factors[:i] + node.factors[i + 1 :])), path
+                    yield (
+                        replaced(
+                            formula, path, Product(coefficient, node.factors[:i] + node.factors[i + 1 :])
+                        ),
+                        path,
+                    )

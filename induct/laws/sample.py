@@ -11,7 +11,9 @@ from induct.objectives.noise import Misfit, Scale, scales_for
 
 
 class Sample:
-    def __init__(self, columns: Sequence[Floats], y: Floats, trust: Floats | None, inputs: Sequence[Input]) -> None:
+    def __init__(
+        self, columns: Sequence[Floats], y: Floats, trust: Floats | None, inputs: Sequence[Input]
+    ) -> None:
         self.columns, self.y, self.trust, self.inputs = columns, y, trust, inputs
         self.kept: Floats | None = None  # 0 for each outlier
 

@@ -17,7 +17,7 @@ from induct.laws.products import Products
 from induct.laws.rewrites import loosened, relaxed, removals
 from induct.laws.sample import Sample
 from induct.laws.snapping import rounded
-from induct.laws.sums import ratios, sparse_sums, weighted_sum
+from induct.laws.sums import pair_products, ratios, sparse_sums, weighted_sum
 from induct.laws.units import Dimensions
 from induct.laws.views import View, outer_views
 
@@ -43,6 +43,7 @@ class LawSearch:
         self.pool = Pool(sample, language, budget, dimensions)
         self._grown: dict[str, int] = {}
         self._round = self._improved_in = 0
+        self._best_bits = np.inf
         self._hints: list[Node] = []
 
     def run(self) -> Reason:
@@ -53,7 +54,7 @@ class LawSearch:
                 self._begin()
                 if self.is_form and not any(isinstance(node, Sum) for _, node in walk(self.starts[0])):
                     return "solved"
-                for self._round in itertools.count():  # noqa: B020
+                for self._round in itertools.count():
                     library = self._library()
                     if not self.is_form:
                         self._scan(library)
@@ -92,7 +93,8 @@ class LawSearch:
             sample.assume(self.pool.best.misfit)
 
     def _on_best(self, law: Law) -> None:
-        self._improved_in = self._round
+        if law.bits < self._best_bits - 3:
+            self._improved_in, self._best_bits = self._round, law.bits
         self.sample.assume(law.misfit)
         # A long sum can match any smooth curve to the last digit, so only a short law ends the search.
         is_short = law.form_bits + 15 * len(law.values) < 110 + 50 * self._round + 5 * len(self.sample.inputs)
@@ -104,8 +106,16 @@ class LawSearch:
         best = self.pool.best
         if best is None or not self.sample.inputs:
             return not self.sample.inputs
-        patience = 1 if best.misfit.is_nil else 1 + best.own_bits // 45 + 3 * self._has_pattern(best)
-        return self._round - self._improved_in >= patience and self._round >= 1
+        idle_rounds = self._round - self._improved_in
+        if best.misfit.is_nil:
+            return idle_rounds >= 1
+        is_monomial = best.formula.key.count("(") == 1 and "+" not in best.formula.key
+        patience = (
+            0
+            if is_monomial and columns_of(best.formula)
+            else 1 + int(best.length > 55) + int(best.length > 85)
+        )
+        return idle_rounds >= patience + 4 * self._has_pattern(best)
 
     def _has_pattern(self, law: Law) -> bool:
         """Whether rows that are close in the law's inputs, or in any one input, have like errors."""
@@ -114,7 +124,10 @@ class LawSearch:
         points = ranks[sorted(columns_of(law.formula)) or slice(None)]
         distances = (points**2).sum(axis=0) - 2 * points.T @ points + np.diag(np.full(len(errors), np.inf))
         signs = np.sign(errors - np.median(errors))
-        pairs = [(signs, signs[distances.argmin(axis=1)]), *((signs[o][1:], signs[o][:-1]) for o in ranks.argsort(axis=1))]
+        pairs = [
+            (signs, signs[distances.argmin(axis=1)]),
+            *((signs[o][1:], signs[o][:-1]) for o in ranks.argsort(axis=1)),
+        ]
         return any(one @ other > 4 * np.sqrt(len(signs)) for one, other in pairs)
 
     def _view(self, library: Library) -> View:
@@ -134,13 +147,22 @@ class LawSearch:
             derived = [*derived[:2], *(part for formula in leaders for part in _parts(formula))]
         if self.dimensions:
             derived = [*self.dimensions.monomials(self.sample.inputs)[1], *derived]
-        derived = list({node.key: node for node in derived if len(node.key) > 12 and len(node.key) < 70}.values())
-        return Library(self.sample, self.language, inputs, derived[:_MOST_DERIVED], effort, self.budget, self.dimensions)
+        derived = list(
+            {node.key: node for node in derived if len(node.key) > 12 and len(node.key) < 70}.values()
+        )
+        return Library(
+            self.sample, self.language, inputs, derived[:_MOST_DERIVED], effort, self.budget, self.dimensions
+        )
 
     def _scan(self, library: Library) -> None:
         offer, language = self.pool.offer_all, self.language
         firsts, depth = (32, 28) if self._round == 0 else (64, 36)
-        if self._round and self.pool.best and not self.pool.best.misfit.is_nil and not self._has_pattern(self.pool.best):
+        if (
+            self._round
+            and self.pool.best
+            and not self.pool.best.misfit.is_nil
+            and not self._has_pattern(self.pool.best)
+        ):
             depth = 7  # what is left is noise, which no number of terms will explain
         products = Products(self._view(library), library)
         factors, self._hints = products.divisors()
@@ -152,7 +174,10 @@ class LawSearch:
         offer(sparse_sums(self._view(library), library, library.terms, firsts, depth))
         offer(Products(self._view(library), library).with_exponential(library.terms, firsts))
         offer(Products(self._view(library), library).with_tuned_factor(5))
-        powers = [p for p, needs in ((1, "add"), (-1, "div"), (2, "sqrt"), (-2, "sqrt")) if language.has(needs)]
+        offer(pair_products(self._view(library), library), keep=2)
+        powers = [
+            p for p, needs in ((1, "add"), (-1, "div"), (2, "sqrt"), (-2, "sqrt")) if language.has(needs)
+        ]
         for factor in [None, *factors[: 1 + (self._round > 0)]]:
             plain = self._view(library)
             plain = plain.over(factor, library.values(factor)) if factor else plain
@@ -161,12 +186,24 @@ class LawSearch:
                     offer(sparse_sums(view, library, library.terms, firsts // 2, depth), keep=1)
             if language.has("div") and self._round in (0, 2) and plain.is_usable:
                 offer(ratios(plain, library, 60), keep=2)
+        offer(
+            Products(self._view(library), library).with_exponential(
+                library.low_monomials, firsts, with_powers=False
+            ),
+            keep=1,
+        )
         for features in library.dictionaries():
             offer(sparse_sums(self._view(library), library, features, 64, 4))
             offer(Products(self._view(library), library).with_exponential(features, firsts), keep=1)
-        for view in outer_views(self._view(library), language) if self._round in (0, 1) or self._round % 5 == 3 else ():
+        for view in (
+            outer_views(self._view(library), language)
+            if self._round in (0, 1) or self._round % 5 == 3
+            else ()
+        ):
             inner = Products(view, library)
             offer(itertools.chain(inner.monomial(), inner.with_factors(firsts // 2)), keep=1)
+            if self._round == 0:
+                offer(inner.with_exponential(library.low_monomials, firsts, with_powers=False), keep=2)
             if self._round == 1:
                 offer(inner.with_exponential(library.terms, firsts // 2), keep=1)
                 offer(sparse_sums(view, library, library.terms, firsts // 2, 6), keep=1)
@@ -177,19 +214,30 @@ class LawSearch:
         So the laws to build on are the best under each of several limits of length.
         """
         used = max((len(columns_of(law.formula)) for law in self.pool.front()[:8]), default=1)
-        return [limit + 8 * used + 3 * self._round for limit in (45, 28, 65, 36, 95)]
+        longest = self.pool.best.length + 20 if self.pool.best else np.inf
+        return [min(limit + 8 * used + 3 * self._round, longest) for limit in (45, 28, 65, 36, 95)]
 
     def _leaders(self) -> list[Law]:
         ranked = self.pool.ranked()
-        return [law for limit in self._lengths()[::2] for law in [law for law in ranked if law.length <= limit][:1]]
+        return [
+            law
+            for limit in self._lengths()[::2]
+            for law in [law for law in ranked if law.length <= limit][:1]
+        ]
 
     def _grow(self, library: Library, count: int) -> None:
         for limit in itertools.islice(itertools.cycle(self._lengths()), count):
             short = [law for law in self.pool.ranked() if law.length <= limit]
             # A law that fits as one already grown did is the same idea in other words.
             grown = np.array([law.misfit.bits for law in short if law.formula.key in self._grown])
-            fresh = (law for law in short if not (np.abs(grown - law.misfit.bits) < 1.5).any() or law is short[0])
-            due = (law for law in fresh if self._grown.get(law.formula.key, -9) < (self._round - 1 if law is short[0] else -1))
+            fresh = (
+                law for law in short if not (np.abs(grown - law.misfit.bits) < 1.5).any() or law is short[0]
+            )
+            due = (
+                law
+                for law in fresh
+                if self._grown.get(law.formula.key, -9) < (self._round - 1 if law is short[0] else -1)
+            )
             if law := next(due, None):
                 self._grown[law.formula.key] = self._round
                 self._grow_one(law, library)
@@ -200,11 +248,17 @@ class LawSearch:
         variants = [loose, rounded(law)]
         if self.language.has("power"):
             variants += [relaxed(law.formula, sample, widen) for widen in (False, True)]
-        pool.offer_all(itertools.chain(variants, () if self.is_form else wrapped(law.formula, library)), keep=2)
+        pool.offer_all(
+            itertools.chain(variants, () if self.is_form else wrapped(law.formula, library)), keep=2
+        )
         pool.offer_all(Growth(loose, library).proposals(4))
         if len(variants) > 2 and (widened := fit(variants[3 if len(sample.inputs) < 12 else 2], sample, 6)):
             pool.offer_all(Growth(widened.formula, library).proposals(2), keep=2)
-        smaller = [(fitted, path) for formula, path in removals(loose, library.columns) if (fitted := self._refitted(formula))]
+        smaller = [
+            (fitted, path)
+            for formula, path in removals(loose, library.columns)
+            if (fitted := self._refitted(formula))
+        ]
         smaller.sort(key=lambda pair: pair[0].bits)
         pool.offer_all([fitted.formula for fitted, _ in smaller[:2]], keep=1)
         for fitted, path in smaller[:3]:

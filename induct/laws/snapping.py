@@ -43,12 +43,16 @@ def _neighbours(law: Law, sample: Sample) -> Iterator[Law | None]:
 def rounded(law: Law) -> Node:
     """With each exponent at the nearest half, whatever that costs: a start for further growth."""
     numbers = [
-        free(value) if parameter.factor is None else Number(round(2 * value) / 2 if abs(value) > 0.35 else 0.0)
+        free(value)
+        if parameter.factor is None
+        else Number(round(2 * value) / 2 if abs(value) > 0.35 else 0.0)
         for parameter, value in zip(law.tape.parameters, law.values.tolist(), strict=True)
     ]
     step = np.array([number.value for number in numbers]) - law.values
     values = law.tape.moved(law.values, step).tolist()
-    return normal(law.tape.with_numbers([free(v) if n.free else n for n, v in zip(numbers, values, strict=True)]))
+    return normal(
+        law.tape.with_numbers([free(v) if n.free else n for n, v in zip(numbers, values, strict=True)])
+    )
 
 
 def _fixings(law: Law, sample: Sample) -> Iterator[list[Number]]:
@@ -62,14 +66,22 @@ def _fixings(law: Law, sample: Sample) -> Iterator[list[Number]]:
         waiting = {coefficient for exponent, coefficient, _ in tape.anchors if exponent not in fixed}
         options = []
         for i, parameter in enumerate(parameters):
-            if i not in fixed and not parameter.number.name and (deviation := math.sqrt(max(covariance[i, i], 0)) * law.units[i]):
-                for target, saving in _targets(parameter, values[i], deviation, i in waiting, len(sample.inputs)):
+            if (
+                i not in fixed
+                and not parameter.number.name
+                and (deviation := math.sqrt(max(covariance[i, i], 0)) * law.units[i])
+            ):
+                for target, saving in _targets(
+                    parameter, values[i], deviation, i in waiting, len(sample.inputs)
+                ):
                     misfit = _BITS_PER_SQUARED_DEVIATION * ((values[i] - target) / deviation) ** 2
                     options.append((sample.strictness * saving + law.digit_bits[i] - misfit, i, target))
         gain, i, target = max(options, default=(0, 0, 0))
         if not gain > 0:
             return
-        shift = (target - values[i]) * ((law.values[i] + step[i]) / values[i] if parameters[i].factor is None and values[i] else 1)
+        shift = (target - values[i]) * (
+            (law.values[i] + step[i]) / values[i] if parameters[i].factor is None and values[i] else 1
+        )
         step += covariance[i] * (shift / law.units[i] / covariance[i, i]) * law.units
         covariance -= np.outer(covariance[i], covariance[i]) / covariance[i, i]
         fixed[i] = target
@@ -90,7 +102,9 @@ def _targets(
     if parameter.factor is not None:
         if near_zero:
             yield 0.0, formula_bits(scaled(owner.factors[parameter.factor][0], exponent=number), columns) - 3
-        nearest = np.argmin(_EXPONENT_BITS + _BITS_PER_SQUARED_DEVIATION * ((_EXPONENTS - value) / deviation) ** 2)
+        nearest = np.argmin(
+            _EXPONENT_BITS + _BITS_PER_SQUARED_DEVIATION * ((_EXPONENTS - value) / deviation) ** 2
+        )
         yield float(_EXPONENTS[nearest]), exponent_bits(number) - _EXPONENT_BITS[nearest]
         return
     if near_zero:

@@ -47,11 +47,15 @@ class Findings:
 
 
 class Study:
-    def __init__(self, data: Measurements, language: LawLanguage, budget: Budget, dimensions: Dimensions | None) -> None:
+    def __init__(
+        self, data: Measurements, language: LawLanguage, budget: Budget, dimensions: Dimensions | None
+    ) -> None:
         self.data, self.language, self.budget, self.dimensions = data, language, budget, dimensions
         self.notes: list[str] = []
         self.inputs = [Input(i, bool(column.min() >= 0)) for i, column in enumerate(data.columns)]
-        self.whole = Sample(data.columns, data.y, data.trust, self.inputs if dimensions else self._informative())
+        self.whole = Sample(
+            data.columns, data.y, data.trust, self.inputs if dimensions else self._informative()
+        )
 
     def run(self, names: Mapping[str, int], guess: str | None, form: str | None) -> Findings:
         """`names` are those by which a guess or a form may refer to the columns."""
@@ -62,14 +66,18 @@ class Study:
         sample = self.whole.take(seen[:_SEARCHED_ROWS])
         self.budget.seconds -= min(self.budget.seconds / 2, 0.05 + 1.2 * min(1, rows / _FITTED_ROWS))
         starts = self._starts(sample, names, form or guess, is_form=form is not None)
-        search = LawSearch(sample, self.language, self.budget, self.dimensions, starts, is_form=form is not None)
+        search = LawSearch(
+            sample, self.language, self.budget, self.dimensions, starts, is_form=form is not None
+        )
         if form is None and (rows < 3 or not np.ptp(self.data.y)):
             self.notes.append("The target never changes." if rows > 2 else "A law needs at least three rows.")
             reason: Reason = "solved"
         else:
             reason = search.run()
         if form is not None and search.pool.best is None:
-            raise InputError(f"the form {excerpt(form)} cannot be fitted: it breaks the units or the size limit, or has too many constants")
+            raise InputError(
+                f"the form {excerpt(form)} cannot be fitted: it breaks the units or the size limit, or has too many constants"
+            )
 
         constant = _constant(sample)
         best = search.pool.best or constant
@@ -77,16 +85,25 @@ class Study:
         if len(seen) > len(sample):
             sample = self.whole.take(seen[:_CHOOSING_ROWS])
             best, constant = self._chosen_again(best, search.pool, sample), _constant(sample)
-        gain = constant.bits - best.bits if columns_of(best.formula) else 0.0
+        elif not columns_of(best.formula):
+            laws = (
+                law for law in search.pool.ranked()[:30] if _gain(law, constant, sample) > _LEAST_GAIN + 3
+            )
+            best = next(filter(None, map(search.pool.presentable, laws)), best)
+        gain = _gain(best, constant, sample)
         if gain <= _LEAST_GAIN and form is None:
             best = constant
         fitted_rows = np.sort(order[-_FITTED_ROWS:])
         everything = self.whole.take(fitted_rows)
         final = _constant(everything) if best is constant else _refitted(best, everything, patient=True)
         if final is None:  # it is undefined on a row that it had not seen
-            usable = (_refitted(law, everything, patient=True) for law in search.pool.ranked() if search.pool.presentable(law))
+            usable = (
+                _refitted(law, everything, patient=True)
+                for law in search.pool.ranked()
+                if search.pool.presentable(law)
+            )
             final = best = next(filter(None, usable), None) or _constant(everything)
-            gain = _constant(everything).bits - final.bits
+            gain = _gain(final, _constant(everything), everything)
         return Findings(final, fitted_rows, best.formula, seen, unseen, gain, frontier, reason, self.notes)
 
     def _informative(self) -> list[Input]:
@@ -94,16 +111,22 @@ class Study:
         kept: dict[bytes, list[Input]] = {}
         for v, name, column in zip(self.inputs, self.data.names, self.data.columns, strict=True):
             alike = kept.setdefault(column[:: len(column) // 64 + 1].tobytes(), [])
-            twin = next((other for other in alike if np.array_equal(self.data.columns[other.column], column)), None)
+            twin = next(
+                (other for other in alike if np.array_equal(self.data.columns[other.column], column)), None
+            )
             if twin:
-                self.notes.append(f"Left out {excerpt(name)}, which repeats {excerpt(self.data.names[twin.column])}.")
+                self.notes.append(
+                    f"Left out {excerpt(name)}, which repeats {excerpt(self.data.names[twin.column])}."
+                )
             elif np.ptp(column):
                 alike.append(v)
             elif len(column) > 1:
                 self.notes.append(f"Left out {excerpt(name)}, which never changes.")
         return sorted(v for alike in kept.values() for v in alike)
 
-    def _starts(self, sample: Sample, names: Mapping[str, int], text: str | None, is_form: bool) -> list[Node]:
+    def _starts(
+        self, sample: Sample, names: Mapping[str, int], text: str | None, is_form: bool
+    ) -> list[Node]:
         if text is None:
             return []
         form = read_form(text, self.language, {name: self.inputs[i] for name, i in names.items()})
@@ -111,16 +134,30 @@ class Study:
             raise InputError(f"{excerpt(text)} uses an operator that is not allowed")
         laws = started(form, sample, self.budget)
         if not laws:
-            raise InputError(f"{excerpt(text)} is undefined on some rows, for every value of its constants that was tried")
+            raise InputError(
+                f"{excerpt(text)} is undefined on some rows, for every value of its constants that was tried"
+            )
         return [law.formula for law in laws] if is_form else as_guess(laws[0].formula, self.language, sample)
 
     def _chosen_again(self, best: Law, pool: Pool, sample: Sample) -> Law:
         """More rows may pay for a longer law, or show that a constant was not a simple number after all."""
-        rivals = [law for law in pool.ranked()[:12] if law.misfit.bits < best.misfit.bits and pool.presentable(law)][:3]
+        rivals = [
+            law for law in pool.ranked()[:12] if law.misfit.bits < best.misfit.bits and pool.presentable(law)
+        ][:3]
         refits = [_refitted(law, sample) for law in (best, *rivals)]
-        if refits[0] and (loose := fit(loosened(refits[0].formula), sample)) and loose.misfit.bits < refits[0].misfit.bits - 5:
+        if (
+            refits[0]
+            and (loose := fit(loosened(refits[0].formula), sample))
+            and loose.misfit.bits < refits[0].misfit.bits - 5
+        ):
             refits.append(pool.presentable(tidied(loose, sample)))
         return min(filter(None, refits), key=lambda law: law.bits, default=best)
+
+
+def _gain(law: Law, constant: Law, sample: Sample) -> float:
+    """Strictness decides between laws. Whether there is any law is judged without it."""
+    leniency = (law.form_bits - constant.form_bits) * (1 - 1 / sample.strictness)
+    return constant.bits - law.bits + leniency if columns_of(law.formula) else 0.0
 
 
 def _constant(sample: Sample) -> Law:
@@ -128,14 +165,20 @@ def _constant(sample: Sample) -> Law:
     sample.scale, sample.kept = sample.scales[0], None
     law = fit(Sum([Product(free(sample.y[0]))]), sample, patient=True)
     assert law
-    others = (_refitted(replace(law, misfit=replace(law.misfit, scale=scale)), sample) for scale in sample.scales)
-    return replace(law, misfit=replace(law.misfit, bits=min(other.misfit.bits for other in (law, *others) if other)))
+    others = (
+        _refitted(replace(law, misfit=replace(law.misfit, scale=scale)), sample) for scale in sample.scales
+    )
+    return replace(
+        law, misfit=replace(law.misfit, bits=min(other.misfit.bits for other in (law, *others) if other))
+    )
 
 
 def _refitted(law: Law, sample: Sample, patient: bool = False) -> Law | None:
     """On other rows, under the kind of noise that suited it, and without the outliers among them."""
     knee = law.misfit.scale.knee
-    sample.scale = min(sample.scales, key=lambda s: abs(math.log(min(s.knee, 1e300) / min(knee, 1e300))))
+    sample.scale = min(
+        sample.scales, key=lambda s: abs(math.log(min(s.knee, 1e300)) - math.log(min(knee, 1e300)))
+    )
     sample.kept = None
     refit = fit(law.formula, sample, 0)
     for _ in range(2):

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from induct.engine.selection import smallest
 from induct.laws.features import Features, joined, monomial_powers, monomials
 from induct.laws.formula import ONE, Node, Number, Product, Sum, free, scaled
 from induct.laws.library import Library
-from induct.laws.regression import Regression, solve
+from induct.laws.regression import Regression, saved_bits, solve
 from induct.laws.views import View
 
 _UNIT = Sum([Product(ONE)])
@@ -16,8 +17,12 @@ _UNIT = Sum([Product(ONE)])
 def weighted_sum(view: View, library: Library, nodes: Sequence[Node]) -> Node:
     """The least-squares combination of the nodes and a constant."""
     nodes = [*nodes, _UNIT]
-    weights = solve(np.array([library.values(node) for node in nodes]) * view.weights, view.target * view.weights)
-    return view.restore(Sum([scaled(node, free(weight)) for node, weight in zip(nodes, weights, strict=True)]))
+    weights = solve(
+        np.array([library.values(node) for node in nodes]) * view.weights, view.target * view.weights
+    )
+    return view.restore(
+        Sum([scaled(node, free(weight)) for node, weight in zip(nodes, weights, strict=True)])
+    )
 
 
 def sparse_sums(view: View, library: Library, features: Features, firsts: int, depth: int) -> Iterator[Node]:
@@ -26,6 +31,28 @@ def sparse_sums(view: View, library: Library, features: Features, firsts: int, d
         # Short sums are worth having even when they fit badly, as starts for growth.
         if support and (rank == 0 or len(support) <= 3):
             yield weighted_sum(view, library, [features.node(i) for i in support])
+
+
+def pair_products(view: View, library: Library) -> Iterator[Node]:
+    """Three matrix products score a·f·g + c for every pair of features."""
+    features = library.factors
+    weights = view.weights / np.linalg.norm(view.weights / view.weights.max()) / view.weights.max()
+    residual = weights * view.target - weights * (weights**2 @ view.target)
+    values, squares = features.values, features.squares
+    totals = (squares * weights**2) @ squares.T
+    norms = totals - ((values * weights**2) @ values.T) ** 2
+    gains = ((values * (weights * residual)) @ values.T) ** 2 / np.where(
+        norms > 1e-12 * totals, norms, np.inf
+    )
+    library.budget.candidates += gains.size // 2
+    bits = (
+        features.bits
+        + features.bits[:, None]
+        - saved_bits(np.tril(gains) / (residual @ residual), library.rows)
+    )
+    for place in smallest(bits.ravel(), 3).tolist():
+        factors = [(features.node(i), ONE) for i in divmod(place, len(features))]
+        yield weighted_sum(view, library, [Sum([Product(ONE, factors)])])
 
 
 def ratios(view: View, library: Library, count: int) -> Iterator[Node]:

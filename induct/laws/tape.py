@@ -67,12 +67,16 @@ class Tape:
         return map_numbers(self.formula, lambda number: numbers[next(places)] if number.free else number)
 
     def with_values(self, values: Floats) -> Node:
-        return self.with_numbers([Number(v, True, p.number.name) for p, v in zip(self.parameters, values.tolist(), strict=True)])
+        return self.with_numbers(
+            [Number(v, True, p.number.name) for p, v in zip(self.parameters, values.tolist(), strict=True)]
+        )
 
     def _place(self, number: Number, owner: Node, factor: int | None, path: Path) -> int:
         if not number.free:
             return -1
-        place = self._named.setdefault(number.name, len(self.parameters)) if number.name else len(self.parameters)
+        place = (
+            self._named.setdefault(number.name, len(self.parameters)) if number.name else len(self.parameters)
+        )
         if place == len(self.parameters):
             self.parameters.append(Parameter(number, owner, factor, path))
         self._places.append(place)
@@ -168,7 +172,9 @@ class Tape:
             return apply_floats(operator, parts)
 
         def forward(values: Floats) -> tuple[Any, Backward]:
-            operands, backwards = zip(*[part(values) if callable(part) else (part, None) for part in parts], strict=True)
+            operands, backwards = zip(
+                *[part(values) if callable(part) else (part, None) for part in parts], strict=True
+            )
             value = apply_floats(operator, operands)
 
             def backward(influence: Any, matrix: Floats) -> None:

@@ -21,15 +21,24 @@ class Dimensions:
 
     def describe_constants(self, formula: Node) -> list[str]:
         def describe(powers: Floats) -> str:
-            named = [(base, Fraction(p).limit_denominator(12)) for base, p in zip(self.bases, powers, strict=True) if p]
-            return " ".join(base if p == 1 else f"{base}^{p}" if p.denominator == 1 else f"{base}^({p})" for base, p in named)
+            named = [
+                (base, Fraction(p).limit_denominator(12))
+                for base, p in zip(self.bases, powers, strict=True)
+                if p
+            ]
+            return " ".join(
+                base if p == 1 else f"{base}^{p}" if p.denominator == 1 else f"{base}^({p})"
+                for base, p in named
+            )
 
         return list(map(describe, self.of_constants(formula) or []))
 
     def with_probes(self, columns: Sequence[Floats]) -> list[Floats]:
         """The columns, then their first two rows as they would read in other base units."""
         factors = np.exp(self.inputs @ (0.1 * np.sqrt(np.arange(len(self.target)) + 2.0)))
-        return [np.append(column, factor * column[:2]) for column, factor in zip(columns, factors, strict=True)]
+        return [
+            np.append(column, factor * column[:2]) for column, factor in zip(columns, factors, strict=True)
+        ]
 
     @staticmethod
     def are_consistent(values: Floats) -> Mask:
@@ -41,7 +50,9 @@ class Dimensions:
         matrix = [[Fraction(v).limit_denominator(12) for v in row] for row in self.inputs.T.tolist()]
 
         def monomial(powers: Sequence[float | Fraction]) -> Node:
-            return Sum([Product(ONE, [(v, Number(float(p))) for v, p in zip(inputs, powers, strict=True) if p])])
+            return Sum(
+                [Product(ONE, [(v, Number(float(p))) for v, p in zip(inputs, powers, strict=True) if p])]
+            )
 
         rows, pivots = reduced(matrix)
         groups = []
@@ -78,7 +89,9 @@ class Dimensions:
                     equations.extend([inner, of(exponent)] if exponent.free else [])
                     total = total + exponent.value * inner
                 return total
-            parts = [of(part) for part in (node.terms if isinstance(node, Sum) else node.operands)] or [known()]
+            parts = [of(part) for part in (node.terms if isinstance(node, Sum) else node.operands)] or [
+                known()
+            ]
             return _combined(node, parts, equations)
 
         equations.append(of(formula) - known(self.target if target is None else target))

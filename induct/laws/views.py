@@ -21,14 +21,20 @@ class View:
         """`slopes` are those of the present target by the new one."""
         weights = self.weights * np.abs(slopes)
         usable = np.isfinite(target) & np.isfinite(weights)
-        return View(np.where(usable, target, 0), np.where(usable, weights, 0), lambda node: self.restore(restore(node)))
+        return View(
+            np.where(usable, target, 0),
+            np.where(usable, weights, 0),
+            lambda node: self.restore(restore(node)),
+        )
 
     @property
     def is_usable(self) -> bool:
         return bool(np.count_nonzero(self.weights) >= 0.75 * len(self.weights) and np.ptp(self.target))
 
     def over(self, factor: Node, values: Floats) -> "View":
-        return self.then(self.target / values, values, lambda node: Sum([Product(ONE, [(factor, ONE), (node, ONE)])]))
+        return self.then(
+            self.target / values, values, lambda node: Sum([Product(ONE, [(factor, ONE), (node, ONE)])])
+        )
 
     def raised(self, power: int) -> "View":
         # A root has one sign, and rows of the other are noise around zero.
@@ -37,16 +43,25 @@ class View:
         ratio = sign * self.target / size
         target = ratio**power if power % 2 else np.where(ratio > 0, ratio, np.nan) ** power
         outer = free(sign * size)
-        return self.then(target, size * ratio / target / power, lambda n: Sum([scaled(n, outer, Number(1 / power))]))
+        return self.then(
+            target, size * ratio / target / power, lambda n: Sum([scaled(n, outer, Number(1 / power))])
+        )
 
     def shifted(self, offset: float) -> "View":
-        return self.then(self.target - offset, np.ones(1), lambda node: Sum([scaled(node), Product(free(offset))]))
+        """The offset is only a guess, so the rows close to it count for little."""
+        rest = self.target - offset
+        trust = np.minimum(1, np.abs(rest) / np.median(np.abs(rest)))
+        return self.then(rest, trust, lambda node: Sum([scaled(node), Product(free(offset))]))
 
 
 def outer_views(plain: View, language: LawLanguage) -> Iterator[View]:
-    """The target less its floor or its ceiling, and under the inverse of each function whose range holds it."""
-    low, high = plain.target.min(), plain.target.max()
-    yield from (plain.shifted(offset) for offset in (low - 0.002 * (high - low), high + 0.002 * (high - low)))
+    """The target or its reciprocal less a floor or a ceiling, and the target under each inverse function."""
+    for view in (plain, plain.raised(-1)) if language.has("div") and plain.target.min() > 0 else (plain,):
+        low, high = view.target.min(), view.target.max()
+        margin = 0.002 * (np.median(view.target) - low), 0.002 * (high - np.median(view.target))
+        yield from (
+            view.shifted(offset) for offset in (low - margin[0], high + margin[1])[: 1 + (view is plain)]
+        )
     for operator in language.functions.values():
         if operator.inverses and operator.slopes and operator.name != "exp":
             target = apply_floats(operator.inverses[0], [plain.target])
@@ -54,5 +69,8 @@ def outer_views(plain: View, language: LawLanguage) -> Iterator[View]:
             target[~np.isclose(apply_floats(operator, [target]), plain.target, rtol=1e-6, atol=0)] = np.nan
             (slopes,) = operator.slopes(plain.target, target)
             view = plain.then(target, slopes, lambda n, f=operator: as_sum(Apply(f, as_sum(n))))  # type: ignore[misc]
-            if np.count_nonzero(view.weights) >= 0.95 * np.count_nonzero(plain.weights) and np.abs(plain.target).max() > 0.1:
+            if (
+                np.count_nonzero(view.weights) >= 0.95 * np.count_nonzero(plain.weights)
+                and np.abs(plain.target).max() > 0.1
+            ):
                 yield view

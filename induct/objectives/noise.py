@@ -79,7 +79,8 @@ def _gaussian_bits(count: int, variance: float) -> float:
 def scales_for(y: Floats, trust: Floats | None) -> list[Scale]:
     """Additive first. Where the user has given error bars or weights, those settle it."""
     sizes = np.abs(y[y != 0])
-    if trust is not None or len(sizes) < 4:
+    # Noise in proportion to the value would hardly ever give an exact zero.
+    if trust is not None or len(sizes) < max(4, 0.9 * len(y)):
         return [Scale(y, math.inf, trust)]
     middle, low = np.quantile(sizes, [0.5, 0.04])
     low = max(low / 4, sizes.max() * 1e-100)

@@ -13,7 +13,10 @@ Mark = Literal[".", ","]
 _MISSING = re.compile(r"|[-–—?.]+|n/?a|n\.a\.|nan|null|none|missing|[-+]?inf(?:inity)?|#[\w/]+[!?]?", re.I)
 _DECORATION = str.maketrans("−–", "--", "$€£¥ '’_\u00a0\u202f\u2009")
 _PATTERNS = {
-    mark: re.compile(rf"[-+]?(?=[{mark}]?\d)(?:[1-9]\d{{0,2}}(?:[{group}]\d{{2,3}})*[{group}]\d{{3}}|\d*)(?:[{mark}]\d*)?(?:e[-+]?\d+)?%?", re.I)
+    mark: re.compile(
+        rf"[-+]?(?=[{mark}]?\d)(?:[1-9]\d{{0,2}}(?:[{group}]\d{{2,3}})*[{group}]\d{{3}}|\d*)(?:[{mark}]\d*)?(?:e[-+]?\d+)?%?",
+        re.I,
+    )
     for mark, group in (".,", ",.")
 }
 
@@ -32,7 +35,11 @@ def is_number(cell: Any) -> bool:
 def is_missing(cell: Any) -> bool:
     if isinstance(cell, str):
         return bool(_MISSING.fullmatch(cell.strip()))
-    return cell is None or type(cell).__name__ in ("NAType", "NaTType") or (isinstance(cell, float) and math.isnan(cell))
+    return (
+        cell is None
+        or type(cell).__name__ in ("NAType", "NaTType")
+        or (isinstance(cell, float) and math.isnan(cell))
+    )
 
 
 def decimal_mark(cells: Iterable[tuple[str, Any]], has_points: bool = False) -> Mark:
@@ -48,7 +55,9 @@ def decimal_mark(cells: Iterable[tuple[str, Any]], has_points: bool = False) -> 
                 doubtful = doubtful or (place, cell)
     if len(shown) == 2:
         (one, point), (other, comma) = shown["."], shown[","]
-        raise InputError(f"{other} has {comma} with a decimal comma, but {one} has {point}; use one mark throughout")
+        raise InputError(
+            f"{other} has {comma} with a decimal comma, but {one} has {point}; use one mark throughout"
+        )
     if doubtful and not shown:
         raise InputError(
             f"{doubtful[0]}: the comma in {excerpt(doubtful[1])} could mark decimals or thousands; "

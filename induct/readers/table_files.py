@@ -35,9 +35,13 @@ def _from_sheet(path: Path) -> Table:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        book = CalamineWorkbook.from_path(path)
-        sheets = ((name, book.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in book.sheet_names)
-        name, rows = next(((n, r) for n, r in sheets if _first_data_row(r[:_HEAD_ROWS]) is not None), ("", []))
+        book = CalamineWorkbook.from_path(path, load_merged_cells=False)
+        sheets = (
+            (name, book.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in book.sheet_names
+        )
+        name, rows = next(
+            ((n, r) for n, r in sheets if _first_data_row(r[:_HEAD_ROWS]) is not None), ("", [])
+        )
     except (CalamineError, OSError) as error:
         raise InputError(f"cannot read {path}: {error}") from None
     names, start = _header(rows[:_HEAD_ROWS])
@@ -56,14 +60,22 @@ def _from_text(text: str) -> Table:
     headed = lines[max(0, lines.index(numeric[0]) - 1) :][: len(numeric) + 1] if numeric else lines
     dialect = Detector().detect("".join(headed), delimiters=[",", ";", "\t", "|", " "])
     separator = (dialect and dialect.delimiter) or ","
-    head = list(csv.reader((line.strip() if separator == " " else line for line in lines), delimiter=separator, skipinitialspace=True))
+    head = list(
+        csv.reader(
+            (line.strip() if separator == " " else line for line in lines),
+            delimiter=separator,
+            skipinitialspace=True,
+        )
+    )
     names, start = _header(head)
-    mark: Mark | None = decimal_mark((f"line {n}", c) for n, row in enumerate(head[start:], start + 1) for c in row)
+    mark: Mark | None = decimal_mark(
+        (f"line {n}", c) for n, row in enumerate(head[start:], start + 1) for c in row
+    )
     width = max(len(names), *map(len, head[start:]))
     frame = pandas.read_csv(
         io.BytesIO(text.encode()), sep=r"\s+" if separator == " " else separator, decimal=mark, header=None,
         names=range(width), skiprows=start, skip_blank_lines=False, skipinitialspace=True, index_col=False,
-        float_precision="high" if len(text) > 2**24 else "round_trip", low_memory=False,
+        low_memory=False,
     )  # fmt: skip
     columns = [frame[i].to_numpy() for i in frame]
     places = np.arange(len(frame)) + start + 1
@@ -99,6 +111,10 @@ def _header(rows: Sequence[Sequence[Any]]) -> tuple[list[str], int]:
         return [f"x{i + 1}" for i in range(len(rows[first]) - 1)] + ["y"], first
     header = candidates[-1]
     # A row of units may stand between the names and the numbers.
-    if header - 1 in candidates and len(rows[header - 1]) == len(rows[header]) and filled[header - 1] >= max(filled[header:]):
+    if (
+        header - 1 in candidates
+        and len(rows[header - 1]) == len(rows[header])
+        and filled[header - 1] >= max(filled[header:])
+    ):
         header -= 1
     return [" ".join(str(cell).split()).lstrip("# ") for cell in rows[header]], header + 1

@@ -33,7 +33,9 @@ def from_data(data: Any, y: Any = None) -> Table:
     try:
         if hasattr(data, "columns") or isinstance(data, Mapping):
             keys = list(getattr(data, "columns", data))
-            columns = [np.asarray(data.iloc[:, i] if hasattr(data, "iloc") else data[k]) for i, k in enumerate(keys)]
+            columns = [
+                np.asarray(data.iloc[:, i] if hasattr(data, "iloc") else data[k]) for i, k in enumerate(keys)
+            ]
             names = [key if isinstance(key, str) else f"x{i + 1}" for i, key in enumerate(keys)]
         else:
             array = np.asarray(data)
@@ -49,7 +51,9 @@ def from_data(data: Any, y: Any = None) -> Table:
         names.append(name if name not in names else "target")
     if not columns or any(column.shape != columns[0].shape or column.ndim != 1 for column in columns):
         shapes = ", ".join(str(shape) for shape in dict.fromkeys(column.shape for column in columns))
-        raise InputError(f"every column, and y, must have one value for each row; their shapes are {shapes or 'empty'}")
+        raise InputError(
+            f"every column, and y, must have one value for each row; their shapes are {shapes or 'empty'}"
+        )
     return Table(names, columns, np.arange(len(columns[0])) + 1)
 
 
@@ -72,9 +76,13 @@ def find_column(wanted: str, names: Sequence[str]) -> int:
     for read in (str, stem, folded, lambda name: folded(stem(name))):
         if found := [i for i, name in enumerate(names) if read(name) == read(str(wanted))]:
             if len(found) > 1:
-                raise InputError(f"{excerpt(wanted)} could mean column {found[0] + 1} or column {found[1] + 1}")
+                raise InputError(
+                    f"{excerpt(wanted)} could mean column {found[0] + 1} or column {found[1] + 1}"
+                )
             return found[0]
-    raise InputError(f"there is no column {excerpt(wanted)}; the columns are {excerpt(', '.join(names), 200)}")
+    raise InputError(
+        f"there is no column {excerpt(wanted)}; the columns are {excerpt(', '.join(names), 200)}"
+    )
 
 
 def measurements(table: Table, target: str | None, weights: Any = None, errors: Any = None) -> Measurements:
@@ -122,7 +130,9 @@ def measurements(table: Table, target: str | None, weights: Any = None, errors: 
         complete &= doubt > 0
         trust = 1 / doubt[complete] if role == "errors" else np.sqrt(doubt[complete])
     if not complete.any():
-        raise InputError("no row has a value in every column" + ", and a weight above zero" * (weights is not None))
+        raise InputError(
+            "no row has a value in every column" + ", and a weight above zero" * (weights is not None)
+        )
     kept = slice(None) if complete.all() else complete
     return Measurements(
         _distinct([names[i] or f"x{i + 1}" for i in numbers]), [column[kept] for column in numbers.values()],
@@ -134,7 +144,9 @@ def _per_row(values: Any, rows: int, role: str) -> Floats:
     try:
         return np.broadcast_to(np.asarray(values, float), (rows,))
     except (TypeError, ValueError):
-        raise InputError(f"{role} must be a column's name, or one number for each of the {rows} rows") from None
+        raise InputError(
+            f"{role} must be a column's name, or one number for each of the {rows} rows"
+        ) from None
 
 
 def _data_rows(table: Table, notes: list[str]) -> Mask:
@@ -148,7 +160,9 @@ def _data_rows(table: Table, notes: list[str]) -> Mask:
             last = np.flatnonzero(rows)[-3:]
             totals[last] |= np.array([bool(_SUMMARY.fullmatch(str(cell))) for cell in column[last]], bool)
     if totals.any():
-        notes.append(f"Left out, as a summary of the others: {listed(table.place_word, table.places[totals])}.")
+        notes.append(
+            f"Left out, as a summary of the others: {listed(table.place_word, table.places[totals])}."
+        )
     # In an array, unlike a file, a row of nothing but gaps is still a row that the user should hear of.
     return rows & ~totals if table.mark or not rows.any() or table.places[0] > 1 else ~totals
 
@@ -167,7 +181,9 @@ def _numeric_columns(table: Table, rows: Mask) -> dict[int, Floats]:
 
 
 def _read_column(table: Table, index: int, cells: list[Any], places: Integers) -> Floats:
-    mark = table.mark or decimal_mark((f"{table.place_word} {n}", cell) for n, cell in zip(places, cells, strict=True))
+    mark = table.mark or decimal_mark(
+        (f"{table.place_word} {n}", cell) for n, cell in zip(places, cells, strict=True)
+    )
     values = [read_cell(cell, mark) for cell in cells]
     if None in values:
         row = values.index(None)
@@ -179,5 +195,7 @@ def _read_column(table: Table, index: int, cells: list[Any], places: Integers) -
 def _distinct(names: Sequence[str]) -> tuple[str, ...]:
     seen: dict[str, None] = {}
     for name in names:
-        seen[next(n for k in range(1, len(names) + 2) if (n := name if k == 1 else f"{name}_{k}") not in seen)] = None
+        seen[
+            next(n for k in range(1, len(names) + 2) if (n := name if k == 1 else f"{name}_{k}") not in seen)
+        ] = None
     return tuple(seen)

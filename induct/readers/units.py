@@ -32,7 +32,11 @@ def read_dimensions(units: Units, data: Measurements) -> Dimensions:
         if units != "header":
             raise InputError(f'units must map names to units, or be "header", not {excerpt(units)}')
         units = [unit_in(name) for name in names]
-    texts = {find_column(n, names): unit for n, unit in units.items()} if isinstance(units, Mapping) else dict(enumerate(units))
+    texts = (
+        {find_column(n, names): unit for n, unit in units.items()}
+        if isinstance(units, Mapping)
+        else dict(enumerate(units))
+    )
     if missing := [name for i, name in enumerate(names) if i not in texts]:
         raise InputError(f"{excerpt(missing[0])} has no unit; give 1 for a pure number")
     powers = [_dimensionality(str(texts[i]), name) for i, name in enumerate(names)]
@@ -46,6 +50,10 @@ def _dimensionality(text: str, column: str) -> dict[str, float]:
     try:
         if len(text) > 100 or re.search(r"\^|\*\*|[⁰¹²³⁴-⁹]{2}", _EXPONENT.sub("", text)):
             raise ValueError
-        return dict(registry.parse_units(text.strip() if text.strip() not in ("1", "-") else "").dimensionality)
+        return dict(
+            registry.parse_units(text.strip() if text.strip() not in ("1", "-") else "").dimensionality
+        )
     except Exception:  # Pint's parser raises many kinds
-        raise InputError(f"{excerpt(text)}, given for {excerpt(column)}, is not a unit that Pint knows") from None
+        raise InputError(
+            f"{excerpt(text)}, given for {excerpt(column)}, is not a unit that Pint knows"
+        ) from None

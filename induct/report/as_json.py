@@ -47,7 +47,9 @@ def _law(best: Program, measured: Measured) -> dict[str, Any]:
         "unseen_error": _plain(measured.unseen_error),
         "r_squared": _plain(measured.r_squared),
         "noise": measured.noise,
-        "constants": [{**asdict(constant), "error": _plain(constant.error)} for constant in measured.constants],
+        "constants": [
+            {**asdict(constant), "error": _plain(constant.error)} for constant in measured.constants
+        ],
         "polynomial": _comparison(measured.polynomial),
     }
 

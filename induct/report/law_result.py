@@ -102,5 +102,8 @@ def _compare(
         if len(unseen):
             blind = least_squares(*table(seen), degree)
             unseen_error = root_mean_square(blind(*X[len(seen) :].T) - y[len(seen) :])
-        same = root_mean_square(fit(*X.T) - best(*X.T)) <= 0.3 * error / np.sqrt(len(y)) + 1e-11 * np.abs(y).max()
+        same = (
+            root_mean_square(fit(*X.T) - best(*X.T))
+            <= 0.3 * error / np.sqrt(len(y)) + 1e-11 * np.abs(y).max()
+        )
     return Comparison(fit, fit.rmse, error, bool(same), unseen_error)

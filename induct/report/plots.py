@@ -29,7 +29,9 @@ def plot(result: Result, path: str | os.PathLike[str] | None = None) -> Any:
     columns, y = [column[some] for column in data.columns], data.y[some]
     predicted = best(*columns)
     used = [v.index for v in variables(best.term)] or [0]
-    x, label = (columns[used[0]], data.names[used[0]]) if len(used) == 1 else (predicted, f"predicted {data.target}")
+    x, label = (
+        (columns[used[0]], data.names[used[0]]) if len(used) == 1 else (predicted, f"predicted {data.target}")
+    )
     grid = (np.geomspace if _is_wide(x) else np.linspace)(x.min(), x.max(), 400)
     dots = {"s": 18 if len(y) < 200 else 4, "color": _DATA}
 
@@ -45,7 +47,13 @@ def plot(result: Result, path: str | os.PathLike[str] | None = None) -> Any:
         axes.set(xscale="log" if _is_wide(x) else "linear")
 
     floor = 1e-16 * np.abs(y).max() + 1e-300
-    frontier.step([p.size for p in result.frontier], [p.error + floor for p in result.frontier], "o-", where="post", color=_DATA)
+    frontier.step(
+        [p.size for p in result.frontier],
+        [p.error + floor for p in result.frontier],
+        "o-",
+        where="post",
+        color=_DATA,
+    )
     frontier.plot(best.size, result.measured.error + floor, "*", markersize=16, color=_LAW, label="chosen")
     _label(frontier, "Frontier", "size", "root mean squared error")
     frontier.set(yscale="log")

@@ -23,17 +23,23 @@ def _inverse_pair(one: Operator, other: Operator) -> tuple[Operator, Operator]:
 
 
 SQRT = _function("sqrt", np.sqrt, lambda v, _: 0.5 / v)
-EXP, LOG = _inverse_pair(_function("exp", np.exp, lambda v, _: v), _function("log", np.log, lambda _, a: 1 / a, "LN"))
+EXP, LOG = _inverse_pair(
+    _function("exp", np.exp, lambda v, _: v), _function("log", np.log, lambda _, a: 1 / a, "LN")
+)
 SIN, ASIN = _inverse_pair(
     _function("sin", np.sin, lambda _, a: np.cos(a)), _function("asin", np.arcsin, lambda v, _: 1 / np.cos(v))
 )
 COS, ACOS = _inverse_pair(
-    _function("cos", np.cos, lambda _, a: -np.sin(a)), _function("acos", np.arccos, lambda v, _: -1 / np.sin(v))
+    _function("cos", np.cos, lambda _, a: -np.sin(a)),
+    _function("acos", np.arccos, lambda v, _: -1 / np.sin(v)),
 )
 TAN, ATAN = _inverse_pair(
-    _function("tan", np.tan, lambda v, _: 1 + v * v), _function("atan", np.arctan, lambda _, a: 1 / (1 + a * a))
+    _function("tan", np.tan, lambda v, _: 1 + v * v),
+    _function("atan", np.arctan, lambda _, a: 1 / (1 + a * a)),
 )
-TANH = _function("tanh", np.tanh, lambda v, _: 1 - v * v).undone_by(_function("atanh", np.arctanh, lambda _, a: 1 / (1 - a * a)))
+TANH = _function("tanh", np.tanh, lambda v, _: 1 - v * v).undone_by(
+    _function("atanh", np.arctanh, lambda _, a: 1 / (1 - a * a))
+)
 SINH = _function("sinh", np.sinh, lambda _, a: np.cosh(a))
 COSH = _function("cosh", np.cosh, lambda _, a: np.sinh(a))
 PI = Operator(
