@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from induct.api import search as search
     from induct.api import solve as solve
     from induct.errors import InputError as InputError
+    from induct.filling import fill as fill
     from induct.language.catalog import grammar as grammar
+    from induct.language.custom import operator as operator
     from induct.language.grammar import Grammar as Grammar
     from induct.language.program import Program as Program
     from induct.report.result import Result as Result
@@ -20,6 +22,8 @@ _HOMES = {
     "InputError": "errors",
     "Program": "language.program",
     "Result": "report.result",
+    "fill": "filling",
+    "operator": "language.custom",
     "fit": "api",
     "grammar": "language.catalog",
     "least_squares": "algebra.least_squares",

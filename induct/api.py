@@ -9,15 +9,18 @@ import numpy as np
 
 from induct.engine.budget import Budget, Progress
 from induct.engine.exact import ExactSearch
+from induct.engine.suggestions import suggested_constants
 from induct.engine.table import warm_up
 from induct.errors import GrammarError, InputError, excerpt
 from induct.language import catalog
 from induct.language.catalog import GrammarLike
-from induct.language.types import Value
+from induct.language.types import NUMBER, Value, frozen, type_of
 from induct.problem import Problem, from_pairs
-from induct.readers.problems import from_file, from_text
+from induct.readers.problems import Task, from_file, from_text
 from induct.report.exact_result import exact_result
 from induct.report.result import Result
+from induct.report.sequence_result import sequence_result
+from induct.sequences.search import SequenceSearch
 
 if TYPE_CHECKING:
     from induct.readers.units import Units
@@ -50,7 +53,7 @@ def search(
 
 
 def solve(
-    problem: str | os.PathLike[str] | Problem, grammar: GrammarLike | None = None, **limits: Unpack[Limits]
+    problem: str | os.PathLike[str] | Task, grammar: GrammarLike | None = None, **limits: Unpack[Limits]
 ) -> Result:
     """Solves the text of a puzzle, or the file at a Path. The limits are those of `search`."""
     warm_up()
@@ -59,11 +62,17 @@ def solve(
         problem = from_text(problem)
     elif isinstance(problem, os.PathLike):
         problem = from_file(Path(problem))
-    elif not isinstance(problem, Problem):
+    elif not isinstance(problem, Problem | list):
         raise InputError(f"solve takes text or a Path, not {excerpt(problem)}; search takes pairs")
+    if isinstance(problem, list):
+        terms = list(map(frozen, problem))
+        if {type_of(term) for term in terms if term is not None} != {NUMBER}:
+            raise InputError("a list given to solve is a sequence: numbers, and None for each to find; search takes pairs")
+        sequence = SequenceSearch(terms if None in terms else [*terms, None], catalog.grammar(grammar or "sequences"), budget)
+        return sequence_result(sequence, sequence.run())
     language = catalog.grammar(grammar or problem.grammar)
-    problem = problem.named_as_in(language) if grammar else problem
-    space = language.space(problem.inputs, problem.output)
+    problem = problem.suited_to(language) if grammar else problem
+    space = language.space(problem.inputs, problem.output, suggested_constants(problem) if language.takes_any_constant else ())
     if inexact := [p.operator.name for p in space.productions if not p.operator.is_exact]:
         raise GrammarError(f"{language.name} has {inexact[0]}, which is not exact; measured data go to fit")
     return exact_result(problem, space, budget, ExactSearch(problem, space, budget).run())

@@ -45,7 +45,14 @@ def _parser() -> argparse.ArgumentParser:
         "solve", parents=[shared], help="solve a puzzle, a file of examples or a SyGuS task"
     )
     solve.add_argument("problem", metavar="TEXT|FILE|-", help='such as "6*8=62, 7*1=15, 5*2=17, 3*5=?"')
+    solve.add_argument("--operators", metavar="FILE", help="a Python file of functions marked @induct.operator")
     solve.set_defaults(run=_solve)
+
+    fill = commands.add_parser("fill", parents=[shared], help="fill in a table's output column, in a copy")
+    fill.add_argument("table", metavar="FILE", help="a table in which a few rows have their output")
+    fill.add_argument("--target", metavar="NAME", help="the column to fill in (default: the emptiest)")
+    fill.add_argument("--output", metavar="FILE", help="a new file (default: NAME-filled.csv beside the table)")
+    fill.set_defaults(run=_fill)
 
     fit = commands.add_parser("fit", parents=[shared], help="find the law in a table of measurements")
     fit.add_argument("table", metavar="FILE|-", help="a CSV, TSV or spreadsheet file")
@@ -101,21 +108,35 @@ def _solve(arguments: argparse.Namespace, options: dict[str, Any]) -> "Result":
     from induct.readers.problems import from_file, from_text
 
     given = arguments.problem
-    if os.path.exists(given) or re.fullmatch(r"[^=?\n]*\.[A-Za-z]{1,6}", given):
+    if os.path.exists(given) or re.fullmatch(r"[^=?>\n]*\.[A-Za-z]{1,6}", given):
         problem = from_file(Path(given))
     else:
         problem = from_text(read_standard_input() if given == "-" else given)
 
     from induct.api import solve
+    from induct.language.catalog import grammar, operators_in
     from induct.report.progress import live_progress
 
+    if arguments.operators:
+        operators = operators_in(Path(arguments.operators))
+        options["grammar"] = grammar(options.get("grammar", operators), operators)
     with live_progress() as progress:
         result = solve(problem, progress=progress, **options)
-    if problem.is_sygus and not (arguments.json or arguments.export):
+    if getattr(problem, "is_sygus", False) and not (arguments.json or arguments.export):
         print(f"(\n{result.best.smtlib()}\n)" if result.best else "fail", flush=True)
     else:
         _print(result, arguments)
     return result
+
+
+def _fill(arguments: argparse.Namespace, options: dict[str, Any]) -> "Result":
+    from induct.filling import fill
+    from induct.report.progress import live_progress
+
+    with live_progress() as progress:
+        filled = fill(arguments.table, arguments.target, arguments.output, progress=progress, **options)
+    print(filled, flush=True)
+    return filled.result
 
 
 def _fit(arguments: argparse.Namespace, options: dict[str, Any]) -> "Result":

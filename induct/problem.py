@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from induct.errors import InputError, excerpt
-from induct.language.grammar import Grammar
+from induct.language.grammar import Grammar, literal_text
 from induct.language.terms import Term, Variable, value_or_none
-from induct.language.types import BOOL, LIST, NUMBER, TEXT, Type, Value, frozen, thawed, type_of
+from induct.language.types import BOOL, FLAGS, LIST, NUMBER, TEXT, Type, Value, frozen, type_of
 
 MOST_INPUTS = 64
 Row = tuple[Value, ...]
@@ -39,6 +39,7 @@ class Problem:
     questions: tuple[str, ...] = ()  # the queries as they were typed
     notes: tuple[str, ...] = ()
     is_sygus: bool = False
+    gives_tuples: bool = False
 
     @property
     def known_queries(self) -> list[Row]:
@@ -52,7 +53,35 @@ class Problem:
             answers.append(value_or_none(term, inputs))
         return tuple(answers)
 
-    def named_as_in(self, grammar: Grammar) -> "Problem":
+    @property
+    def is_whole_truth_table(self) -> bool:
+        distinct = {example.inputs for example in self.examples}
+        return all(v.type == BOOL for v in self.inputs) and len(distinct) == 2 ** len(self.inputs)
+
+    def suited_to(self, grammar: Grammar) -> "Problem":
+        return self._typed_as_in(grammar)._named_as_in(grammar)
+
+    def _typed_as_in(self, grammar: Grammar) -> "Problem":
+        """A grammar of truth values or words takes whole numbers as those."""
+        type_ = grammar.types[grammar.starts[0]]
+        if NUMBER in grammar.types.values() or not (type_.width or type_ == BOOL) or self.output != NUMBER:
+            return self
+        inputs = tuple(replace(v, type=type_) for v in self.inputs if not v.implied)
+
+        def converted(values: Row, place: str) -> Row:
+            for value in values:
+                if type(value) is not int or not 0 <= value < 2 ** (type_.width or 1):
+                    raise InputError(f"{place}: {_shown(value)} is not a {type_}")
+            return values if type_.width else tuple(map(bool, values))
+
+        examples = (Example(converted(e.inputs[: len(inputs)], e.place), converted((e.output,), e.place)[0], e.place) for e in self.examples)
+        queries = (converted(query[: len(inputs)], f"query {n}") for n, query in enumerate(self.queries, 1))
+        return replace(
+            self, inputs=inputs, output=type_, examples=tuple(examples), queries=tuple(queries),
+            is_specification=type_ == BOOL, is_riddle=False,
+        )  # fmt: skip
+
+    def _named_as_in(self, grammar: Grammar) -> "Problem":
         """With the input names that a grammar insists on, if it does."""
         typed = [v for v in self.inputs if not v.implied]
         names = [
@@ -70,13 +99,15 @@ class Problem:
 
 def from_pairs(pairs: Iterable[Value], queries: Iterable[Value] = ()) -> Problem:
     """A tuple input is several arguments; anything else is one."""
-    examples = []
+    examples, gives_tuples = [], False
     for number, pair in enumerate(pairs.items() if isinstance(pairs, dict) else pairs, 1):
         if not isinstance(pair, tuple | list) or len(pair) != 2:
             raise InputError(f"example {number} is not an (input, output) pair: {excerpt(pair)}")
         place = f"example {number}"
         examples.append(Example(_row(pair[0], place), _frozen_at(pair[1], place), place))
-    return from_examples(examples, [_row(query, f"query {n}") for n, query in enumerate(queries, 1)])
+        gives_tuples = type(pair[1]) is tuple
+    problem = from_examples(examples, [_row(query, f"query {n}") for n, query in enumerate(queries, 1)])
+    return replace(problem, gives_tuples=gives_tuples)
 
 
 def from_examples(
@@ -97,11 +128,15 @@ def from_examples(
                 f"{example.place} is {_signature(*found)}, but {first.place} is {_signature(types, output)}"
             )
     refuse_contradictions(examples)
-    names = names or _default_names(types)
+    names = names or _default_names(types, output)
     inputs = tuple(Variable(name, i, type_) for i, (name, type_) in enumerate(zip(names, types, strict=True)))
     questions = tuple(f"f({', '.join(map(_shown, query))})" for query in queries)
-    grammar = _default_grammar({*types, output})
-    return Problem(inputs, output, tuple(examples), tuple(queries), grammar, questions=questions)
+    if output == LIST and {type(item) for example in examples for item in example.output} == {bool}:
+        output = FLAGS
+    grammar = _default_grammar(examples, {*types, output})
+    return Problem(
+        inputs, output, tuple(examples), tuple(queries), grammar, is_specification=grammar == "boolean", questions=questions
+    )
 
 
 def refuse_contradictions(examples: Sequence[Example]) -> None:
@@ -116,11 +151,12 @@ def refuse_contradictions(examples: Sequence[Example]) -> None:
 
 
 def _shown(value: Value) -> str:
-    return str(value) if type_of(value) == NUMBER else excerpt(thawed(value))
+    text = literal_text(value, type_of(value))
+    return text if len(text) <= 60 else text[:59] + "…"
 
 
 def _row(given: Value, place: str) -> Row:
-    return tuple(_frozen_at(value, place) for value in (given if isinstance(given, tuple) else (given,)))
+    return tuple(_frozen_at(value, place) for value in (given if type(given) is tuple else (given,)))
 
 
 def _frozen_at(value: Value, place: str) -> Value:
@@ -136,12 +172,18 @@ def _signature(types: Sequence[Type], output: Type) -> str:
     return f"({', '.join(map(str, types))}) -> {output}"
 
 
-def _default_names(types: Sequence[Type]) -> list[str]:
+def _default_names(types: Sequence[Type], output: Type) -> list[str]:
     if len(types) > 4:
         return [f"x{i + 1}" for i in range(len(types))]
     letters = {TEXT: "stuv", BOOL: "pqrs", LIST: ["xs", "ys", "zs", "ws"]}
+    if {TEXT, LIST} & {*types, output}:
+        letters[NUMBER] = "nkmj"  # x is the item of a loop there
     return [letters.get(type_, "xyzw")[types[:i].count(type_)] for i, type_ in enumerate(types)]
 
 
-def _default_grammar(types: set[Type]) -> str:
-    return "arithmetic"
+def _default_grammar(examples: Sequence[Example], types: set[Type]) -> str:
+    if TEXT in types or any(type(v) is tuple and str in map(type, v) for e in examples for v in (*e.inputs, e.output)):
+        return "strings"
+    if types <= {BOOL}:
+        return "boolean"
+    return "arithmetic" if types <= {NUMBER} else "lists"

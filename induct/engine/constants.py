@@ -84,8 +84,9 @@ class ConstantSolver:
 
 def polynomials(space: Space, examples: Sequence[Example]) -> Iterator[Term]:
     """The polynomial of least degree through the examples, if they are enough to determine it."""
-    inputs = [v for v in space.inputs if v.type == NUMBER and not v.implied]
-    if space.types[space.start] != NUMBER or not inputs:
+    inputs = [v for v in space.inputs if v.type == NUMBER and (not v.implied or (v.index < 0 and v in space.leaves[space.start]))]
+    is_known = all(example.inputs[v.index] is not None for example in examples for v in inputs)
+    if space.types[space.start] != NUMBER or not inputs or not is_known:
         return
     for degree in range(1, len(examples)):
         powers = monomials(len(inputs), degree)
@@ -120,16 +121,16 @@ def _admitted(space: Space, head: str, parts: Sequence[tuple[Exact, Term | None]
     """A weighted sum, with fractional weights or over a common denominator, as the grammar allows."""
     parts = [part for part in parts if part[0]] or [(0, None)]
     denominator = math.lcm(*(weight.denominator for weight, _ in parts))
-    forms = [_weighted_sum(parts, signs) for signs in (True, False)]
+    forms = [weighted_sum(parts, signs) for signs in (True, False)]
     if denominator > 1:
-        whole = _weighted_sum([(weight * denominator, term) for weight, term in parts], True)
+        whole = weighted_sum([(weight * denominator, term) for weight, term in parts], True)
         forms.append(call(DIV, whole, Constant(denominator)))
     for form in dict.fromkeys(forms):
         if term := space.admit(form, head):
             yield term
 
 
-def _weighted_sum(parts: Sequence[tuple[Exact, Term | None]], subtracts: bool) -> Term:
+def weighted_sum(parts: Sequence[tuple[Exact, Term | None]], subtracts: bool = True) -> Term:
     def weighted(weight: Exact, term: Term | None) -> Term:
         constant = Constant(whole_if_possible(weight))
         return constant if term is None else term if weight == 1 else _times(constant, term)

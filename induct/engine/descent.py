@@ -21,8 +21,8 @@ from induct.language.operators import INVALID, WILD, Operator
 from induct.language.terms import Term
 from induct.language.types import Floats, Integers
 
-# Given a goal and the work it may spend, yields terms that meet it.
-Solver = Callable[[Goal, float], Iterator[Term]]
+# Given a goal and the work it may spend, yields terms that meet it, or what is left of it as new goals.
+Solver = Callable[[Goal, float], Iterator[Term | Goal]]
 
 _BITS_PER_SIZE = 3.0
 _WORK_PER_CODE = 6
@@ -90,7 +90,8 @@ class Descent:
             )
             if not beam or allowance < 2 * _WORK_PER_GOAL:
                 return
-            yield from self._ask_solvers(beam, allowance / 2, largest)
+            leftovers: list[Goal] = []
+            yield from self._ask_solvers(beam, allowance / 2, largest, leftovers)
             hits: list[tuple[int, int, Goal, int]] = []
             promising: list[tuple[Floats, Brood]] = []
             threshold, limit = np.inf, largest()
@@ -106,7 +107,17 @@ class Descent:
                 if size <= largest():
                     yield from self._completions(goal, row, largest(), twins)
             beam = _best_unseen(promising, width, seen)
+            if leftovers := [g for g in sorted(leftovers, key=self._score) if _is_new(g.head, g.codes, seen)][:width]:
+                for goal in leftovers:
+                    yield from self._direct(goal, largest() - goal.size, twins)
+                beam = sorted(beam + leftovers, key=self._score)
             self.columns.work += _WORK_PER_GOAL * len(beam) // 2
+
+    def smallest(self, goal: Goal, work: float, largest: int) -> Term | None:
+        found: list[Term] = []
+        for term in self.solve(goal, work, lambda: min([largest, *(term.size - 1 for term in found)])):
+            found.append(term)
+        return min(found, key=lambda term: term.size, default=None)
 
     def _direct(self, goal: Goal, largest: int, most: int) -> Iterator[Term]:
         shelf, columns = self.bank.shelves[goal.head], goal.columns
@@ -121,7 +132,7 @@ class Descent:
         else:
             yield goal.fill(self.bank.term(goal.head, row), self.bank)
 
-    def _ask_solvers(self, beam: list[Goal], work: float, largest: Callable[[], int]) -> Iterator[Term]:
+    def _ask_solvers(self, beam: list[Goal], work: float, largest: Callable[[], int], leftovers: list[Goal]) -> Iterator[Term]:
         stop = self.columns.work + work
         for rank, goal in enumerate(beam if self.solvers else ()):
             if self.columns.work > stop:
@@ -129,7 +140,9 @@ class Descent:
             self.budget.check()
             for solver in self.solvers:
                 for term in solver(goal, work if len(beam) == 1 else work / (rank + 3)):
-                    if goal.size + term.size <= largest():
+                    if isinstance(term, Goal):
+                        leftovers += [term] * (term.size < largest())
+                    elif goal.size + term.size <= largest():
                         yield goal.fill(term, self.bank)
 
     def _broods(self, beam: list[Goal], work: float, largest: int) -> Iterator[Brood]:
@@ -248,6 +261,16 @@ class Descent:
         book = self.columns.book(brood.production.operator.takes[brood.position])
         return _BITS_PER_SIZE * brood.sizes + remaining_bits(book, brood.codes)
 
+    def _score(self, goal: Goal) -> float:
+        book = self.columns.book(self.bank.space.types[goal.head])
+        return _BITS_PER_SIZE * goal.size + float(remaining_bits(book, goal.codes[:, None])[0])
+
+
+def _is_new(head: str, codes: Integers, seen: set[tuple[str, bytes]]) -> bool:
+    count = len(seen)
+    seen.add((head, codes.tobytes()))
+    return len(seen) > count
+
 
 def _best_unseen(
     promising: list[tuple[Floats, Brood]], width: int, seen: set[tuple[str, bytes]]
@@ -259,8 +282,7 @@ def _best_unseen(
     beam = []
     for place in smallest(scores, 6 * width).tolist():
         brood, i = owners[place]
-        if (key := (brood.production.operands[brood.position], brood.codes[:, i].tobytes())) not in seen:
-            seen.add(key)
+        if _is_new(brood.production.operands[brood.position], brood.codes[:, i], seen):
             beam.append(brood.goal(i))
             if len(beam) == width:
                 break

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -25,18 +25,22 @@ class Enumerator:
         self.bank, self.budget = bank, bank.budget
         self._work_per_candidate: dict[Production, float] = {}
 
-    def grow(self, quota: float = math.inf) -> None:
-        """Adds the next size. Where that is more work than the quota, the dearest splits are left out."""
+    def grow(self, quota: float = math.inf, extra: Callable[[int], bool] = lambda _: True) -> None:
+        """Adds the next size. Where that is more work than the quota, the dearest splits are left out.
+
+        `extra` may add rows of that size, and says whether it added all that it could.
+        """
         bank, size = self.bank, self.bank.size + 1
         splits = list(self.splits(size))
         affordable = self._affordable(splits, quota)
         self._add_leaves(size)
         for split in affordable:
             self._add_split(split)
+        is_complete = extra(size) and len(affordable) == len(splits)
         for shelf in bank.shelves.values():
             shelf.ends.append(len(shelf))
         bank.size = size
-        if len(affordable) == len(splits) and bank.complete_size == size - 1:
+        if is_complete and bank.complete_size == size - 1:
             bank.complete_size = size
 
     def next_work(self) -> float:
@@ -98,7 +102,9 @@ class Enumerator:
         return _count(split) * self._work_per_candidate.get(split[0], guess)
 
     def _affordable(self, splits: list[Split], quota: float) -> list[Split]:
-        work = np.array([self._work(split) for split in splits])
+        work = np.array([self._work(split) for split in splits], float)
+        # Conditionals multiply fast, and decision trees find the large ones far sooner.
+        work[np.array([split[0].operator.chooses for split in splits], bool) & (work > quota / 300)] = np.inf
         order = np.argsort(work, kind="stable")
         return [splits[i] for i in np.sort(order[work[order].cumsum() <= quota])]
 

@@ -1,5 +1,6 @@
 """The exact search: grows the bank, tries each strategy after each size, and knows when to stop."""
 
+import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,22 +14,25 @@ from induct.engine.constants import ConstantSolver, polynomials
 from induct.engine.descent import Descent, Solver
 from induct.engine.enumeration import Enumerator
 from induct.engine.goals import Goal, parts_as_goals
+from induct.engine.loops import Loops
 from induct.engine.probes import probes_for
 from induct.engine.ranking import ENOUGH_EVIDENCE, Ranking
+from induct.engine.slices import Slices
 from induct.language.codebook import is_plain
 from induct.language.columns import Columns
 from induct.language.grammar import Space
 from induct.language.operators import WILD
 from induct.language.terms import Term
-from induct.language.types import NUMBER
+from induct.language.types import BOOL, NUMBER
 from induct.objectives.description import Prior
-from induct.problem import Problem
+from induct.problem import Earlier, Problem
 
 _FIRST_SAMPLE = 12
 _MOST_PROBES = 4
 _RIVAL_BITS = 7  # a program this much longer than the best has under 1% of its weight
 _OVERWHELMING = 25.0  # bits of evidence past which no rival is expected by luck
 _MILLISECOND = 1e6  # of work
+_SHARE = 80 * _MILLISECOND  # of each second of the budget, for one size
 
 
 class _Refuted(Exception):
@@ -46,22 +50,29 @@ class Outcome:
 
 
 class ExactSearch:
-    def __init__(self, problem: Problem, space: Space, budget: Budget) -> None:
-        self.problem, self.space, self.budget = problem, space, budget
-        self.columns = Columns()
+    def __init__(self, problem: Problem, space: Space, budget: Budget, most_work: float = math.inf) -> None:
+        """`most_work` bounds a search that serves another."""
+        self.problem, self.space, self.budget, self._most_work = problem, space, budget, most_work
+        values = (value for example in problem.examples for value in (*example.inputs, example.output))
+        values = itertools.chain(values, *problem.queries)
+        self.columns = Columns(32 + 3 * max(len(value) if type(value) in (str, tuple) else 0 for value in values))
         self.prior = Prior(space, every_input_matters=problem.is_riddle)
         self.ranking = Ranking(problem, self.prior, self.columns, probes_for(problem, budget.seed))
-        count = len(problem.examples)
-        wanted = min(count, MOST_SAMPLED * 3 // 4 if space.conditionals else _FIRST_SAMPLE)
-        self.sample: list[int] = np.linspace(0, count - 1, wanted).round().astype(int).tolist()
         self.complete_size = 0
         self._improved_at = 0  # the work done when the best program was found
         self._solves_constants = any(space.patterns.values())
-        numbers = [
-            codes for v, codes in zip(problem.inputs, self.ranking.inputs, strict=True) if v.type == NUMBER
-        ]
+        numbers = [codes for v, codes in zip(problem.inputs, self.ranking.inputs, strict=True) if v.type == NUMBER]
         numbers += [self.ranking.target] if problem.output == NUMBER else []
-        self._has_huge_data = any(((codes > 0) & ~is_plain(codes)).any() for codes in numbers)
+        self._is_huge = np.any([(codes > 0) & ~is_plain(codes) for codes in (0 * self.ranking.target, *numbers)], axis=0)
+        self.sample = self._first_sample()
+
+    def _first_sample(self) -> list[int]:
+        """Spread over the examples, and without huge numbers if enough others are left."""
+        usable = np.flatnonzero(~self._is_huge) if (~self._is_huge).sum() >= 8 else np.arange(len(self._is_huge))
+        is_cheap = all(p.operator.kernel for p in self.space.productions)
+        needs_many = self.problem.output == BOOL or (self.space.conditionals and is_cheap)
+        wanted = min(len(usable), MOST_SAMPLED * 3 // 4 if needs_many else _FIRST_SAMPLE)
+        return usable[np.linspace(0, len(usable) - 1, wanted).round().astype(int)].tolist()
 
     def run(self) -> Outcome:
         reason: Reason
@@ -82,10 +93,15 @@ class ExactSearch:
 
     def _search_on_sample(self) -> Reason:
         bank, columns, budget = self._new_bank(), self.columns, self.budget
-        budget.describe = lambda: (bank.size + 1, self._best_text())
+        if self._most_work == math.inf:
+            budget.describe = lambda: (bank.size + 1, self._best_text())
         enumerator = Enumerator(bank)
         solvers: list[Solver] = [ConstantSolver(bank, columns)] if self._solves_constants else []
-        descent = Descent(bank, columns, solvers)
+        if any(production.operator.cuts for production in self.space.productions):
+            plain = Descent(bank, columns, list(solvers))
+            solvers.append(Slices(bank, columns, lambda goal, work: plain.smallest(goal, work, self._largest_wanted())))
+        loops = Loops(bank, columns, self._search_body)
+        descent = Descent(bank, columns, [*solvers, loops] if self.space.loops else solvers)
         root = Goal(self.space.start, self.ranking.target[self.sample])
         cases = [
             Cases(bank, columns, production, self.sample, self.ranking.inputs, self.ranking.target)
@@ -93,7 +109,7 @@ class ExactSearch:
             if {production.head, *production.operands[1:]} == {self.space.start}
         ]
         # No size may take much of the time, so that the strategies above the bank get their turns.
-        quota = max(budget.seconds, 1) * 120 * _MILLISECOND
+        quota = min(min(max(budget.seconds, 1), 1e4) * _SHARE, self._most_work / 4)
         began, is_full = columns.work, False
         while True:
             allowed = min(quota, self._patience() - columns.work)
@@ -101,7 +117,7 @@ class ExactSearch:
                 return "solved"
             rows = sum(map(len, bank.shelves.values()))
             if bank.size < budget.max_size and not enumerator.is_exhausted():
-                is_full = not self._grow(enumerator, allowed)
+                is_full = not self._grow(enumerator, loops, allowed)
             is_last = is_full or bank.size >= budget.max_size or enumerator.is_exhausted()
             if rows == sum(map(len, bank.shelves.values())) and not is_last:
                 continue
@@ -124,11 +140,19 @@ class ExactSearch:
                 return "solved" if self.ranking.best else "exhausted"
             quota *= 1 + is_last
 
+    def _search_body(self, problem: Problem, space: Space, work: float) -> list[Term]:
+        search = ExactSearch(problem, space, self.budget, work)
+        outcome = search.run()
+        self.columns.work += search.columns.work + 2_000_000
+        if outcome.reason in ("time", "interrupted"):
+            raise Stopped(outcome.reason)
+        return [fit.term for fit, _ in outcome.ranking.weighted()[:3]]
+
     def _best_text(self) -> str | None:
         return self.space.grammar.syntax.spell(self.ranking.best.term) if self.ranking.best else None
 
     def _new_bank(self) -> Bank:
-        probes = (self.problem.known_queries or self.ranking.probes)[:_MOST_PROBES]
+        probes = [[None if isinstance(v, Earlier) else v for v in row] for row in self.ranking.probes[:_MOST_PROBES]]
         rows = [*(self.problem.examples[i].inputs for i in self.sample), *probes]
         return Bank(
             self.space,
@@ -138,20 +162,20 @@ class ExactSearch:
             self.budget,
         )
 
-    def _grow(self, enumerator: Enumerator, quota: float) -> bool:
+    def _grow(self, enumerator: Enumerator, loops: Loops, quota: float) -> bool:
         """False where the memory is full."""
         bank, columns = enumerator.bank, self.columns
         # Huge numbers are slow, so large sizes leave them out, and then claim nothing.
-        columns.keeps_huge = self._has_huge_data or enumerator.next_work() < 20 * _MILLISECOND
+        columns.keeps_huge = bool(self._is_huge[self.sample].any()) or enumerator.next_work() < 20 * _MILLISECOND
         columns.left_out = False
         try:
-            enumerator.grow(quota)
+            enumerator.grow(quota, lambda size: loops.add_loops(size, quota / 3))
         except Stopped as stop:
             if stop.reason != "memory":
                 raise
             return False
         finally:
-            columns.keeps_huge = self._has_huge_data
+            columns.keeps_huge = bool(self._is_huge[self.sample].any())
         if columns.left_out:
             bank.complete_size = min(bank.complete_size, bank.size - 1)
         self.complete_size = max(self.complete_size, bank.complete_size)
@@ -181,15 +205,7 @@ class ExactSearch:
                 return
 
     def _try_cases(self, cases: Cases, descent: Descent, effort: float) -> None:
-        def solve_part(goal: Goal) -> Term | None:
-            smallest: list[Term] = []
-            for term in descent.solve(
-                goal, effort / 6, lambda: smallest[-1].size - 1 if smallest else self._largest_wanted()
-            ):
-                smallest.append(term)
-            return min(smallest, key=lambda term: term.size, default=None)
-
-        self._consider(cases.solve(solve_part))
+        self._consider(cases.solve(lambda goal: descent.smallest(goal, effort / 6, self._largest_wanted())))
         strangers = np.setdiff1d(cases.uncovered, cases.sample)
         if 0 < len(strangers) == len(cases.uncovered) and len(self.sample) < MOST_SAMPLED:
             raise _Refuted(strangers[:4].tolist())
@@ -206,7 +222,7 @@ class ExactSearch:
 
     def _note_nearest(self, descent: Descent, root: Goal, effort: float) -> None:
         """Offers the newest row that gets most examples right, and programs that miss just one."""
-        if self.problem.is_specification or self.ranking.is_convincing():
+        if self.problem.is_specification or self._most_work < math.inf or self.ranking.is_convincing():
             return
         bank = descent.bank
         shelf = bank.shelves[root.head]
@@ -238,6 +254,9 @@ class ExactSearch:
         return beyond_luck or self.complete_size >= self._largest_wanted()
 
     def _patience(self) -> float:
+        return min(self._most_work, self._work_that_may_matter())
+
+    def _work_that_may_matter(self) -> float:
         """The work after which more search is not expected to change the result."""
         best = self.ranking.best
         if best is None:

@@ -100,9 +100,11 @@ def _by_pattern(wild: np.ndarray) -> Iterator[Integers]:
 def remaining_bits(book: Codebook, codes: Integers) -> Floats:
     """For each goal in a block, how much there is still to explain."""
     bits: np.ndarray
-    if book.type.width or book.type == BOOL:
+    if book.type == BOOL:
+        bits = np.full(codes.shape, 3.0)
+    elif book.type.width:
         ones = np.bitwise_count(codes.view(np.uint64))
-        bits = 2 * np.minimum(ones, max(book.type.width, 1) - ones)
+        bits = 2 * np.minimum(ones, book.type.width - ones)
     elif book.type == NUMBER and max(codes.max(), -codes.min()) < PLAIN:
         return np.log2(np.abs(codes.astype(np.float32)) + 1).sum(axis=0)
     else:

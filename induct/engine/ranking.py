@@ -8,14 +8,14 @@ import numpy as np
 
 from induct.language.columns import Columns
 from induct.language.terms import Term, value_or_none
-from induct.language.types import Integers, Value
+from induct.language.types import TEXT, Integers, Value
 from induct.objectives.description import Prior, data_bits
 from induct.problem import Problem, Row
 
 _CHECKED_PLAINLY = 48
 ENOUGH_EVIDENCE = 5.0  # bits: odds of 32 to 1 against luck
 ENOUGH_WEIGHT = 0.9
-_HOPELESS = -12.0  # a program this much longer than the outputs only memorises them
+HOPELESS = -12.0  # a program this much longer than the outputs only memorises them
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,10 @@ class Ranking:
         self.target = columns.book(problem.output).encode(example.output for example in problem.examples)
         typed = [v.index for v in problem.inputs if not v.implied]
         distinct = {tuple(e.inputs[i] for i in typed) or e.inputs: e.output for e in problem.examples}
+        self._distinct = len(distinct)
         self.data_bits = data_bits(list(distinct.values()), problem.output)
+        # Rearranging a text takes a long program, and even one example says a lot about which.
+        self._least_evidence = -math.inf if problem.is_specification else HOPELESS * (4 if problem.output == TEXT else 1)
         self.best: Fit | None = None
         self.frontier: dict[int, Miss] = {}  # by size, the program that misses fewest
         self._fits: dict[tuple[Value, ...], Fit] = {}
@@ -77,7 +80,7 @@ class Ranking:
             - self.prior.luck_bits(term)
             - len(missed) * math.log2(len(self.target))
         )
-        if len(missed) or evidence > _HOPELESS or self.problem.is_specification:
+        if len(missed) or evidence > self._least_evidence:
             known = self.frontier.get(term.size)
             if known is None or (len(missed), bits) < (len(known.missed), known.bits):
                 self.frontier[term.size] = Miss(term, bits, evidence, tuple(missed.tolist()))
@@ -90,8 +93,7 @@ class Ranking:
     def weighted(self) -> list[tuple[Fit, float]]:
         """The best program for each way of predicting, with its posterior weight; the heaviest first."""
         fits = sorted(self._fits.values(), key=lambda fit: fit.bits)
-        odds = [2 ** (fits[0].bits - fit.bits) for fit in fits]
-        return [(fit, chance / sum(odds)) for fit, chance in zip(fits, odds, strict=True)]
+        return list(zip(fits, posterior([fit.bits for fit in fits]), strict=True))
 
     def nearest(self) -> Miss | None:
         """The rule with exceptions that explains most."""
@@ -99,9 +101,16 @@ class Ranking:
         return max(misses, key=lambda miss: miss.evidence, default=None)
 
     def is_convincing(self) -> bool:
-        if self.best is None or self.best.evidence < ENOUGH_EVIDENCE:
-            return False
+        if self.best is None or self.best.evidence < ENOUGH_EVIDENCE or self._distinct < 2:
+            return self.best is not None and self.problem.is_whole_truth_table
         nearest = self.nearest()
         return self.weighted()[0][1] >= ENOUGH_WEIGHT and not (
             nearest and nearest.evidence > self.best.evidence
         )
+
+
+def posterior(bits: Sequence[float]) -> list[float]:
+    least = min(bits, default=0.0)
+    odds = [2 ** (least - length) for length in bits]
+    total = sum(odds)
+    return [chance / total for chance in odds]

@@ -1,39 +1,52 @@
 """Finds a grammar by its name or its path."""
 
 import os
-from collections.abc import Iterable
+import runpy
+import traceback
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from induct.errors import GrammarError, excerpt
 from induct.files import read_text
+from induct.language.custom import as_operator, grammar_text
 from induct.language.grammar import Grammar
 from induct.language.lark_grammar import read_grammar
 from induct.language.library import BUILT_IN
 from induct.language.operators import Operator
 
-GrammarLike = Grammar | str | os.PathLike[str]
+GrammarLike = Grammar | str | os.PathLike[str] | list[Callable[..., Any]] | tuple[Callable[..., Any], ...]
 
 # A wheel carries the folder inside the package; a checkout has it beside the package.
 _FOLDER = next(f for f in (Path(__file__).parents[up] / "grammars" for up in (1, 2)) if f.is_dir())
 
 
+@cache
 def built_in_names() -> list[str]:
-    return sorted(path.stem for path in _FOLDER.glob("*.lark"))
+    return sorted([*(path.stem for path in _FOLDER.glob("*.lark")), "bits8", "bits16", "bits32", "bits64"])
 
 
 @cache
 def _built_in(name: str) -> Grammar:
-    return read_grammar((_FOLDER / f"{name}.lark").read_text("utf-8"), name, BUILT_IN)
+    stem = name.rstrip("0123456789")
+    text = (_FOLDER / f"{stem}.lark").read_text("utf-8")
+    return read_grammar(text.replace("// width 32", f"// width {name[len(stem) :] or 32}"), name, BUILT_IN)
 
 
-def grammar(source: GrammarLike, operators: Iterable[Operator] = ()) -> Grammar:
-    """The grammar with this built-in name, in this file, or written in this text."""
+def grammar(source: GrammarLike, operators: Iterable[Callable[..., Any]] = ()) -> Grammar:
+    """The grammar with this built-in name, in this file, written in this text, or made of these functions.
+
+    A file or a text may name any of `operators` as well as the built-in ones.
+    """
+    if isinstance(source, list | tuple):
+        text, aliased = grammar_text(list(map(as_operator, source)))
+        return read_grammar(text, "your language", aliased)
     if isinstance(source, Grammar):
         return source
-    if source in built_in_names():
+    if isinstance(source, str) and source in built_in_names():
         return _built_in(source)
-    known = BUILT_IN | {operator.name: operator for operator in operators}
+    known = BUILT_IN | {operator.name: operator for operator in map(as_operator, operators)}
     if isinstance(source, str) and "\n" in source:
         return read_grammar(source, "the grammar", known)
     path = Path(source)
@@ -42,3 +55,20 @@ def grammar(source: GrammarLike, operators: Iterable[Operator] = ()) -> Grammar:
             f"{excerpt(str(source))} is neither a file nor one of {', '.join(built_in_names())}"
         )
     return read_grammar(read_text(path), path.name, known)
+
+
+def operators_in(path: Path) -> list[Callable[..., Any]]:
+    """Runs a user's Python file, and returns the functions that it marks as operators."""
+    try:
+        names = runpy.run_path(str(path))
+    except Exception as error:  # the file may raise anything
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        line = frames[-1].lineno if frames else getattr(error, "lineno", None)
+        raise GrammarError(
+            f"{path}{f', line {line}' if line else ''}: {type(error).__name__}: {error}"
+        ) from None
+    if functions := [
+        value for value in names.values() if isinstance(getattr(value, "induct_operator", None), Operator)
+    ]:
+        return functions
+    raise GrammarError(f"{path} has no function marked with @induct.operator")

@@ -12,7 +12,19 @@ from fractions import Fraction
 import numpy as np
 
 from induct.language.operators import ANYTHING, INVALID, WILD
-from induct.language.types import BOOL, MOST_BITS, NUMBER, Floats, Integers, Mask, Type, Value
+from induct.language.types import (
+    BOOL,
+    FLAGS,
+    LIST,
+    MOST_BITS,
+    NUMBER,
+    TEXT,
+    Floats,
+    Integers,
+    Mask,
+    Type,
+    Value,
+)
 
 PLAIN = 2**61  # codes from here on are numbered values
 PACKED = 2**62  # codes from here on are fractions
@@ -38,14 +50,21 @@ def unpack(codes: Integers) -> tuple[Integers, Integers]:
 class Codebook(dict[Value, int]):
     """The codes of one type. Looking a value up gives it a code if it has none."""
 
-    def __init__(self, type_: Type) -> None:
+    def __init__(self, type_: Type, longest: float = math.inf) -> None:
+        """A text or a list that is longer than `longest` counts as invalid."""
         super().__init__({None: INVALID, ANYTHING: WILD})
-        self.type = type_
+        self.type, self._longest = type_, longest
+        self._kind = {TEXT: str, LIST: tuple, FLAGS: tuple}.get(type_)
         self.numbered: list[Value] = []
         self.bytes = 0
 
     def __missing__(self, value: Value) -> int:
-        if self.type == NUMBER:
+        if self._kind:
+            if type(value) is not self._kind or len(value) > self._longest:
+                return INVALID
+        elif self.type == NUMBER:
+            if not isinstance(value, int | Fraction):
+                return INVALID
             top, bottom = value.numerator, value.denominator
             if bottom == 1 and -PLAIN < top < PLAIN:
                 return int(top)
@@ -55,7 +74,7 @@ class Codebook(dict[Value, int]):
                 return INVALID
             value = top if bottom == 1 else value
         elif self.type.width or self.type == BOOL:
-            return int(value) - (2**64 if value >= 2**63 else 0)
+            return int(value) - (2**64 if value >= 2**63 else 0) if isinstance(value, int) else INVALID
         self[value] = code = PLAIN + len(self.numbered)
         self.numbered.append(value)
         self.bytes += sys.getsizeof(value) + 120  # and its places in the dict and the list

@@ -6,13 +6,13 @@ cannot overflow, its form for short fractions, or its plain function, once for e
 
 import math
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from induct.language.codebook import PACKED, PLAIN, SHORT, Codebook, is_plain, pack, unpack
 from induct.language.operators import INVALID, WILD, Function, Operator
-from induct.language.terms import Constant, Term, Variable
+from induct.language.terms import Constant, Term, Variable, value_or_none, variables
 from induct.language.types import BOOL, NUMBER, Integers, Mask, Type, Value
 
 # Rough nanoseconds. Counting work, not time, makes a search repeatable.
@@ -23,7 +23,8 @@ WORK_PER_MASKED = 12
 
 
 class Columns:
-    def __init__(self) -> None:
+    def __init__(self, longest: float = math.inf) -> None:
+        self._longest = longest
         self._books: dict[Type, Codebook] = {}
         self._numbering = threading.Lock()
         self.work = 0
@@ -32,7 +33,7 @@ class Columns:
 
     def book(self, type_: Type) -> Codebook:
         if type_ not in self._books:
-            self._books[type_] = Codebook(type_)
+            self._books[type_] = Codebook(type_, self._longest)
         return self._books[type_]
 
     @property
@@ -47,6 +48,12 @@ class Columns:
             return inputs[term.index]
         if isinstance(term, Constant):
             return np.full(inputs[0].shape, self.book(term.type)[term.value])
+        if term.operator.binds or not term.operands:
+            columns: list[Iterable[Value]] = [[None] * len(inputs[0])] * len(inputs)
+            for v in variables(term):
+                columns[v.index] = self.book(v.type).decode(inputs[v.index])
+            self.work += 5 * WORK_PER_CALL * term.size * len(inputs[0])
+            return self.book(term.type).encode(value_or_none(term, row) for row in zip(*columns, strict=True))
         return self.apply(term.operator, [self.evaluate(operand, inputs) for operand in term.operands])
 
     def apply(self, operator: Operator, operands: Sequence[Integers]) -> Integers:

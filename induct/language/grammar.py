@@ -9,7 +9,7 @@ from typing import Protocol
 
 from induct.errors import GrammarError
 from induct.language.operators import Operator
-from induct.language.terms import Call, Constant, Term, Variable
+from induct.language.terms import LOOP_NAMES, Call, Constant, Term, Variable
 from induct.language.types import NUMBER, TEXT, Type, Value, type_of, write_number
 
 
@@ -27,6 +27,7 @@ class Inputs:
     head: str
     names: tuple[str, ...] = ()
     cost: int = 1
+    loop_index: int = 0  # that of a loop's variable, if it is one
 
 
 @dataclass(frozen=True)
@@ -65,9 +66,13 @@ class Grammar:
     @property
     def input_names(self) -> list[str]:
         """The inputs that it asks for by name, if it takes no others."""
-        slots = [a for a in self.alternatives if isinstance(a, Inputs)]
+        slots = [a for a in self.alternatives if isinstance(a, Inputs) and not a.loop_index]
         names = dict.fromkeys(name for slot in slots for name in slot.names)
         return list(names) if all(slot.names for slot in slots) else []
+
+    @property
+    def takes_any_constant(self) -> bool:
+        return any(isinstance(a, Literals) and a.pattern for a in self.alternatives)
 
     def space(self, inputs: Sequence[Variable], output: Type, constants: Iterable[Constant] = ()) -> "Space":
         """The programs from these inputs to that output, with constants that the examples suggest."""
@@ -86,6 +91,8 @@ class Space:
     ) -> None:
         self.grammar, self.inputs, self.start, self.types = grammar, inputs, start, grammar.types
         self.productions: list[Production] = []
+        self.loops: list[Production] = []  # the productions with a body, which has a space of its own
+        self._suggested, self._insides = suggested, dict[str, Space]()
         self.leaves: dict[str, list[Variable | Constant]] = {}
         self.patterns: dict[str, list[Literals]] = {}
         reached = [start]
@@ -95,7 +102,8 @@ class Space:
                 if alternative.head == head:
                     self._add(alternative, suggested)
                     if isinstance(alternative, Production):
-                        reached.extend(o for o in dict.fromkeys(alternative.operands) if o not in reached)
+                        operands = alternative.operands[alternative.operator.binds :]
+                        reached.extend(o for o in dict.fromkeys(operands) if o not in reached)
             self.leaves[head].sort(key=lambda leaf: (leaf.size, isinstance(leaf, Constant)))
             self.leaves[head] = list(dict.fromkeys(self.leaves[head]))
 
@@ -103,7 +111,9 @@ class Space:
         head = alternative.head
         leaves, type_ = self.leaves[head], self.types[head]
         if isinstance(alternative, Production):
-            self.productions.append(alternative)
+            (self.loops if alternative.operator.binds else self.productions).append(alternative)
+        elif isinstance(alternative, Inputs) and (index := alternative.loop_index):
+            leaves.append(Variable(LOOP_NAMES[index], index, type_, implied=True, size=alternative.cost))
         elif isinstance(alternative, Inputs):
             leaves += [
                 replace(v, size=alternative.cost)
@@ -124,6 +134,22 @@ class Space:
     def conditionals(self) -> list[Production]:
         return [production for production in self.productions if production.operator.chooses]
 
+    def inside(self, loop: Production) -> "Space":
+        """The bodies of a loop. Its three variables follow the inputs."""
+        start = loop.operands[0]
+        if start not in self._insides:
+            space = self._insides[start] = Space(self.grammar, self.inputs, start, self._suggested)
+            used = {
+                leaf.index: leaf
+                for leaves in space.leaves.values()
+                for leaf in leaves
+                if isinstance(leaf, Variable)
+            }
+            space.inputs += tuple(
+                used.get(i) or Variable(name, i, implied=True) for i, name in LOOP_NAMES.items()
+            )
+        return self._insides[start]
+
     def productions_of(self, head: str) -> list[Production]:
         return [production for production in self.productions if production.head == head]
 
@@ -135,12 +161,17 @@ class Space:
     def admit(self, term: Term, head: str) -> Term | None:
         """The term at this grammar's costs, or None where `head` does not derive it."""
         if isinstance(term, Call):
-            for production in self.productions_of(head):
+            for production in (*self.productions, *self.loops):
                 operator = production.operator
-                if operator.name == term.operator.name and len(operator.takes) == len(term.operands):
-                    operands = []
+                if (
+                    production.head == head
+                    and operator.name == term.operator.name
+                    and len(operator.takes) == len(term.operands)
+                ):
+                    operands: list[Term] = []
                     for operand, name in zip(term.operands, production.operands, strict=True):
-                        if (admitted := self.admit(operand, name)) is None:
+                        space = self.inside(production) if operator.binds and not operands else self
+                        if (admitted := space.admit(operand, name)) is None:
                             break
                         operands.append(admitted)
                     else:
@@ -160,9 +191,9 @@ def literal_text(value: Value, type_: Type) -> str:
         return json.dumps(value, ensure_ascii=False)
     if type_ == NUMBER:
         return write_number(value)
-    if isinstance(value, tuple):
+    if type(value) is tuple:
         return "[" + ", ".join(literal_text(item, type_of(item)) for item in value) + "]"
-    return f"0x{value:x}" if type_.width else str(value)
+    return f"0x{value:x}" if type_.width else repr(value)
 
 
 def without_pass_throughs(

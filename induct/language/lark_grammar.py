@@ -9,15 +9,20 @@ from induct.errors import InputError
 from induct.language.grammar import Alternative, Grammar, Inputs, Literals, Production, without_pass_throughs
 from induct.language.lark_rules import LarkFile, Rule, Token
 from induct.language.lark_syntax import LarkSyntax, read_literal
+from induct.language.library.words import word_operators
 from induct.language.operators import Operator
 from induct.language.types import ANY, BOOL, NUMBER, TEXT, Type
 
 _LEAF_ALIASES = {"variable": "variable", "var": "variable", "constant": "constant", "const": "constant"}
+_LOOP_ALIASES = {"total_of_loop": -3, "index_of_loop": -2, "item_of_loop": -1}
 _DEFAULT_POOL = (1, 2, 3)
 
 
 def read_grammar(text: str, name: str, operators: Mapping[str, Operator]) -> Grammar:
     file = LarkFile(text, name)
+    width = re.search(r"^// width (\d{1,2})\s*$", text, re.M)
+    if "bv" in text:
+        operators = {**word_operators(min(max(int(width[1]), 1), 64) if width else 64), **operators}
     for rule in file.rules:
         _check_shape(file, rule, operators)
     types = _infer_types(file, operators)
@@ -51,6 +56,8 @@ def _leaf_kind(rule: Rule, operators: Mapping[str, Operator]) -> str | None:
     token = rule.symbols[0]
     if len(rule.symbols) > 1 or not isinstance(token, Token) or rule.alias in operators:
         return None
+    if rule.alias in _LOOP_ALIASES:
+        return "variable"
     if rule.alias in _LEAF_ALIASES:
         return _LEAF_ALIASES[rule.alias]
     if token.choices:
@@ -137,7 +144,7 @@ def _meaning(
 ) -> Alternative:
     kind, token, cost = _leaf_kind(rule, operators), rule.symbols[0], rule.cost or 1
     if kind == "variable" and isinstance(token, Token):
-        return Inputs(rule.head, token.choices, cost)
+        return Inputs(rule.head, token.choices, cost, _LOOP_ALIASES.get(rule.alias or "", 0))
     if kind == "constant" and isinstance(token, Token):
         try:
             pool = tuple(read_literal(text, types[rule.head]) for text in token.choices)

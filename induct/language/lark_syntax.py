@@ -8,7 +8,7 @@ from typing import Any
 from induct.errors import GrammarError, InputError, excerpt
 from induct.language.grammar import Alternative, Inputs, Literals, Production, literal_text
 from induct.language.lark_rules import LarkFile, Rule, Token
-from induct.language.terms import Call, Constant, Term, Variable
+from induct.language.terms import LOOP_NAMES, Call, Constant, Term, Variable
 from induct.language.types import BOOL, NUMBER, Type, Value, frozen, read_number
 
 MOST_CHARACTERS = 5000
@@ -26,8 +26,9 @@ def read_literal(text: str, type_: Type) -> Value:
         raise InputError(f"{excerpt(text)} is not a constant of type {type_}") from None
 
 
-def written_name(name: str) -> str:
-    return name if name.isidentifier() else "`" + name.replace("`", "``") + "`"
+def _spellings(name: str) -> tuple[str, str]:
+    """A name that the grammar's pattern does not take as it is goes in backticks."""
+    return name, "`" + name.replace("`", "``") + "`"
 
 
 class LarkSyntax:
@@ -53,7 +54,9 @@ class LarkSyntax:
         if len(text) > MOST_CHARACTERS:
             raise InputError(f"a typed program may have at most {MOST_CHARACTERS:,} characters")
         try:
-            return self._build(self._file.parse(text), {written_name(v.name): v for v in inputs})
+            return self._build(
+                self._file.parse(text), {name: v for v in inputs for name in _spellings(v.name)}
+            )
         except RecursionError:
             raise InputError(f"{excerpt(text)} is nested too deeply") from None
 
@@ -72,8 +75,11 @@ class LarkSyntax:
         text = "".join(children)
         if isinstance(meaning, Literals):
             return Constant(read_literal(text, self._types[rule.head]), self._types[rule.head])
+        if index := meaning.loop_index:
+            return Variable(LOOP_NAMES[index], index, self._types[rule.head], implied=True)
         if text not in inputs:
-            raise InputError(f"{excerpt(text)} is not an input; the inputs are {', '.join(inputs)}")
+            names = ", ".join(dict.fromkeys(v.name for v in inputs.values()))
+            raise InputError(f"{excerpt(text)} is not an input; the inputs are {names}")
         return inputs[text]
 
     def spell(self, term: Term) -> str:
@@ -110,14 +116,19 @@ class LarkSyntax:
     def _spell_as(self, term: Term, rule: Rule) -> str | None:
         meaning, first = self._meanings[rule], rule.symbols[0]
         if isinstance(term, Call):
-            if not isinstance(meaning, Production) or meaning.operator.name != term.operator.name:
+            if not isinstance(meaning, Production) or (meaning.operator.name, self._types[rule.head]) != (
+                term.operator.name,
+                term.type,
+            ):
                 return None
             return self._spell_call(term, rule)
         if self._types[rule.head] != term.type or not isinstance(first, Token):
             return None
         if isinstance(term, Variable):
-            text = written_name(term.name)
-            return text if isinstance(meaning, Inputs) and first.pattern.fullmatch(text) else None
+            if not isinstance(meaning, Inputs) or meaning.loop_index != min(term.index, 0):
+                return None
+            texts = first.choices if meaning.loop_index else _spellings(term.name)
+            return next(filter(first.pattern.fullmatch, texts), None)
         if not isinstance(meaning, Literals):
             return None
         if first.choices:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from typing import Any, Literal
 
 from induct.language.types import ANY, Type, Value
 
 Function = Callable[..., Any]
+Lesson = tuple[tuple[Value, Value, Value], Value]  # (accumulator, position, item), and the body's value there
 
 # Codes that no value has. They look random so that no likely machine word collides with them.
 INVALID = -0x7A3C_91E5_D2B7_4F61
@@ -26,6 +27,10 @@ class Operator:
     commutes: bool = False
     is_exact: bool = True  # False where it gives floats, and so serves only measured data
     chooses: bool = False  # its first operand picks one of the other two
+    joins: bool = False  # it puts two texts or lists end to end
+    cuts: Literal["to an end", "for a length"] | None = None  # it is a slice from a start
+    binds: bool = False  # it is a loop: its first operand is the body, which `function` gets as a function
+    lessons: Callable[[Value, Value], list[Lesson] | None] | None = None  # from a loop's result and source
 
     kernel: Function | None = None  # on arrays of whole numbers, truth values or words
     domain: Function | None = None  # where it is defined; takes whole numbers or arrays of them
@@ -39,6 +44,7 @@ class Operator:
 
     written_order: tuple[int, ...] = ()  # of its operands in a grammar, where that is not their own
     python: str | None = None  # a template such as "{0} + {1}"; without one, the function's source
+    helpers: tuple[Function, ...] = ()  # the functions that the template calls
     numpy: str | None = None  # the template for floats, where that differs
     spreadsheet: str | None = None  # a template
     sympy: Function | None = None  # takes the sympy module, then the operands
@@ -63,7 +69,8 @@ class Operator:
     def on(self, type_: Type) -> "Operator":
         """This operator with `type_` wherever its signature says ANY."""
         *takes, gives = (type_ if t == ANY else t for t in (*self.takes, self.gives))
-        return replace(self, takes=tuple(takes), gives=gives)
+        inverses = {position: inverse.on(type_) for position, inverse in self.inverses.items()}
+        return replace(self, takes=tuple(takes), gives=gives, inverses=inverses)
 
     def undone_by(self, *inverses: "Operator | None") -> "Operator":
         return replace(self, inverses={i: inverse for i, inverse in enumerate(inverses) if inverse})

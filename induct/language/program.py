@@ -25,6 +25,7 @@ class Program:
     term: Term
     space: Space
     name: str = "f"
+    gives_tuples: bool = False  # because its examples did
     in_floats: bool = False  # a law of measured data; any other program computes exactly
 
     @property
@@ -54,7 +55,10 @@ class Program:
                 and type_of(value) != v.type
             ):
                 raise TypeError(f"{v.name} must be of type {v.type}, not {excerpt(thawed(value))}")
-        result = thawed(evaluate(self.term, exact))
+            if v.type.width and value is not None and not (type(value) is int and 0 <= value < 2**v.type.width):
+                raise UndefinedError(f"{excerpt(value)} is not a {v.type}")
+        result = evaluate(self.term, exact)
+        result = result if self.gives_tuples else thawed(result)
         inexact = self.term.type == NUMBER and any(isinstance(value, float) for value in values)
         return float(result) if inexact else result
 
@@ -89,6 +93,8 @@ class Program:
         column: Any
         if type_ in (NUMBER, BOOL) and is_plain(result).all() and not (inexact and type_ == NUMBER):
             column = result.astype(bool if type_ == BOOL else np.int64)
+        elif type_.width:
+            column = result.view(np.uint64)
         elif type_ == NUMBER and (inexact or not book.numbered):
             column = book.approximate(result)
         else:

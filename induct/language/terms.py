@@ -12,7 +12,7 @@ from induct.language.types import MOST_BITS, NUMBER, Type, Value, whole_if_possi
 @dataclass(frozen=True, slots=True)
 class Variable:
     name: str
-    index: int
+    index: int  # negative for the variables of a loop, which follow the inputs
     type: Type = NUMBER
     implied: bool = False  # follows from an example's place, like the line number, and is not typed
     size: int = field(default=1, compare=False)
@@ -42,6 +42,8 @@ class Call:
 
 Term = Variable | Constant | Call
 
+LOOP_NAMES = {-3: "acc", -2: "i", -1: "x"}
+
 
 def call(operator: Operator, *operands: Term) -> Call:
     return Call(operator, operands)
@@ -57,7 +59,8 @@ def subterms(term: Term) -> Iterator[Term]:
 
 
 def variables(term: Term) -> set[Variable]:
-    return {part for part in subterms(term) if isinstance(part, Variable)}
+    """The inputs that it uses."""
+    return {part for part in subterms(term) if isinstance(part, Variable) and part.index >= 0}
 
 
 def evaluate(term: Term, inputs: Sequence[Value]) -> Value:
@@ -72,7 +75,11 @@ def evaluate(term: Term, inputs: Sequence[Value]) -> Value:
     if operator.chooses:
         test, *branches = term.operands
         return evaluate(branches[operator.function(evaluate(test, inputs), 0, 1)], inputs)
-    operands = [evaluate(operand, inputs) for operand in term.operands]
+    if operator.binds:
+        body, source = term.operands
+        operands = [lambda *bound: evaluate(body, (*inputs, *bound)), evaluate(source, inputs)]
+    else:
+        operands = [evaluate(operand, inputs) for operand in term.operands]
     try:
         value = operator(*operands)
     except Exception as error:  # a user's operator may raise anything

@@ -20,6 +20,8 @@ def to_sympy(term: Term) -> Expression:
         return sympy.Symbol(term.name)
     if isinstance(term, Constant):
         return from_value(term.value)
+    if term.operator.binds:
+        return sympy.Function(term.operator.name)(*map(to_sympy, term.operands))
     if not variables(term) and all(
         (isinstance(p, Call) and p.operator.is_exact) or _is_whole(p) for p in subterms(term)
     ):

@@ -34,7 +34,10 @@ NUMBER = Type("number")
 BOOL = Type("truth value")
 TEXT = Type("text")
 LIST = Type("list")
+FLAGS = Type("list of truth values")
 ANY = Type("any")  # in an operator's signature: one type, settled by the grammar
+
+_TYPES = {bool: BOOL, int: NUMBER, Fraction: NUMBER, float: NUMBER, str: TEXT, tuple: LIST}
 
 
 def word(width: int) -> Type:
@@ -42,13 +45,7 @@ def word(width: int) -> Type:
 
 
 def type_of(value: Value) -> Type:
-    if isinstance(value, bool):
-        return BOOL
-    if isinstance(value, int | Fraction | float):
-        return NUMBER
-    if isinstance(value, str):
-        return TEXT
-    return LIST if isinstance(value, tuple) else Type(type(value).__name__)
+    return _TYPES.get(type(value)) or Type(type(value).__name__)
 
 
 def whole_if_possible(number: Exact) -> Exact:
@@ -103,8 +100,10 @@ def frozen(value: Value) -> Value:
         return value
     if isinstance(value, np.generic | np.ndarray):
         return frozen(value.tolist())
-    if isinstance(value, list | tuple | range):
+    if type(value) in (list, tuple, range):
         return tuple(map(frozen, value))
+    if isinstance(value, set):
+        return frozenset(value)
     if isinstance(value, float | Decimal | Fraction):
         return exact(value)
     if not isinstance(value, Hashable):
@@ -114,6 +113,6 @@ def frozen(value: Value) -> Value:
 
 def thawed(value: Value) -> Value:
     """An engine's value as the user gets it."""
-    if isinstance(value, tuple):
+    if type(value) is tuple:
         return list(map(thawed, value))
     return whole_if_possible(value) if isinstance(value, Fraction) else value

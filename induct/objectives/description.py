@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from induct.language.grammar import Space
 from induct.language.terms import Call, Constant, Term, Variable, subterms
-from induct.language.types import BOOL, NUMBER, Type, Value
+from induct.language.types import BOOL, LIST, NUMBER, TEXT, Type, Value
 
 # Most programs repeat the behaviour of another, so only this share of a program's bits
 # counts the chances that the search had of fitting by luck.
 _DISTINCT_SHARE = 0.6
 _IGNORED_OPERAND_BITS = 6.0
-_BITS_PER_ITEM = 2.0  # of a text or a list, which mostly copies from the input
+_BITS_PER_ITEM = 2.5  # of a text or a list, which mostly copies from the input
 
 
 class Prior:
@@ -40,7 +40,7 @@ class Prior:
 
 
 def constant_bits(constant: Constant) -> float:
-    bits = value_bits(constant.value, constant.type)
+    bits = value_bits(constant.value, constant.type) * (2 if constant.type in (TEXT, LIST) else 1)
     # The pool's constants are paid for by their size; the small charge only puts small ones first.
     return bits + math.log2(1 + bits) if constant.solved else 0.1 * bits
 
@@ -52,7 +52,7 @@ def value_bits(value: Value, type_: Type) -> float:
         return 1.0
     if type_.width:
         return float(1 + min(value.bit_length(), (2**type_.width - 1 - value).bit_length()))
-    return 1 + _BITS_PER_ITEM * len(value) if hasattr(value, "__len__") else 4.0
+    return 1 + _BITS_PER_ITEM * len(value) if hasattr(value, "__len__") else 6.0
 
 
 def data_bits(outputs: Sequence[Value], type_: Type) -> float:

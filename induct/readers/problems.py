@@ -5,28 +5,40 @@ from pathlib import Path
 
 from induct.errors import InputError
 from induct.files import read_text
+from induct.language.types import Exact
 from induct.problem import Problem
 from induct.readers.json_examples import read_json
-from induct.readers.puzzle import read_puzzle
+from induct.readers.literals import has_bare_texts, has_literals, read_bare_texts, read_literals
+from induct.readers.puzzle import MOST_CHARACTERS, read_puzzle
+from induct.readers.sequence import read_sequence
 from induct.readers.sygus import looks_like_sygus, read_sygus
 
+Task = Problem | list[Exact | None]  # a list is the terms of a sequence
 
-def from_text(text: str, source: str = "the task", suffix: str = "") -> Problem:
+
+def from_text(text: str, source: str = "the task", suffix: str = "") -> Task:
     try:
         if suffix in (".sl", ".sy", ".sygus") or looks_like_sygus(text):
             return read_sygus(text, source)
-        if suffix in (".json", ".jsonl", ".ndjson") or re.fullmatch(
-            r'\s*(\{\s*"|\[\s*[\[{]).*[\]}]\s*', text, re.S
-        ):
-            return read_json(
-                text, suffix in (".jsonl", ".ndjson") or bool(re.search(r"[\]}]\s*\n\s*[\[{]", text))
-            )
-        return read_puzzle(text)
+        is_json = re.fullmatch(r'\s*(\{\s*"|\[\s*[\[{]).*[\]}]\s*', text, re.S) and not re.search(r"\]\s*[-=]>", text)
+        if suffix in (".json", ".jsonl", ".ndjson") or is_json:
+            return read_json(text, suffix in (".jsonl", ".ndjson") or bool(re.search(r"[\]}]\s*\n\s*[\[{]", text)))
+        if len(text) > MOST_CHARACTERS:
+            raise InputError(f"typed examples may have at most {MOST_CHARACTERS:,} characters")
+        if has_literals(text):
+            return read_literals(text)
+        if has_bare_texts(text):
+            return read_bare_texts(text)
+        return read_sequence(text) or read_puzzle(text)
     except RecursionError:
         raise InputError("the input is nested too deeply") from None
 
 
-def from_file(path: Path) -> Problem:
+def from_file(path: Path) -> Task:
+    if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xls", ".ods"):
+        from induct.readers.example_tables import ExampleTable
+
+        return ExampleTable(path, None).problem
     text = read_text(path)
     try:
         return from_text(text, path.name, path.suffix.lower())

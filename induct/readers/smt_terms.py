@@ -157,6 +157,7 @@ def _macro(name: str, parameters: tuple[Variable, ...], body: Term) -> Operator:
         name, tuple(p.type for p in parameters), body.type, lambda *operands: evaluate(body, operands),
         chooses=chooses, kernel=kernel if on_arrays else None, smtlib=to_smtlib.symbol(name),
         python=_template(body, parameters),
+        helpers=tuple(h for c in calls for h in c.operator.helpers or [c.operator.function] * (not c.operator.python)),
     )  # fmt: skip
 
 

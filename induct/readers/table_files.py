@@ -31,35 +31,54 @@ def read_table(path: Path) -> Table:
         raise InputError(f"{path}: {cause}") from None
 
 
-def _from_sheet(path: Path) -> Table:
+def read_rows(path: Path) -> tuple[list[list[str]], str]:
+    """Every cell as text, and the separator."""
+    if path.suffix.lower() in _SPREADSHEETS:
+        rows = next((rows for _, rows in _sheets(path) if rows), [])
+        return [[str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row] for row in rows], ","
+    text = read_text(path)
+    separator = _separator(text.splitlines(keepends=True)[:_HEAD_ROWS], ",;\t|")
+    try:
+        return list(csv.reader(io.StringIO(text, newline=None), delimiter=separator)), separator
+    except csv.Error as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _separator(lines: Sequence[str], candidates: str) -> str:
+    from clevercsv import Detector
+
+    dialect = Detector().detect("".join(lines), delimiters=list(candidates)) if lines else None
+    return (dialect and dialect.delimiter) or ","
+
+
+def _sheets(path: Path) -> list[tuple[str, list[list[Any]]]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        book = CalamineWorkbook.from_path(path, load_merged_cells=False)
-        sheets = (
-            (name, book.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in book.sheet_names
-        )
-        name, rows = next(
-            ((n, r) for n, r in sheets if _first_data_row(r[:_HEAD_ROWS]) is not None), ("", [])
-        )
+        book = CalamineWorkbook.from_path(path)
+        sheets = ((name, book.get_sheet_by_name(name, load_merged_cells=False)) for name in book.sheet_names)
+        return [(name, sheet.to_python(skip_empty_area=False)) for name, sheet in sheets]
     except (CalamineError, OSError) as error:
         raise InputError(f"cannot read {path}: {error}") from None
+
+
+def _from_sheet(path: Path) -> Table:
+    sheets = _sheets(path)
+    name, rows = next(((n, r) for n, r in sheets if _first_data_row(r[:_HEAD_ROWS]) is not None), ("", []))
     names, start = _header(rows[:_HEAD_ROWS])
     columns = [np.array(column, object) for column in zip(*rows[start:], strict=True)]
-    notes = (f"Read the sheet {name!r}.",) if len(book.sheet_names) > 1 else ()
+    notes = (f"Read the sheet {name!r}.",) if len(sheets) > 1 else ()
     return Table(names, columns, np.arange(start, len(rows)) + 1, "row", notes=notes)
 
 
 def _from_text(text: str) -> Table:
     import pandas
-    from clevercsv import Detector
 
     lines = list(itertools.islice(io.StringIO(text[: 2**22], newline=None), _HEAD_ROWS))
     # Titles and notes would mislead the detector, and they stand above or below the numbers.
     numeric = [line for line in lines if len(re.findall(r"\d+", line)) > 1][-40:-1] or lines
     headed = lines[max(0, lines.index(numeric[0]) - 1) :][: len(numeric) + 1] if numeric else lines
-    dialect = Detector().detect("".join(headed), delimiters=[",", ";", "\t", "|", " "])
-    separator = (dialect and dialect.delimiter) or ","
+    separator = _separator(headed, ",;\t| ")
     head = list(
         csv.reader(
             (line.strip() if separator == " " else line for line in lines),
@@ -88,7 +107,7 @@ def _from_text(text: str) -> Table:
 
 
 def _first_data_row(rows: Sequence[Sequence[Any]]) -> int | None:
-    """The first row that is not a title or a header: it has at least half as many numbers as most rows."""
+    """The first row that is not a title or a header: it has as many numbers as most rows, or gaps."""
     counts = [sum(map(is_number, row)) for row in rows]
     typical = np.median([count for count in counts if count] or [0])
     for i, (count, row) in enumerate(zip(counts, rows, strict=True)):

@@ -135,7 +135,7 @@ def measurements(table: Table, target: str | None, weights: Any = None, errors: 
         )
     kept = slice(None) if complete.all() else complete
     return Measurements(
-        _distinct([names[i] or f"x{i + 1}" for i in numbers]), [column[kept] for column in numbers.values()],
+        distinct_names([names[i] or f"x{i + 1}" for i in numbers]), [column[kept] for column in numbers.values()],
         names[chosen] or "y", y[kept], trust, places[kept], table.place_word, tuple(notes),
     )  # fmt: skip
 
@@ -192,7 +192,7 @@ def _read_column(table: Table, index: int, cells: list[Any], places: Integers) -
     return np.array(values, float)
 
 
-def _distinct(names: Sequence[str]) -> tuple[str, ...]:
+def distinct_names(names: Sequence[str]) -> tuple[str, ...]:
     seen: dict[str, None] = {}
     for name in names:
         seen[

@@ -1,5 +1,6 @@
 """Turns the outcome of an exact search into a Result."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from induct.algebra.least_squares import least_squares
@@ -13,18 +14,18 @@ from induct.language.types import NUMBER, Value, thawed
 from induct.problem import Problem
 from induct.report.result import Alternative, Comparison, FrontierPoint, Mistake, Nearest, Result, Stop
 
-_MOST_RIVALS = 8
-_LEAST_WEIGHT = 0.001
+MOST_RIVALS = 8
+LEAST_WEIGHT = 0.001
 
 
 def exact_result(problem: Problem, space: Space, budget: Budget, outcome: Outcome) -> Result:
     ranking = outcome.ranking
 
     def program(term: Term) -> Program:
-        return Program(term, space, problem.name)
+        return Program(term, space, problem.name, problem.gives_tuples)
 
     def answers(term: Term) -> list[Value]:
-        return list(map(thawed, problem.answers(term)))
+        return [value if problem.gives_tuples else thawed(value) for value in problem.answers(term)]
 
     fits, nearest = ranking.weighted(), ranking.nearest()
     if fits and nearest and nearest.evidence <= fits[0][0].evidence:
@@ -41,8 +42,8 @@ def exact_result(problem: Problem, space: Space, budget: Budget, outcome: Outcom
         evidence=best.evidence if best else 0.0,
         alternatives=[
             Alternative(program(fit.term), share, answers(fit.term))
-            for fit, share in fits[1 : 1 + _MOST_RIVALS]
-            if share >= _LEAST_WEIGHT
+            for fit, share in fits[1 : 1 + MOST_RIVALS]
+            if share >= LEAST_WEIGHT
         ],
         frontier=[
             FrontierPoint(program(m.term), len(m.missed) / len(problem.examples)) for m in _frontier(ranking)
@@ -53,7 +54,7 @@ def exact_result(problem: Problem, space: Space, budget: Budget, outcome: Outcom
         questions=list(problem.questions),
         notes=list(problem.notes),
         simplify=partial(_formula, problem),
-        compare=partial(_compare, problem, best.term if best else None),
+        compare=partial(compare_with_line, problem, partial(value_or_none, best.term) if best else None),
     )
 
 
@@ -81,13 +82,13 @@ def _formula(problem: Problem, program: Program) -> str:
     return str(program) if form is None else pretty(form)
 
 
-def _compare(problem: Problem, best: Term | None) -> Comparison | None:
+def compare_with_line(problem: Problem, best: Callable[[Sequence[Value]], Value] | None) -> Comparison | None:
     typed = [v for v in problem.inputs if not v.implied]
     if problem.output != NUMBER or not typed or any(v.type != NUMBER for v in typed):
         return None
     rows = [example.inputs[: len(typed)] for example in problem.examples]
     fit = least_squares(rows, [example.output for example in problem.examples], names=[v.name for v in typed])
     # Points in no special position, where two different small formulas will not agree.
-    points = [[(7919 * (k + 3) ** (v.index + 2)) % 1009 - 300 for v in problem.inputs] for k in range(8)]
-    same = best is not None and all(value_or_none(best, p) == fit(*p[: len(typed)]) for p in points)
+    points = [[(7919 * (k + 3) ** (v.index + 2)) % 211 + 1 for v in problem.inputs] for k in range(8)]
+    same = best is not None and all(best(p) == fit(*p[: len(typed)]) for p in points)
     return Comparison(fit, fit.rmse, None if best is None else 0.0, same)

@@ -106,6 +106,10 @@ class Stop:
     seconds: float
 
 
+def _no_comparison() -> None:
+    return None
+
+
 @dataclass(frozen=True, repr=False)
 class Result:
     best: Program | None
@@ -122,7 +126,7 @@ class Result:
     measured: Measured | None = None  # only from `fit`
     # Both are put off until they are asked for, since a search can be much quicker than they are.
     simplify: Callable[[Program], str] = str
-    compare: Callable[[], Comparison | None] = type(None)
+    compare: Callable[[], Comparison | None] = _no_comparison
 
     @cached_property
     def formula(self) -> str | None:

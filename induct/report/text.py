@@ -12,12 +12,12 @@ _SHOWN_RIVALS = 3
 _SHOWN_MISTAKES = 3
 
 
-def describe(result: Result) -> str:
+def describe(result: Result, with_answers: bool = True) -> str:
     answers = [
         f"{question} = {show(answer)}"
         for question, answer in zip(result.questions, result.answers, strict=True)
     ]
-    return page("\n".join(answers) if result.best else "No rule found.", _lines(result))
+    return page("\n".join(answers * with_answers) if result.best else "No rule found.", _lines(result))
 
 
 def show(value: Value) -> str:
@@ -30,7 +30,7 @@ def _lines(result: Result) -> Iterator[Line]:
     yield "Verdict", f"{result.verdict}: {_why(result)}"
     rivals = [rival for rival in result.alternatives[:_SHOWN_RIVALS] if rival.weight >= 0.005]
     for i, rival in enumerate(rivals):
-        gives = f" gives {', '.join(map(show, rival.answers))}" if rival.answers else ""
+        gives = f" gives {', '.join(map(show, rival.answers))}" if 0 < len(rival.answers) <= 6 else ""
         yield "" if i else "Rivals", f"{result.simplify(rival.program)}{gives}   (weight {rival.weight:.0%})"
     if result.nearest:
         yield from _nearest(result, result.nearest)
@@ -54,7 +54,7 @@ def _why(result: Result) -> str:
 
 
 def _nearest(result: Result, nearest: Nearest) -> Iterator[Line]:
-    gives = f", which would give {', '.join(map(show, nearest.answers))}" if nearest.answers else ""
+    gives = f", which would give {', '.join(map(show, nearest.answers))}" if 0 < len(nearest.answers) <= 6 else ""
     yield "Nearest", result.simplify(nearest.program) + gives
     for mistake in nearest.mistakes[:_SHOWN_MISTAKES]:
         yield "", f"misses {mistake.place}: {show(mistake.got)} instead of {show(mistake.expected)}"
@@ -79,7 +79,7 @@ def _search(result: Result) -> str:
     smallest = min(
         (point.size for point in result.frontier if not point.error), default=stop.complete_size + 1
     )
-    if result.best and stop.complete_size >= result.best.size - 1 and smallest >= result.best.size:
+    if result.best and stop.complete_size and stop.complete_size >= result.best.size - 1 and smallest >= result.best.size:
         claim = "Nothing smaller fits. "
     else:
         size = min(stop.complete_size, smallest - 1)

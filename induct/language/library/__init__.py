@@ -2,12 +2,24 @@
 
 from dataclasses import replace
 
-from induct.language.library import arithmetic, digits, logic, reals
+from induct.language.library import (
+    arithmetic,
+    chains,
+    digits,
+    lists,
+    logic,
+    loops,
+    number_theory,
+    reals,
+    texts,
+)
 from induct.language.operators import Operator
 from induct.language.types import Type
 
 BUILT_IN: dict[str, Operator] = {
-    operator.name: operator for module in (arithmetic, digits, logic, reals) for operator in module.OPERATORS
+    operator.name: operator
+    for module in (arithmetic, chains, digits, lists, logic, loops, number_theory, reals, texts)
+    for operator in module.OPERATORS
 }
 
 

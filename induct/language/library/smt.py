@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from induct.language.library import arithmetic, logic
+from induct.language.library import arithmetic, logic, smt_strings
 from induct.language.library.arithmetic import binary
+from induct.language.library.words import word_operators
 from induct.language.operators import Operator
 from induct.language.types import ANY, Integers, Type
 
@@ -32,7 +33,8 @@ _CORE = tuple(operator for operator in logic.OPERATORS if operator is not logic.
 
 
 def smt_operator(name: str, takes: Sequence[Type]) -> Operator | None:
-    for operator in (*_CORE, *_INTEGERS):
+    words = word_operators(takes[0].width).values() if takes[0].width else ()
+    for operator in (*words, *_CORE, *_INTEGERS, *smt_strings.OPERATORS):
         if operator.smtlib == name and len(operator.takes) == len(takes):
             if ANY in operator.takes:
                 operator = operator.on(takes[operator.takes.index(ANY)])

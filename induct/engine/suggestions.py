@@ -1,0 +1,71 @@
+"""The constants that the examples themselves suggest."""
+
+import difflib
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from induct.language.terms import Constant
+from induct.language.types import LIST, NUMBER, TEXT, Value
+from induct.problem import Example, Problem
+
+_MOST_EXAMPLES = 30
+_MOST_TEXTS = 14
+_LONGEST = 400
+
+
+def suggested_constants(problem: Problem) -> list[Constant]:
+    examples = problem.examples[:_MOST_EXAMPLES]
+    constants = []
+    if TEXT in (problem.output, *(v.type for v in problem.inputs)):
+        counts = Counter(text for example in examples for text in dict.fromkeys(_texts(example, len(examples) > 1)))
+        # A word that only one of several examples shows is that example's data.
+        shared = [
+            text for text, count in counts.most_common() if count > (len(examples) > 1) or not any(map(str.isalnum, text))
+        ]
+        constants += [
+            Constant(text, TEXT, solved=any(map(str.isalnum, text)))
+            for text in shared[:_MOST_TEXTS]
+        ]
+    if problem.output in (LIST, TEXT) and len(examples) > 1:
+        outputs = [example.output for example in examples]
+        for end in {os.path.commonprefix(outputs), os.path.commonprefix([o[::-1] for o in outputs])[::-1]}:
+            constants += [Constant(end, problem.output, 2, solved=True)] if end else []
+    if problem.output == LIST:
+        constants += [Constant(number, NUMBER, solved=True) for number in _strangers(examples)]
+    return sorted(constants, key=lambda constant: (constant.size, str(constant.value)))
+
+
+def _texts(example: Example, with_edits: bool) -> Iterator[str]:
+    inputs = [value[:_LONGEST] for value in example.inputs if isinstance(value, str)]
+    output = example.output[:_LONGEST] if isinstance(example.output, str) else ""
+    for text in (*inputs, output):
+        yield from re.findall(r"[\W_]", text)
+        yield from re.findall(r"[\W_]{2,4}", text)
+    copied = [False] * len(output)
+    for text in inputs:
+        for match in re.finditer(r"[^\W_]+", output):
+            if match[0].casefold() in text.casefold():
+                copied[match.start() : match.end()] = [True] * len(match[0])
+        for change, i, j, k, m in difflib.SequenceMatcher(None, text, output, autojunk=False).get_opcodes():
+            if change == "equal" and j - i > 2:
+                copied[k:m] = [True] * (m - k)
+            elif change != "equal" and output and with_edits:
+                yield from filter(None, [text[i:j], output[k:m]])
+    yield from filter(
+        None, "".join("\0" if is_copy else c for c, is_copy in zip(output, copied, strict=True)).split("\0")
+    )
+    if not isinstance(example.output, str):
+        yield from (word for text in inputs for word in re.findall(r"\w+", text))
+
+
+def _strangers(examples: Sequence[Example]) -> list[Value]:
+    """Numbers that several outputs have though their inputs do not."""
+    counts: Counter[Value] = Counter()
+    for example in examples:
+        given = {
+            item for value in example.inputs for item in (value if isinstance(value, tuple) else [value])
+        }
+        counts.update(item for item in set(example.output) - given if type(item) is int)
+    return sorted(number for number, count in counts.most_common(4) if count > max(1, len(examples) / 4))

@@ -1,0 +1,76 @@
+"""Operations on lists of numbers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from induct.language.library.scripted import on_tuples, scripted
+from induct.language.operators import ANYTHING, Operator
+from induct.language.types import BOOL, FLAGS, LIST, NUMBER
+
+_AT = (LIST, NUMBER, NUMBER)
+
+
+def without_item(items: Sequence[Any], index: int) -> list[Any]:
+    result = list(items)
+    if -len(items) <= index < len(items):
+        del result[index]
+    return result
+
+
+def with_item(items: Sequence[Any], index: int, value: Any) -> list[Any]:
+    result = list(items)
+    if -len(items) <= index < len(items):
+        result[index] = value
+    return result
+
+
+def swapped(items: Sequence[Any], i: int, j: int) -> list[Any]:
+    result = list(items)
+    result[i], result[j] = result[j], result[i]
+    return result
+
+
+def _differing(result: tuple[Any, ...], items: tuple[Any, ...], index: int) -> Any:
+    """The value that `with_item` must have put there."""
+    if not -len(items) <= index < len(items):
+        return ANYTHING if result == items else None
+    return result[index] if tuple(with_item(items, index, result[index])) == result else None
+
+
+_swap = Operator("swap", _AT, LIST, on_tuples(swapped))
+_inserted = scripted(
+    "inserted", (LIST, LIST, NUMBER), NUMBER, "{0}[len({1}[: {2}])]",
+    "len({0}) == len({1}) + 1 and {0}[: len({1}[: {2}])] + {0}[len({1}[: {2}]) + 1 :] == {1}",
+)  # fmt: skip
+_uninserted = scripted("uninserted", _AT, LIST, "{0}[: {1}] + {0}[{1} + 1 :]", "{1} > 0 and {0}[{1}] == {2}")
+_differences = scripted("differences", (LIST,), LIST, "[q - p for p, q in zip((0, *{0}), {0})]")
+
+OPERATORS = (
+    scripted("singleton", (NUMBER,), LIST, "[{0}]").undone_by(
+        scripted("only", (LIST,), NUMBER, "{0}[0]", "len({0}) == 1")
+    ),
+    scripted("item", (LIST, NUMBER), NUMBER, "{0}[{1}]"),
+    scripted("sorted", (LIST,), LIST, "sorted({0})"),
+    scripted("unique", (LIST,), LIST, "list(dict.fromkeys({0}))"),
+    scripted("remove", (LIST, NUMBER), LIST, "[v for v in {0} if v != {1}]"),
+    scripted("rotate", (LIST, NUMBER), LIST, "{0}[{1} :] + {0}[: {1}]").undone_by(
+        scripted("unrotate", (LIST, NUMBER), LIST, "{0}[-{1} :] + {0}[: -{1}]")
+    ),
+    scripted("insert", _AT, LIST, "[*{0}[: {1}], {2}, *{0}[{1} :]]").undone_by(_uninserted, None, _inserted),
+    Operator("delete", (LIST, NUMBER), LIST, on_tuples(without_item)),
+    Operator("put", _AT, LIST, on_tuples(with_item)).undone_by(
+        None, None, Operator("differing", (LIST, LIST, NUMBER), NUMBER, _differing)
+    ),
+    _swap.undone_by(_swap),
+    scripted("range", (NUMBER, NUMBER), LIST, "list(range({0}, {1}))", "{1} - {0} <= 1000"),
+    scripted("running_sums", (LIST,), LIST, "list(accumulate({0}))").undone_by(_differences),
+    scripted("sum", (LIST,), NUMBER, "sum({0})"),
+    scripted("product", (LIST,), NUMBER, "math.prod({0})"),
+    scripted("largest", (LIST,), NUMBER, "max({0})"),
+    scripted("least", (LIST,), NUMBER, "min({0})"),
+    scripted("count", (LIST, NUMBER), NUMBER, "{0}.count({1})"),
+    scripted("index", (LIST, NUMBER), NUMBER, "{0}.index({1})"),
+    scripted("member", (NUMBER, LIST), BOOL, "{0} in {1}"),
+    scripted("all", (FLAGS,), BOOL, "all({0})"),
+    scripted("any", (FLAGS,), BOOL, "any({0})"),
+)
