@@ -67,12 +67,18 @@ def solve(
     if isinstance(problem, list):
         terms = list(map(frozen, problem))
         if {type_of(term) for term in terms if term is not None} != {NUMBER}:
-            raise InputError("a list given to solve is a sequence: numbers, and None for each to find; search takes pairs")
-        sequence = SequenceSearch(terms if None in terms else [*terms, None], catalog.grammar(grammar or "sequences"), budget)
+            raise InputError(
+                "a list given to solve is a sequence: numbers, and None for each to find; search takes pairs"
+            )
+        sequence = SequenceSearch(
+            terms if None in terms else [*terms, None], catalog.grammar(grammar or "sequences"), budget
+        )
         return sequence_result(sequence, sequence.run())
     language = catalog.grammar(grammar or problem.grammar)
     problem = problem.suited_to(language) if grammar else problem
-    space = language.space(problem.inputs, problem.output, suggested_constants(problem) if language.takes_any_constant else ())
+    space = language.space(
+        problem.inputs, problem.output, suggested_constants(problem) if language.takes_any_constant else ()
+    )
     if inexact := [p.operator.name for p in space.productions if not p.operator.is_exact]:
         raise GrammarError(f"{language.name} has {inexact[0]}, which is not exact; measured data go to fit")
     return exact_result(problem, space, budget, ExactSearch(problem, space, budget).run())

@@ -45,13 +45,17 @@ def _parser() -> argparse.ArgumentParser:
         "solve", parents=[shared], help="solve a puzzle, a file of examples or a SyGuS task"
     )
     solve.add_argument("problem", metavar="TEXT|FILE|-", help='such as "6*8=62, 7*1=15, 5*2=17, 3*5=?"')
-    solve.add_argument("--operators", metavar="FILE", help="a Python file of functions marked @induct.operator")
+    solve.add_argument(
+        "--operators", metavar="FILE", help="a Python file of functions marked @induct.operator"
+    )
     solve.set_defaults(run=_solve)
 
     fill = commands.add_parser("fill", parents=[shared], help="fill in a table's output column, in a copy")
     fill.add_argument("table", metavar="FILE", help="a table in which a few rows have their output")
     fill.add_argument("--target", metavar="NAME", help="the column to fill in (default: the emptiest)")
-    fill.add_argument("--output", metavar="FILE", help="a new file (default: NAME-filled.csv beside the table)")
+    fill.add_argument(
+        "--output", metavar="FILE", help="a new file (default: NAME-filled.csv beside the table)"
+    )
     fill.set_defaults(run=_fill)
 
     fit = commands.add_parser("fit", parents=[shared], help="find the law in a table of measurements")

@@ -74,7 +74,10 @@ class Problem:
                     raise InputError(f"{place}: {_shown(value)} is not a {type_}")
             return values if type_.width else tuple(map(bool, values))
 
-        examples = (Example(converted(e.inputs[: len(inputs)], e.place), converted((e.output,), e.place)[0], e.place) for e in self.examples)
+        examples = (
+            Example(converted(e.inputs[: len(inputs)], e.place), converted((e.output,), e.place)[0], e.place)
+            for e in self.examples
+        )
         queries = (converted(query[: len(inputs)], f"query {n}") for n, query in enumerate(self.queries, 1))
         return replace(
             self, inputs=inputs, output=type_, examples=tuple(examples), queries=tuple(queries),
@@ -135,7 +138,13 @@ def from_examples(
         output = FLAGS
     grammar = _default_grammar(examples, {*types, output})
     return Problem(
-        inputs, output, tuple(examples), tuple(queries), grammar, is_specification=grammar == "boolean", questions=questions
+        inputs,
+        output,
+        tuple(examples),
+        tuple(queries),
+        grammar,
+        is_specification=grammar == "boolean",
+        questions=questions,
     )
 
 
@@ -182,7 +191,9 @@ def _default_names(types: Sequence[Type], output: Type) -> list[str]:
 
 
 def _default_grammar(examples: Sequence[Example], types: set[Type]) -> str:
-    if TEXT in types or any(type(v) is tuple and str in map(type, v) for e in examples for v in (*e.inputs, e.output)):
+    if TEXT in types or any(
+        type(v) is tuple and str in map(type, v) for e in examples for v in (*e.inputs, e.output)
+    ):
         return "strings"
     if types <= {BOOL}:
         return "boolean"

@@ -29,7 +29,9 @@ class _Printer(StrPrinter):  # type: ignore[misc]
 
     def _print_Symbol(self, symbol: Any) -> str:
         # Names may hold a * of their own, so they go in only after the signs are changed.
-        self.names.append(symbol.name if re.fullmatch(r"\w+(\(n-\d+\))?", symbol.name) else f"[{symbol.name}]")
+        self.names.append(
+            symbol.name if re.fullmatch(r"\w+(\(n-\d+\))?", symbol.name) else f"[{symbol.name}]"
+        )
         return chr(_FIRST_PRIVATE + len(self.names) - 1)
 
 

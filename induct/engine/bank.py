@@ -111,7 +111,9 @@ class Shelf:
     def matching(self, key: Integers, columns: Integers, stop: int | None = None) -> Integers:
         """Every row that has the key in those columns."""
         rows = self.rows[:stop]
-        found = np.flatnonzero(rows[:, columns[0]] == key[0]) if len(columns) else np.arange(min(1, len(rows)))
+        found = (
+            np.flatnonzero(rows[:, columns[0]] == key[0]) if len(columns) else np.arange(min(1, len(rows)))
+        )
         return found[(rows[found[:, None], columns] == key).all(axis=1)]
 
     def bytes_with(self, more: int) -> int:
@@ -123,7 +125,14 @@ class Bank:
     """Its columns are the examples, then any probes, which only serve to tell programs apart."""
 
     def __init__(
-        self, space: Space, arithmetic: Arithmetic, inputs: Sequence[Integers], examples: int, budget: Budget, keeps_partial: bool = False) -> None:
+        self,
+        space: Space,
+        arithmetic: Arithmetic,
+        inputs: Sequence[Integers],
+        examples: int,
+        budget: Budget,
+        keeps_partial: bool = False,
+    ) -> None:
         self._keeps_partial = keeps_partial or bool(space.conditionals)
         self.space, self.arithmetic, self.inputs, self.examples = space, arithmetic, inputs, examples
         self.width, self.budget = len(inputs[0]), budget

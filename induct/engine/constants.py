@@ -84,7 +84,11 @@ class ConstantSolver:
 
 def polynomials(space: Space, examples: Sequence[Example]) -> Iterator[Term]:
     """The polynomial of least degree through the examples, if they are enough to determine it."""
-    inputs = [v for v in space.inputs if v.type == NUMBER and (not v.implied or (v.index < 0 and v in space.leaves[space.start]))]
+    inputs = [
+        v
+        for v in space.inputs
+        if v.type == NUMBER and (not v.implied or (v.index < 0 and v in space.leaves[space.start]))
+    ]
     is_known = all(example.inputs[v.index] is not None for example in examples for v in inputs)
     if space.types[space.start] != NUMBER or not inputs or not is_known:
         return

@@ -107,7 +107,9 @@ class Descent:
                 if size <= largest():
                     yield from self._completions(goal, row, largest(), twins)
             beam = _best_unseen(promising, width, seen)
-            if leftovers := [g for g in sorted(leftovers, key=self._score) if _is_new(g.head, g.codes, seen)][:width]:
+            if leftovers := [g for g in sorted(leftovers, key=self._score) if _is_new(g.head, g.codes, seen)][
+                :width
+            ]:
                 for goal in leftovers:
                     yield from self._direct(goal, largest() - goal.size, twins)
                 beam = sorted(beam + leftovers, key=self._score)
@@ -132,7 +134,9 @@ class Descent:
         else:
             yield goal.fill(self.bank.term(goal.head, row), self.bank)
 
-    def _ask_solvers(self, beam: list[Goal], work: float, largest: Callable[[], int], leftovers: list[Goal]) -> Iterator[Term]:
+    def _ask_solvers(
+        self, beam: list[Goal], work: float, largest: Callable[[], int], leftovers: list[Goal]
+    ) -> Iterator[Term]:
         stop = self.columns.work + work
         for rank, goal in enumerate(beam if self.solvers else ()):
             if self.columns.work > stop:

@@ -55,20 +55,28 @@ class ExactSearch:
         self.problem, self.space, self.budget, self._most_work = problem, space, budget, most_work
         values = (value for example in problem.examples for value in (*example.inputs, example.output))
         values = itertools.chain(values, *problem.queries)
-        self.columns = Columns(32 + 3 * max(len(value) if type(value) in (str, tuple) else 0 for value in values))
+        self.columns = Columns(
+            32 + 3 * max(len(value) if type(value) in (str, tuple) else 0 for value in values)
+        )
         self.prior = Prior(space, every_input_matters=problem.is_riddle)
         self.ranking = Ranking(problem, self.prior, self.columns, probes_for(problem, budget.seed))
         self.complete_size = 0
         self._improved_at = 0  # the work done when the best program was found
         self._solves_constants = any(space.patterns.values())
-        numbers = [codes for v, codes in zip(problem.inputs, self.ranking.inputs, strict=True) if v.type == NUMBER]
+        numbers = [
+            codes for v, codes in zip(problem.inputs, self.ranking.inputs, strict=True) if v.type == NUMBER
+        ]
         numbers += [self.ranking.target] if problem.output == NUMBER else []
-        self._is_huge = np.any([(codes > 0) & ~is_plain(codes) for codes in (0 * self.ranking.target, *numbers)], axis=0)
+        self._is_huge = np.any(
+            [(codes > 0) & ~is_plain(codes) for codes in (0 * self.ranking.target, *numbers)], axis=0
+        )
         self.sample = self._first_sample()
 
     def _first_sample(self) -> list[int]:
         """Spread over the examples, and without huge numbers if enough others are left."""
-        usable = np.flatnonzero(~self._is_huge) if (~self._is_huge).sum() >= 8 else np.arange(len(self._is_huge))
+        usable = (
+            np.flatnonzero(~self._is_huge) if (~self._is_huge).sum() >= 8 else np.arange(len(self._is_huge))
+        )
         is_cheap = all(p.operator.kernel for p in self.space.productions)
         needs_many = self.problem.output == BOOL or (self.space.conditionals and is_cheap)
         wanted = min(len(usable), MOST_SAMPLED * 3 // 4 if needs_many else _FIRST_SAMPLE)
@@ -99,7 +107,9 @@ class ExactSearch:
         solvers: list[Solver] = [ConstantSolver(bank, columns)] if self._solves_constants else []
         if any(production.operator.cuts for production in self.space.productions):
             plain = Descent(bank, columns, list(solvers))
-            solvers.append(Slices(bank, columns, lambda goal, work: plain.smallest(goal, work, self._largest_wanted())))
+            solvers.append(
+                Slices(bank, columns, lambda goal, work: plain.smallest(goal, work, self._largest_wanted()))
+            )
         loops = Loops(bank, columns, self._search_body)
         descent = Descent(bank, columns, [*solvers, loops] if self.space.loops else solvers)
         root = Goal(self.space.start, self.ranking.target[self.sample])
@@ -112,6 +122,7 @@ class ExactSearch:
         quota = min(min(max(budget.seconds, 1), 1e4) * _SHARE, self._most_work / 4)
         began, is_full = columns.work, False
         while True:
+            budget.check()
             allowed = min(quota, self._patience() - columns.work)
             if allowed <= 0:
                 return "solved"
@@ -123,6 +134,8 @@ class ExactSearch:
                 continue
             effort = min(columns.work - began, 2 * quota, self._patience() - columns.work)
             self._consider(descent.solve(root, effort, self._largest_wanted, 4 if self.ranking.probes else 1))
+            if not self._is_proved():
+                self._consider(loops(root, 3 * effort))
             for strategy in cases:
                 if not self._is_proved():
                     self._try_cases(strategy, descent, effort)
@@ -138,7 +151,10 @@ class ExactSearch:
                 return "size"
             if is_last and (self.ranking.best or bank.complete_size == bank.size):
                 return "solved" if self.ranking.best else "exhausted"
-            quota *= 1 + is_last
+            if is_last:
+                # The bank cannot grow, so the strategies above it get more each turn, until the work is spent.
+                columns.work += int(effort) + 1000
+                quota = min(2 * quota, 1e13)
 
     def _search_body(self, problem: Problem, space: Space, work: float) -> list[Term]:
         search = ExactSearch(problem, space, self.budget, work)
@@ -152,7 +168,9 @@ class ExactSearch:
         return self.space.grammar.syntax.spell(self.ranking.best.term) if self.ranking.best else None
 
     def _new_bank(self) -> Bank:
-        probes = [[None if isinstance(v, Earlier) else v for v in row] for row in self.ranking.probes[:_MOST_PROBES]]
+        probes = [
+            [None if isinstance(v, Earlier) else v for v in row] for row in self.ranking.probes[:_MOST_PROBES]
+        ]
         rows = [*(self.problem.examples[i].inputs for i in self.sample), *probes]
         return Bank(
             self.space,
@@ -166,7 +184,9 @@ class ExactSearch:
         """False where the memory is full."""
         bank, columns = enumerator.bank, self.columns
         # Huge numbers are slow, so large sizes leave them out, and then claim nothing.
-        columns.keeps_huge = bool(self._is_huge[self.sample].any()) or enumerator.next_work() < 20 * _MILLISECOND
+        columns.keeps_huge = (
+            bool(self._is_huge[self.sample].any()) or enumerator.next_work() < 20 * _MILLISECOND
+        )
         columns.left_out = False
         try:
             enumerator.grow(quota, lambda size: loops.add_loops(size, quota / 3))
@@ -261,8 +281,11 @@ class ExactSearch:
         best = self.ranking.best
         if best is None:
             return math.inf
-        if best.evidence > max(_OVERWHELMING, self.ranking.data_bits / 2):
-            return 1.5 * self._improved_at + (2 if self.problem.is_specification else 30) * _MILLISECOND
-        if self.ranking.is_convincing() and not self.problem.is_specification:
-            return 1.5 * self._improved_at + 35 * _MILLISECOND
-        return 3 * self._improved_at + 200 * _MILLISECOND
+        is_plain_fit = best.evidence > max(_OVERWHELMING, self.ranking.data_bits / 2)
+        if self.problem.is_specification:
+            more, least = (1.5, 2) if is_plain_fit else (3, 200)
+        elif self.ranking.is_convincing() or (is_plain_fit and not self.space.conditionals):
+            more, least = 1.5, 35
+        else:
+            more, least = 3, 200
+        return more * self._improved_at + least * _MILLISECOND

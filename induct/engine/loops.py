@@ -10,7 +10,7 @@ from induct.engine.enumeration import Enumerator
 from induct.engine.goals import Goal
 from induct.language.columns import WORK_PER_CALL, Columns
 from induct.language.grammar import Production, Space
-from induct.language.terms import Call, Term, subterms, value_or_none
+from induct.language.terms import Call, Term, value_or_none
 from induct.language.types import LIST, Value
 from induct.problem import Example, Problem
 
@@ -55,7 +55,9 @@ class Loops:
             enumerator.grow(work)
         head, operator = bodies.space.start, production.operator
         source = self.bank.term(production.operands[1], row)
-        accumulates = any(getattr(leaf, "index", 0) == -3 for leaves in bodies.space.leaves.values() for leaf in leaves)
+        accumulates = any(
+            getattr(leaf, "index", 0) == -3 for leaves in bodies.space.leaves.values() for leaf in leaves
+        )
         each = WORK_PER_CALL * 2 * bodies.width * (body_size if accumulates else 1)
         terms: list[Term] = []
         results: list[Value] = []

@@ -13,8 +13,13 @@ _MOST_QUERIES = 24
 def probes_for(problem: Problem, seed: int) -> tuple[Row, ...]:
     """The queries if there are any, and otherwise new inputs like the examples'."""
     if len(problem.queries) > _MOST_QUERIES and not problem.is_riddle:
-        kinds = {re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", str(query))): query for query in reversed(problem.queries)}
-        return tuple(dict.fromkeys([*reversed(kinds.values()), *problem.queries[:_MOST_QUERIES]]))[:_MOST_QUERIES]
+        kinds = {
+            re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", str(query))): query
+            for query in reversed(problem.queries)
+        }
+        return tuple(dict.fromkeys([*reversed(kinds.values()), *problem.queries[:_MOST_QUERIES]]))[
+            :_MOST_QUERIES
+        ]
     if problem.queries or problem.is_specification:
         return problem.queries
     chance = random.Random(seed)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from induct.language.columns import Columns
-from induct.language.terms import Term, value_or_none
+from induct.language.terms import Call, Term, value_or_none
 from induct.language.types import TEXT, Integers, Value
 from induct.objectives.description import Prior, data_bits
-from induct.problem import Problem, Row
+from induct.problem import Example, Problem, Row
 
 _CHECKED_PLAINLY = 48
 ENOUGH_EVIDENCE = 5.0  # bits: odds of 32 to 1 against luck
@@ -44,7 +44,9 @@ class Ranking:
         self._distinct = len(distinct)
         self.data_bits = data_bits(list(distinct.values()), problem.output)
         # Rearranging a text takes a long program, and even one example says a lot about which.
-        self._least_evidence = -math.inf if problem.is_specification else HOPELESS * (4 if problem.output == TEXT else 1)
+        self._least_evidence = (
+            -math.inf if problem.is_specification else HOPELESS * (4 if problem.output == TEXT else 1)
+        )
         self.best: Fit | None = None
         self.frontier: dict[int, Miss] = {}  # by size, the program that misses fewest
         self._fits: dict[tuple[Value, ...], Fit] = {}
@@ -100,9 +102,23 @@ class Ranking:
         misses = [miss for miss in self.frontier.values() if 0 < len(miss.missed) <= len(self.target) / 2]
         return max(misses, key=lambda miss: miss.evidence, default=None)
 
+    def _is_branching_confirmed(self, term: Term, examples: Sequence[Example]) -> bool:
+        """However long the outputs, a test shows only which examples go which way, and that may be luck."""
+        if not isinstance(term, Call) or not term.operator.chooses:
+            return True
+        test, *branches = term.operands
+        sides: tuple[list[Example], list[Example]] = ([], [])
+        for example in examples:
+            sides[term.operator.function(value_or_none(test, example.inputs), 0, 1)].append(example)
+        bits = math.log2(math.comb(len(examples), len(sides[0])))
+        is_confirmed = min(map(len, sides)) > 1 and bits > self.prior.luck_bits(test) + 2
+        return is_confirmed and all(map(self._is_branching_confirmed, branches, sides))
+
     def is_convincing(self) -> bool:
         if self.best is None or self.best.evidence < ENOUGH_EVIDENCE or self._distinct < 2:
             return self.best is not None and self.problem.is_whole_truth_table
+        if not self._is_branching_confirmed(self.best.term, self.problem.examples[:200]):
+            return False
         nearest = self.nearest()
         return self.weighted()[0][1] >= ENOUGH_WEIGHT and not (
             nearest and nearest.evidence > self.best.evidence

@@ -19,14 +19,17 @@ def suggested_constants(problem: Problem) -> list[Constant]:
     examples = problem.examples[:_MOST_EXAMPLES]
     constants = []
     if TEXT in (problem.output, *(v.type for v in problem.inputs)):
-        counts = Counter(text for example in examples for text in dict.fromkeys(_texts(example, len(examples) > 1)))
+        counts = Counter(
+            text for example in examples for text in dict.fromkeys(_texts(example, len(examples) > 1))
+        )
         # A word that only one of several examples shows is that example's data.
         shared = [
-            text for text, count in counts.most_common() if count > (len(examples) > 1) or not any(map(str.isalnum, text))
+            text
+            for text, count in counts.most_common()
+            if count > (len(examples) > 1) or not any(map(str.isalnum, text))
         ]
         constants += [
-            Constant(text, TEXT, solved=any(map(str.isalnum, text)))
-            for text in shared[:_MOST_TEXTS]
+            Constant(text, TEXT, solved=any(map(str.isalnum, text))) for text in shared[:_MOST_TEXTS]
         ]
     if problem.output in (LIST, TEXT) and len(examples) > 1:
         outputs = [example.output for example in examples]

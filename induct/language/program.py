@@ -55,7 +55,11 @@ class Program:
                 and type_of(value) != v.type
             ):
                 raise TypeError(f"{v.name} must be of type {v.type}, not {excerpt(thawed(value))}")
-            if v.type.width and value is not None and not (type(value) is int and 0 <= value < 2**v.type.width):
+            if (
+                v.type.width
+                and value is not None
+                and not (type(value) is int and 0 <= value < 2**v.type.width)
+            ):
                 raise UndefinedError(f"{excerpt(value)} is not a {v.type}")
         result = evaluate(self.term, exact)
         result = result if self.gives_tuples else thawed(result)

@@ -76,7 +76,9 @@ def python_expression(term: Term, names: dict[Variable, str], in_floats: bool = 
     if term.operator.python is None:
         return f"{term.operator.function.__name__}({', '.join(operands)})"
     template = (in_floats and term.operator.numpy) or term.operator.python
-    if term.operator.binds and not any(isinstance(p, Variable) and p.index == -2 for p in subterms(term.operands[0])):
+    if term.operator.binds and not any(
+        isinstance(p, Variable) and p.index == -2 for p in subterms(term.operands[0])
+    ):
         template = template.replace("i, x in enumerate({1})", "x in {1}")
     return template.format(*operands)
 
@@ -90,7 +92,9 @@ def _source(function: Value) -> str:
     try:
         definition = ast.parse(textwrap.dedent(inspect.getsource(inspect.unwrap(function)))).body[0]
     except OSError:
-        raise InputError(f"Python has not kept the source of {function.__name__}; define it in a file") from None
+        raise InputError(
+            f"Python has not kept the source of {function.__name__}; define it in a file"
+        ) from None
     assert isinstance(definition, ast.FunctionDef)
     definition.decorator_list, definition.returns = [], None
     for argument in definition.args.args:

@@ -32,8 +32,7 @@ def has_bare_texts(text: str) -> bool:
     sides = [re.split(_ARROW, line) for line in text.splitlines() if line.strip()]
     numeric = r"[\s\d.,/?_+-]*"
     return all(len(pair) == 2 for pair in sides) and any(
-        (not re.fullmatch(numeric, output)
-        and not re.fullmatch(r"\s*[a-z]\s*", output))
+        (not re.fullmatch(numeric, output) and not re.fullmatch(r"\s*[a-z]\s*", output))
         or not re.search(r"\d", given)
         for given, output in sides
     )

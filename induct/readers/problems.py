@@ -20,9 +20,13 @@ def from_text(text: str, source: str = "the task", suffix: str = "") -> Task:
     try:
         if suffix in (".sl", ".sy", ".sygus") or looks_like_sygus(text):
             return read_sygus(text, source)
-        is_json = re.fullmatch(r'\s*(\{\s*"|\[\s*[\[{]).*[\]}]\s*', text, re.S) and not re.search(r"\]\s*[-=]>", text)
+        is_json = re.fullmatch(r'\s*(\{\s*"|\[\s*[\[{]).*[\]}]\s*', text, re.S) and not re.search(
+            r"\]\s*[-=]>", text
+        )
         if suffix in (".json", ".jsonl", ".ndjson") or is_json:
-            return read_json(text, suffix in (".jsonl", ".ndjson") or bool(re.search(r"[\]}]\s*\n\s*[\[{]", text)))
+            return read_json(
+                text, suffix in (".jsonl", ".ndjson") or bool(re.search(r"[\]}]\s*\n\s*[\[{]", text))
+            )
         if len(text) > MOST_CHARACTERS:
             raise InputError(f"typed examples may have at most {MOST_CHARACTERS:,} characters")
         if has_literals(text):

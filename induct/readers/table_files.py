@@ -35,7 +35,10 @@ def read_rows(path: Path) -> tuple[list[list[str]], str]:
     """Every cell as text, and the separator."""
     if path.suffix.lower() in _SPREADSHEETS:
         rows = next((rows for _, rows in _sheets(path) if rows), [])
-        return [[str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row] for row in rows], ","
+        return [
+            [str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row]
+            for row in rows
+        ], ","
     text = read_text(path)
     separator = _separator(text.splitlines(keepends=True)[:_HEAD_ROWS], ",;\t|")
     try:

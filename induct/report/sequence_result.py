@@ -43,7 +43,11 @@ def sequence_result(search: SequenceSearch, reason: Reason) -> Result:
         frontier=[FrontierPoint(program(best), 0.0)] if best else [],
         questions=[f"a({place + first})" for place in gaps],
         simplify=_formula,
-        compare=partial(compare_with_line, Problem((INDEX,), NUMBER, known), (lambda row: program(best).term_or_none(row[0])) if best else None),
+        compare=partial(
+            compare_with_line,
+            Problem((INDEX,), NUMBER, known),
+            (lambda row: program(best).term_or_none(row[0])) if best else None,
+        ),
     )
 
 

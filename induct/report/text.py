@@ -54,7 +54,9 @@ def _why(result: Result) -> str:
 
 
 def _nearest(result: Result, nearest: Nearest) -> Iterator[Line]:
-    gives = f", which would give {', '.join(map(show, nearest.answers))}" if 0 < len(nearest.answers) <= 6 else ""
+    gives = (
+        f", which would give {', '.join(map(show, nearest.answers))}" if 0 < len(nearest.answers) <= 6 else ""
+    )
     yield "Nearest", result.simplify(nearest.program) + gives
     for mistake in nearest.mistakes[:_SHOWN_MISTAKES]:
         yield "", f"misses {mistake.place}: {show(mistake.got)} instead of {show(mistake.expected)}"
@@ -79,7 +81,12 @@ def _search(result: Result) -> str:
     smallest = min(
         (point.size for point in result.frontier if not point.error), default=stop.complete_size + 1
     )
-    if result.best and stop.complete_size and stop.complete_size >= result.best.size - 1 and smallest >= result.best.size:
+    if (
+        result.best
+        and stop.complete_size
+        and stop.complete_size >= result.best.size - 1
+        and smallest >= result.best.size
+    ):
         claim = "Nothing smaller fits. "
     else:
         size = min(stop.complete_size, smallest - 1)

@@ -1,9 +1,9 @@
 """Rules from exact algebra: polynomials, periods, recurrences, and sequences that take turns."""
 
-from typing import NamedTuple
-import math
 import itertools
+import math
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from induct.algebra.recurrences import MOST_ORDER, Recurrence, recurrences
 from induct.engine.constants import weighted_sum
@@ -42,7 +42,11 @@ def _plain(terms: Terms, first_index: int, check: Callable[[], None]) -> Iterato
         check()
         if recurrence:
             numbers = itertools.chain(recurrence.forcing, *recurrence.weights)
-            bits = _KIND_BITS + sum(3 + 1.6 * math.log2(abs(number)) if number else 1.5 for number in numbers) - 3
+            bits = (
+                _KIND_BITS
+                + sum(3 + 1.6 * math.log2(abs(number)) if number else 1.5 for number in numbers)
+                - 3
+            )
             yield Guess(_solved_for_newest(recurrence), recurrence.spare, bits)
             found += 1 if recurrence.spare < 4 else _MOST_RECURRENCES
             if found >= _MOST_RECURRENCES:
@@ -90,7 +94,9 @@ def _interleaved(terms: Terms, first_index: int, period: int, check: Callable[[]
     for remainder in reversed(range(period - 1)):
         turn = call(EQUAL, call(MOD, INDEX, Constant(period)), Constant(remainder))
         rule = rule if strands[remainder].rule == rule else call(IF_ELSE, turn, strands[remainder].rule, rule)
-    yield Guess(rule, sum(strand.spare for strand in strands), period + sum(strand.bits for strand in strands))
+    yield Guess(
+        rule, sum(strand.spare for strand in strands), period + sum(strand.bits for strand in strands)
+    )
 
 
 def _stretched(term: Term, period: int) -> Term:

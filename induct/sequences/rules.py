@@ -72,7 +72,9 @@ class SequenceProgram(Program):
 
     def __call__(self, n: Value) -> Value:  # type: ignore[override]
         if np.ndim(n):
-            return np.array([np.nan if t is None else t for t in map(self.term_or_none, np.asarray(n).tolist())])
+            return np.array(
+                [np.nan if t is None else t for t in map(self.term_or_none, np.asarray(n).tolist())]
+            )
         place, order = (
             exact(n.item() if isinstance(n, np.generic) else n) - self.first_index,
             order_of(self.term),

@@ -1,7 +1,9 @@
 """Gathers rules for a sequence from algebra and from enumeration, and ranks them all alike."""
 
+import itertools
 import math
 from dataclasses import dataclass
+from fractions import Fraction
 
 from induct.algebra.recurrences import MOST_ORDER
 from induct.engine.budget import Budget, Reason, Stopped
@@ -48,13 +50,11 @@ class SequenceSearch:
             work = _FIRST_WORK
             while True:
                 for order, first_index, skipped in _SEARCHES:
-                    if self._evidence() < _BEYOND_DOUBT or (
-                        work == _FIRST_WORK and order < 2 and not skipped
-                    ):
+                    if self._evidence() < _BEYOND_DOUBT or self._may_be_shorter(order, skipped):
                         self._enumerate(order, first_index, skipped, work)
-                if self._evidence() > ENOUGH_EVIDENCE or (
-                    self.rules and (work > _FIRST_WORK or len(self.terms) < 6)
-                ):
+                # A few terms cannot make any rule certain, so more search would not settle them.
+                is_short = len(self.terms) < (6 if work == _FIRST_WORK else 12)
+                if self._evidence() > ENOUGH_EVIDENCE or (self.rules and is_short):
                     return "solved"
                 work *= 5
                 if work > 1e13:
@@ -63,6 +63,10 @@ class SequenceSearch:
             return stop.reason
         except KeyboardInterrupt:
             return "interrupted"
+
+    def _may_be_shorter(self, order: int, skipped: int) -> bool:
+        """A formula in n alone says more than a recurrence that is sure to be right."""
+        return order == skipped == 0 and order_of(self.ranked()[0].term) > 0
 
     def _evidence(self) -> float:
         return self.ranked()[0].evidence if self.rules else HOPELESS
@@ -97,10 +101,25 @@ class SequenceSearch:
         given = sum(1 + 1.3 * value_bits(value, NUMBER) for value in terms[:start] if value is not None)
         surprise = 4 * max(0, start - order_of(term))
         answers = tuple(value for value, known in zip(terms, self.terms, strict=True) if known is None)
-        bits = min(self.prior.bits(term), guess.bits) + given + surprise + 20 * (None in answers) + (first_index != 1)
+        bits = (
+            min(self.prior.bits(term), guess.bits)
+            + given
+            + surprise
+            + 20 * (None in answers)
+            + (first_index != 1)
+        )
         evidence = data_bits(covered, NUMBER) - self.prior.luck_bits(term) - surprise
         if spare:
             # The terms that algebra used prove nothing, however short the rule; the rest were predictions.
-            evidence = max(evidence, data_bits(covered[-spare:], NUMBER) - 8 - surprise)
+            steps = [b - a for a, b in itertools.pairwise(covered[-spare - 1 :])] or covered
+            evidence = max(
+                evidence, min(data_bits(covered[-spare:], NUMBER), data_bits(steps, NUMBER)) - 8 - surprise
+            )
+        if all(value.denominator == 1 for value in covered) and any(
+            type(value) is Fraction for value in answers
+        ):
+            bits, evidence = bits + 8, min(evidence, 0)
+        if len(covered) < start - 1 and evidence < 3 * ENOUGH_EVIDENCE:
+            return  # it lists more terms than it explains
         if evidence > HOPELESS / 2 and (answers not in self.rules or bits < self.rules[answers].bits):
             self.rules[answers] = Rule(term, first_index, terms, start, bits, evidence)
