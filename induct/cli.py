@@ -42,7 +42,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(dest="command")
     solve = commands.add_parser(
-        "solve", parents=[shared], help="solve a puzzle, a file of examples or a SyGuS task"
+        "solve", parents=[shared], help="solve a puzzle, a sequence, examples or a SyGuS task"
     )
     solve.add_argument("problem", metavar="TEXT|FILE|-", help='such as "6*8=62, 7*1=15, 5*2=17, 3*5=?"')
     solve.add_argument(
@@ -156,7 +156,8 @@ def _fit(arguments: argparse.Namespace, options: dict[str, Any]) -> "Result":
     if arguments.units and arguments.units != "header":
         if bad := [pair for pair in arguments.units.split(",") if "=" not in pair]:
             raise InputError(f"--units takes NAME=UNIT pairs, not {excerpt(bad[0])}")
-        options["units"] = dict(map(str.strip, pair.rsplit("=", 1)) for pair in arguments.units.split(","))
+        pairs = (pair.rpartition("=") for pair in arguments.units.split(","))
+        options["units"] = {name.strip(): unit for name, _, unit in pairs}
     if arguments.plot is not None:
         new_figure()  # so that a missing Matplotlib shows before the search, not after it
     gc.enable()

@@ -46,7 +46,8 @@ def test_brackets_are_printed_only_where_needed(text):
 def test_a_users_file_names_its_own_inputs_costs_and_notation(tmp_path):
     path = tmp_path / "mine.lark"
     path.write_text(
-        'start: e\ne: "a" | "b" | "7"\n | "(" "plus" e e ")" -> add\n | "(" "top" e e ")" -> max // cost 2\n%ignore " "\n'
+        'start: e\ne: "a" | "b" | "7"\n | "(" "plus" e e ")" -> add\n'
+        ' | "(" "top" e e ")" -> max // cost 2\n%ignore " "\n'
     )
     pairs = [(1, 2), (9, 3), (4, 40), (12, 11), (0, -5), (30, 77)]
     result = induct.search([(pair, max(pair) + 7) for pair in pairs], path)

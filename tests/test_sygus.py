@@ -55,3 +55,22 @@ def test_any_constant_where_the_grammar_says_so(head):
 def test_bad_tasks_are_named(tail, message):
     with pytest.raises(induct.InputError, match=message):
         induct.solve(HEAD + tail)
+
+
+def test_strings_in_version_1_keep_its_spelling():
+    best = induct.solve("""(synth-fun f ((s String)) String
+        ((Start String (s "-" (str.++ Start Start) (int.to.str N))) (N Int (-1 (str.len Start)))))
+        (declare-var s String)
+        (constraint (= (f "ab") "ab-2")) (constraint (= (f "\\u{e9}") "\\u{e9}-1"))""").best
+    assert (best("xyz"), "int.to.str" in best.smtlib()) == ("xyz-3", True)
+
+
+def test_a_conditional_hidden_in_a_macro():
+    points = [37 * i % 256 for i in range(100)]
+    head = """(define-fun im ((c (_ BitVec 8)) (a (_ BitVec 8)) (b (_ BitVec 8))) (_ BitVec 8) (ite (= c #x01) a b))
+        (synth-fun f ((x (_ BitVec 8))) (_ BitVec 8) ((S (_ BitVec 8)))
+        ((S (_ BitVec 8) (x #x01 (bvnot S) (bvand S S) (bvadd S S) (im S S S)))))"""
+    claims = "".join(f"(constraint (= (f #x{x:02x}) #x{(3 * x if x & 1 else ~x) % 256:02x}))" for x in points)
+    best, scope = induct.solve(head + claims).best, {}
+    exec(best.python(), scope)
+    assert (best.size, best(201), scope["f"](201), scope["f"](2)) == (11, 91, 91, 253)

@@ -40,7 +40,8 @@ def read(tmp_path, content, target=None):
         "Results;\n;\n" + CLEAN.replace(",", ";"),
         CLEAN.replace("a,b\n", "a,b\nkg,m\n"),
         ",a,b\n0,1.5,2250.5\n1,2,-4\n2,3.25,9\n3,4,16\n",
-        'who,a,b,day\n"Lee, A",1.5,2250.5,2026-01-05\nBo,2,-4,2026-01-06\nCy,3.25,9,\nDi,4,16,2026-01-09\nTotal,10.75,2271.5,\n',
+        'who,a,b,day\n"Lee, A",1.5,2250.5,2026-01-05\nBo,2,-4,2026-01-06\n'
+        "Cy,3.25,9,\nDi,4,16,2026-01-09\nTotal,10.75,2271.5,\n",
     ],
 )
 def test_ways_of_saving_one_table(tmp_path, content):

@@ -53,8 +53,7 @@ class ExactSearch:
     def __init__(self, problem: Problem, space: Space, budget: Budget, most_work: float = math.inf) -> None:
         """`most_work` bounds a search that serves another."""
         self.problem, self.space, self.budget, self._most_work = problem, space, budget, most_work
-        values = (value for example in problem.examples for value in (*example.inputs, example.output))
-        values = itertools.chain(values, *problem.queries)
+        values = itertools.chain(*((*e.inputs, e.output) for e in problem.examples), *problem.queries)
         self.columns = Columns(
             32 + 3 * max(len(value) if type(value) in (str, tuple) else 0 for value in values)
         )

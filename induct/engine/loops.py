@@ -29,7 +29,7 @@ class Loops:
             for v, codes in zip(bank.space.inputs, bank.inputs, strict=True)
         )
         self.rows = list(zip(*decoded, strict=True))
-        self._bodies: dict[tuple[str, str, int], Enumerator] = {}
+        self._bodies: dict[tuple[object, ...], Enumerator] = {}
         self._tried: dict[tuple[Production, int, bytes], tuple[float, Sequence[Term]]] = {}
 
     def add_loops(self, size: int, work: float) -> bool:
@@ -143,7 +143,7 @@ class Loops:
             lessons = {
                 (*self.rows[e], *bound): output
                 for e in examples
-                for bound, output in teach(wanted[e], sources[e])
+                for bound, output in teach(wanted[e], sources[e]) or ()
             }
             if lessons and any(sources[e] != wanted[e] for e in examples):
                 yield row, tuple(Example(inputs, output, "") for inputs, output in lessons.items())

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -118,7 +119,7 @@ class Regression:
         columns = self._outside(self.features.values[list(support)] * self.weights, self.basis)
         return columns / (np.linalg.norm(columns, axis=1, keepdims=True) + 1e-300)
 
-    def _scores(self, correlations: Floats, norms: Floats, squared: float | Floats) -> Floats:
+    def _scores(self, correlations: Floats, norms: Floats, squared: float | Floats) -> np.ndarray:
         """The bits after adding each feature, up to a constant."""
         gains = correlations * correlations
         gains /= np.where(norms > 1e-13 * self.totals, norms, np.inf)
@@ -171,7 +172,7 @@ class Regression:
 
     def _backward(self, start: Support) -> Iterator[tuple[Support, float]]:
         support = list(start)
-        matrix = np.vstack([self._columns(support), self.residual]).T
+        matrix: Any = np.vstack([self._columns(support), self.residual]).T
         while support:
             matrix = np.linalg.qr(matrix, mode="r")
             yield tuple(support), float(matrix[-1, -1] ** 2)

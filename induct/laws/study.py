@@ -76,7 +76,7 @@ class Study:
             reason = search.run()
         if form is not None and search.pool.best is None:
             raise InputError(
-                f"the form {excerpt(form)} cannot be fitted: it breaks the units or the size limit, or has too many constants"
+                f"the form {excerpt(form)} breaks the units or the size limit, or has too many constants"
             )
 
         constant = _constant(sample)

@@ -126,7 +126,7 @@ class Tape:
     def _product(self, node: Product, path: Path) -> Any:
         place = self._place(node.coefficient, node, None, path)
         fixed: Any = np.float64(1.0 if place >= 0 else node.coefficient.value)
-        moving = []
+        moving: list[tuple[Any, float, int, Any, bool]] = []
         for i, (base, exponent) in enumerate(node.factors):
             built, at = self._build(base, (*path, i)), self._place(exponent, node, i, path)
             if not callable(built) and at < 0:

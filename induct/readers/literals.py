@@ -18,13 +18,8 @@ _MOST_NESTING = 50
 
 
 def has_literals(text: str) -> bool:
-    return (
-        re.search(
-            rf"""(?:["'”“’\]]|\b(?:(?i:true|false)|[TF]|0[xb][\da-fA-F]+))[ \t)]*(?:{_ARROW}|=)|(?:{_ARROW})\s*["'“‘\[]""",
-            text,
-        )
-        is not None
-    )
+    ending = r"""["'”“’\]]|\b(?:(?i:true|false)|[TF]|0[xb][\da-fA-F]+)"""
+    return bool(re.search(rf"""(?:{ending})[ \t)]*(?:{_ARROW}|=)|(?:{_ARROW})\s*["'“‘\[]""", text))
 
 
 def has_bare_texts(text: str) -> bool:

@@ -35,7 +35,7 @@ def law_result(study: Study, findings: Findings) -> Result:
     names = [parameter.number.name for parameter in law.tape.parameters]
     constants = list(map(Estimate, names, values.tolist(), standard_errors(law).tolist(), units))
     notes = [*data.notes, *findings.notes]
-    outliers = findings.fitted_rows[law.misfit.outliers] if findings.is_law else []
+    outliers: Integers | list[int] = findings.fitted_rows[law.misfit.outliers] if findings.is_law else []
     if len(outliers) and error < 1e-9 * root_mean_square(data.y):
         outliers = []  # they stand out only because floats round unevenly
     if len(outliers):
@@ -43,9 +43,10 @@ def law_result(study: Study, findings: Findings) -> Result:
     some = findings.seen[:20_000] if len(data.y) > 20_000 else slice(None)
     points = [FrontierPoint(p, _error(p, data, some)) for p in map(program, findings.frontier)]
     spread = root_mean_square(data.y - data.y.mean())
+    is_exact = law.misfit.is_nil and not len(outliers)
     return Result(
         best=best,
-        verdict="none" if not findings.is_law else "exact" if law.misfit.is_nil and not len(outliers) else "approximate",
+        verdict="none" if not findings.is_law else "exact" if is_exact else "approximate",
         stop=Stop(findings.reason, 0, budget.candidates, budget.elapsed),
         evidence=findings.gain,
         frontier=_falling(points, FrontierPoint(best, error)),

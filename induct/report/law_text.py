@@ -74,4 +74,5 @@ def _comparison(comparison: Comparison) -> str:
     shown = (
         "the same function" if comparison.same_function else formula if len(formula) <= _LONGEST_SHOWN else ""
     )
-    return f"error {comparison.error:.3g}{unseen}; size {comparison.size}{': ' * bool(shown)}{shown}{rank_note(comparison)}"
+    errors = f"error {comparison.error:.3g}{unseen}"
+    return f"{errors}; size {comparison.size}{': ' * bool(shown)}{shown}{rank_note(comparison)}"

@@ -70,7 +70,7 @@ class SequenceProgram(Program):
     def inputs(self) -> tuple[str, ...]:
         return ("n",)
 
-    def __call__(self, n: Value) -> Value:  # type: ignore[override]
+    def __call__(self, n: Value) -> Value:
         if np.ndim(n):
             return np.array(
                 [np.nan if t is None else t for t in map(self.term_or_none, np.asarray(n).tolist())]

@@ -53,11 +53,26 @@ OPERATORS = (
     Operator("is_prime", (NUMBER,), BOOL, cache(is_prime), domain=lambda n: n < 10**9),
     _small(prime, 120),
     *map(_small, (divisor_count, divisor_sum, totient, least_factor, greatest_factor)),
-    unary("isqrt", math.isqrt, domain=lambda n: n >= 0, python="math.isqrt(int({0}))", sympy=lambda s, a: s.floor(s.sqrt(a))),
-    unary("bit_count", int.bit_count, kernel=lambda a: np.bitwise_count(a).astype(np.int64), domain=lambda n: n >= 0, python="int({0}).bit_count()"),
+    unary(
+        "isqrt",
+        math.isqrt,
+        domain=lambda n: n >= 0,
+        python="math.isqrt(int({0}))",
+        sympy=lambda s, a: s.floor(s.sqrt(a)),
+    ),
+    unary(
+        "bit_count",
+        int.bit_count,
+        kernel=lambda a: np.bitwise_count(a).astype(np.int64),
+        domain=lambda n: n >= 0,
+        python="int({0}).bit_count()",
+    ),
     unary("bit_length", int.bit_length, domain=lambda n: n >= 0, python="int({0}).bit_length()"),
     binary(
-        "binomial", math.comb, domain=lambda n, k: 0 <= n <= 400 and k >= 0,
-        python="math.comb(int({0}), int({1}))", sympy=lambda s, n, k: s.binomial(n, k),
+        "binomial",
+        math.comb,
+        domain=lambda n, k: 0 <= n <= 400 and k >= 0,
+        python="math.comb(int({0}), int({1}))",
+        sympy=lambda s, n, k: s.binomial(n, k),
     ),
-)  # fmt: skip
+)

@@ -44,24 +44,39 @@ def word_operators(width: int) -> dict[str, Operator]:
     invert, negate = on_words("bvnot", "{0} ^ MASK", np.invert), on_words("bvneg", "-{0} & MASK", np.negative)
     a, b = signed("{0}"), signed("{1}")
     operators = [
-        add.undone_by(sub, sub), sub.undone_by(add, swapped(sub)), xor.undone_by(xor, xor),
-        invert.undone_by(invert), negate.undone_by(negate),
+        add.undone_by(sub, sub),
+        sub.undone_by(add, swapped(sub)),
+        xor.undone_by(xor, xor),
+        invert.undone_by(invert),
+        negate.undone_by(negate),
         on_words("bvand", "{0} & {1}", np.bitwise_and, commutes=True),
         on_words("bvor", "{0} | {1}", np.bitwise_or, commutes=True),
         on_words("bvnand", "{0} & {1} ^ MASK", lambda a, b: ~(a & b), commutes=True),
         on_words("bvnor", "({0} | {1}) ^ MASK", lambda a, b: ~(a | b), commutes=True),
         on_words("bvxnor", "{0} ^ {1} ^ MASK", lambda a, b: ~(a ^ b), commutes=True),
         on_words("bvmul", "{0} * {1} & MASK", np.multiply, commutes=True),
-        on_words("bvudiv", "{0} // {1} if {1} else MASK", lambda a, b: np.where(b == 0, np.uint64(mask), a // np.maximum(b, 1))),
-        on_words("bvurem", "{0} % {1} if {1} else {0}", lambda a, b: np.where(b == 0, a, a % np.maximum(b, 1))),
-        on_words("bvsdiv", f"(abs({a}) // abs({b}) if {{1}} else MASK) * (-1 if ({{0}} ^ {{1}}) & SIGN else 1) & MASK", None),
-        on_words("bvsrem", f"abs({a}) % abs({b}) * (-1 if {{0}} & SIGN else 1) & MASK if {{1}} else {{0}}", None),
+        on_words(
+            "bvudiv",
+            "{0} // {1} if {1} else MASK",
+            lambda a, b: np.where(b == 0, np.uint64(mask), a // np.maximum(b, 1)),
+        ),
+        on_words(
+            "bvurem", "{0} % {1} if {1} else {0}", lambda a, b: np.where(b == 0, a, a % np.maximum(b, 1))
+        ),
+        on_words(
+            "bvsdiv",
+            f"(abs({a}) // abs({b}) if {{1}} else MASK) * (-1 if ({{0}} ^ {{1}}) & SIGN else 1) & MASK",
+            None,
+        ),
+        on_words(
+            "bvsrem", f"abs({a}) % abs({b}) * (-1 if {{0}} & SIGN else 1) & MASK if {{1}} else {{0}}", None
+        ),
         on_words("bvsmod", f"{a} % {b} & MASK if {{1}} else {{0}}", None),
         # NumPy, like SMT-LIB, gives 0 for a shift by the width or more.
         on_words("bvshl", "{0} << min({1}, WIDTH) & MASK", np.left_shift),
         on_words("bvlshr", "{0} >> {1}", np.right_shift),
         on_words("bvashr", f"{a} >> {{1}} & MASK", arithmetic_shift),
-    ]  # fmt: skip
+    ]
     for name, python, compare in (
         ("lt", "<", np.less),
         ("le", "<=", np.less_equal),
