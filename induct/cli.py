@@ -91,8 +91,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             from induct.repl import run
 
             return run(options)
-        # Importing Numba and SymPy makes a million objects that never die; collecting them is wasted time.
-        gc.disable()
+        # Importing Numba and SymPy makes many objects that never die, so frequent collection is wasted time.
+        gc.set_threshold(200_000)
         return int(arguments.run(arguments, options).verdict == "none")
     except (InputError, MissingExtraError) as error:
         print(f"induct: {error}", file=sys.stderr)
@@ -103,8 +103,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     finally:
-        gc.freeze()
-        gc.enable()
+        gc.freeze()  # and so is collecting them at exit
 
 
 def _solve(arguments: argparse.Namespace, options: dict[str, Any]) -> "Result":
@@ -160,7 +159,6 @@ def _fit(arguments: argparse.Namespace, options: dict[str, Any]) -> "Result":
         options["units"] = {name.strip(): unit for name, _, unit in pairs}
     if arguments.plot is not None:
         new_figure()  # so that a missing Matplotlib shows before the search, not after it
-    gc.enable()
     with live_progress() as progress:
         result = fit(Path(arguments.table), progress=progress, **options)
     _print(result, arguments)

@@ -42,7 +42,7 @@ def test_standard_input_and_json(run):
         ("a.txt", STAR.replace("⋆", "×").replace(", ", "\r\n").encode("cp1252")),
         ("a.json", json.dumps(PAIRS).encode()),
         ("a.json", json.dumps({"examples": PAIRS[:4], "queries": [[3, 5]]}).encode()),
-        ("a.jsonl", "\n\n".join(json.dumps({"Inputs": x, "Output": y}) for x, y in PAIRS).encode()),
+        ("a.jsonl", "\r\r".join(json.dumps({"Inputs": x, "Output": y}) for x, y in PAIRS).encode()),
         (
             "a.jsonl",
             "\n".join(json.dumps({"input": {"a": a, "b": b}, "output": y}) for (a, b), y in PAIRS).encode(),

@@ -161,3 +161,10 @@ def test_filling_writes_a_copy_and_names_doubtful_rows(tmp_path):
     assert induct.fill(path).path != filled.path
     with pytest.raises(induct.InputError, match="exists already"):
         induct.fill(path, output=path)
+
+
+def test_lists_of_lists_can_be_rearranged():
+    assert induct.solve("[[1,2],[3]] -> [[3],[1,2]], [[4],[],[5]] -> [[5],[],[4]]").best([[7], [8]]) == [
+        [8],
+        [7],
+    ]

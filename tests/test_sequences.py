@@ -1,3 +1,4 @@
+import re
 from fractions import Fraction
 
 import pytest
@@ -45,3 +46,9 @@ def test_a_polynomial_through_every_point_is_no_discovery():
 )
 def test_ways_of_typing_a_sequence(text):
     assert read_sequence(text) == [1, 2, 3, None]
+
+
+def test_a_recurrence_exports_with_just_its_own_terms():
+    best = induct.solve("1, 3, 7, 17, 41, 99, 239, 577, 1393").best
+    assert set(re.findall(r"[A-Z]\d", best.spreadsheet())) == {"B2", "B3"}
+    assert best.smtlib().startswith("(define-fun a ((n Int) (|a(n-1)| Int) (|a(n-2)| Int)) Int")

@@ -33,6 +33,7 @@ def read(tmp_path, content, target=None):
         CLEAN.replace(",", " , "),
         CLEAN.replace(",", "   "),
         CLEAN.replace(",", "|"),
+        CLEAN.replace("1.5", "１．５"),
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace("\n", "\n\n"),
         CLEAN.replace("\n2,", "\n,\n2,") + "Source: the lab book\n",

@@ -67,7 +67,8 @@ class Enumerator:
 
     def blocks(self, split: Split) -> Iterator[tuple[Block, Integers]]:
         """The split's candidates, a block at a time."""
-        large = _count(split) * self.bank.width > 8 * BLOCK_CODES
+        # Only NumPy releases the interpreter, so plain functions gain nothing from threads.
+        large = split[0].operator.kernel is not None and _count(split) * self.bank.width > 8 * BLOCK_CODES
         for block, codes in self.budget.map(lambda b: (b, self.bank.compute(b)), self._cut(split), large):
             self.budget.candidates += codes.shape[1]
             self.bank.arithmetic.work += WORK_PER_CODE * codes.size

@@ -11,7 +11,7 @@ from induct.engine.goals import Goal
 from induct.language.columns import WORK_PER_CALL, Columns
 from induct.language.grammar import Production, Space
 from induct.language.terms import Call, Term, value_or_none
-from induct.language.types import LIST, Value
+from induct.language.types import LIST, Value, type_of
 from induct.problem import Example, Problem
 
 # Searches a problem's space for about so much work.
@@ -145,7 +145,9 @@ class Loops:
                 for e in examples
                 for bound, output in teach(wanted[e], sources[e]) or ()
             }
-            if lessons and any(sources[e] != wanted[e] for e in examples):
+            # The body of a loop over a list of lists, or of texts, would not be of its grammar's type.
+            is_typed = all(type_of(output) == production.operator.takes[0] for output in lessons.values())
+            if lessons and is_typed and any(sources[e] != wanted[e] for e in examples):
                 yield row, tuple(Example(inputs, output, "") for inputs, output in lessons.items())
 
     def _values(self, head: str, row: int) -> list[Value]:

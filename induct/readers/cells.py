@@ -11,7 +11,7 @@ from induct.errors import InputError, excerpt
 Mark = Literal[".", ","]
 
 _MISSING = re.compile(r"|[-–—?.]+|n/?a|n\.a\.|nan|null|none|missing|[-+]?inf(?:inity)?|#[\w/]+[!?]?", re.I)
-_DECORATION = str.maketrans("−–", "--", "$€£¥ '’_\u00a0\u202f\u2009")
+_DECORATION = str.maketrans("−–－．，", "---.,", "$€£¥ '’_\u00a0\u202f\u2009")
 _PATTERNS = {
     mark: re.compile(
         rf"[-+]?(?=[{mark}]?\d)(?:[1-9]\d{{0,2}}(?:[{group}]\d{{2,3}})*[{group}]\d{{3}}|\d*)(?:[{mark}]\d*)?(?:e[-+]?\d+)?%?",

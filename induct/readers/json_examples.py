@@ -1,5 +1,6 @@
 """Reads examples from JSON or JSON Lines."""
 
+import io
 import json
 from typing import Any
 
@@ -11,8 +12,8 @@ from induct.problem import Example, Problem, Row, from_examples
 def read_json(text: str, one_to_a_line: bool) -> Problem:
     """Records are {"input": x, "output": y}, {"inputs": [x, ...], "output": y} or pairs [x, y]."""
     if one_to_a_line:
-        lines = enumerate(text.split("\n"), 1)
-        records = [(f"line {number}", _load(line, number)) for number, line in lines if line.strip()]
+        lines = enumerate(io.StringIO(text, newline=None), 1)
+        records = [(f"line {number}", _load(line.rstrip(), number)) for number, line in lines if line.strip()]
     else:
         document = _load(text, 1)
         if isinstance(document, dict) and isinstance(document.get("examples"), list):

@@ -1,5 +1,6 @@
 """Reads examples whose values are texts, lists, truth values or hexadecimal words."""
 
+import io
 import json
 import re
 from typing import Any
@@ -49,7 +50,7 @@ def read_literals(text: str) -> Problem:
 def read_records(text: str) -> list[tuple[Row, Value, str]]:
     """Each example's inputs, output and place. A query's output is None."""
     records: list[tuple[Row, Value, str]] = []
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
         try:
             pairs = _pairs(line)
         except InputError as error:

@@ -22,7 +22,7 @@ _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?![\d,])|\d+)"
 _OUTPUT = re.compile(
     rf"\s*(?:([-+]?(?:{_DIGITS}(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?(?:/\d+)?)|([?_]+|[^\W\d]\b|$))", re.I
 )
-_NUMBER = re.compile(r"\d+(?:\.\d+)?|(?<![\w.])\.\d+")
+_NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e[-+]?\d+)?|(?<![\w.])\.\d+")
 _LEAD_IN = re.compile(r"^\s*(?:(?:\(\d+\)|\d+[.)]|Q\.?\s?\d+[.):]?)\s+(?=[\w(])(?![xX]\b))?(?:[-*•]\s+)?")
 _QUESTION = re.compile(r"\?|\b(?:what|find|then|compute|calculate|solve|evaluate|how much)\b", re.I)
 _LIST_BREAK = re.compile(r"[;?]|\.\s|,(?![^()\[\]]*[)\]])|\b(?:and|or)\b(?![^()\[\]]*[)\]])", re.I)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from induct.language.types import write_number
 from induct.report.layout import STOPPED, Line, page, rank_note
 from induct.report.result import Comparison, Estimate, Measured, Result
 
@@ -23,7 +24,7 @@ def describe_law(result: Result, measured: Measured) -> str:
 def _lines(result: Result, measured: Measured) -> Iterator[Line]:
     assert result.best
     yield "Verdict", f"{result.verdict}: {_WHY[result.verdict].format(noise=measured.noise)}"
-    for i, constant in enumerate(measured.constants):
+    for i, constant in enumerate(measured.constants if len(measured.data.y) > 1 else []):
         yield "" if i else "Constants", _estimate(constant)
     unseen = (
         f"; {measured.unseen_error:.3g} on {measured.unseen_rows:,} unseen rows"
@@ -65,7 +66,8 @@ def _estimate(constant: Estimate) -> str:
         int(math.log10(abs(value)) // 1 - math.log10(error) // 1) + 2 if value and 0 < error < math.inf else 3
     )
     name = f"{constant.name} = " * bool(constant.name)
-    return f"{name}{value:.{min(max(digits, 2), 15)}g} ± {error:.2g} {constant.unit}".rstrip()
+    shown = (write_number(float(f"{x:.{n}g}")) for x, n in ((value, min(max(digits, 2), 15)), (error, 2)))
+    return f"{name}{' ± '.join(shown)} {constant.unit}".rstrip()
 
 
 def _comparison(comparison: Comparison) -> str:

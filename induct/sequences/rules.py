@@ -11,6 +11,7 @@ from induct.errors import UndefinedError
 from induct.language.program import Program
 from induct.language.terms import Term, Variable, evaluate, value_or_none, variables
 from induct.language.to_python import python_expression, with_helpers
+from induct.language.to_smtlib import to_smtlib
 from induct.language.types import Exact, Value, exact, whole_if_possible
 
 Terms = Sequence[Exact | None]
@@ -95,6 +96,14 @@ class SequenceProgram(Program):
             return self(n)
         except UndefinedError:
             return None
+
+    def spreadsheet(self, cells: Sequence[str] = ()) -> str:
+        """The cells are those of n and of each earlier term; by default n is in A and the terms in B."""
+        row = order_of(self.term) + 2
+        return super().spreadsheet(cells or [f"A{row}", *(f"B{above}" for above in range(row - 1, 1, -1))])
+
+    def smtlib(self) -> str:
+        return to_smtlib(self.term, self.space.inputs[: order_of(self.term) + 1], self.name)
 
     def python(self) -> str:
         names = {v: f"terms[-{v.index}]" if v.index else "n" for v in variables(self.term)}
