@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from lark import Lark
-from lark.exceptions import LarkError, UnexpectedInput
+from lark.exceptions import UnexpectedInput
 
 from induct.errors import GrammarError, excerpt
 
@@ -60,7 +60,7 @@ class LarkFile:
     def _lark(self) -> Any:
         try:
             lark: Any = Lark(self._text, keep_all_tokens=True)
-        except (LarkError, OSError, re.error, RecursionError) as error:
+        except Exception as error:  # Lark passes on the errors of its regular expressions and imports
             raise self._explain(error) from None
         # Tags each node of a parse tree with the alternative that made it.
         for number, rule in enumerate(lark.rules):
@@ -116,7 +116,8 @@ class LarkFile:
         if place := re.search(r",? ?\(?at line (\d+),? col(?:umn)? \d+\)?", cause):
             return self.fault(int(place[1]), cause.replace(place[0], ""))
         named = re.search(r"'([^']+)'|: (\S+)$", cause)
-        word = re.escape(named[1] or named[2]) if named else r"%import"
+        culprit = (named[1] or named[2]) if named else getattr(error, "pattern", None) or "%import"
+        word = re.escape(culprit)
         lines = [i for i, line in enumerate(self._lines, 1) if re.search(rf"(?<!\w){word}(?!\w)", line)]
         return self.fault((lines or [1])[-1 if "more than once" in cause else 0], cause)
 

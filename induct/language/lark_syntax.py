@@ -12,7 +12,7 @@ from induct.language.terms import LOOP_NAMES, Call, Constant, Term, Variable
 from induct.language.types import BOOL, NUMBER, Type, Value, frozen, read_number
 
 MOST_CHARACTERS = 5000
-_TIGHT = {"*", "/", "**", "^", ".", ":", "·"}  # infix signs that take no spaces
+_TIGHT = {"*", "/", ".", ":", "·"}  # infix signs that take no spaces
 
 
 def read_literal(text: str, type_: Type) -> Value:
@@ -180,4 +180,9 @@ def _is_infix(rule: Rule, place: int) -> bool:
     if isinstance(symbol, str) or not 0 < place < len(rule.symbols) - 1:
         return False
     between_operands = all(isinstance(rule.symbols[place + side], str) for side in (-1, 1))
-    return between_operands and symbol.choices[0] not in _TIGHT and not set(symbol.choices[0]) & set(",()[]:")
+    return (
+        between_operands
+        and rule.alias != "power"
+        and symbol.choices[0] not in _TIGHT
+        and not set(symbol.choices[0]) & set(",()[]:")
+    )
