@@ -184,3 +184,8 @@ def test_holes_are_filled_and_guesses_improved():
 def test_bad_options_are_named(options, message):
     with pytest.raises(induct.InputError, match=message):
         induct.fit(PLANETS, **options)
+
+
+def test_ten_rows_on_a_clear_curve_are_a_law():
+    x = np.geomspace(2, 130, 10)
+    assert induct.fit(x, noisy(110 * x / (8 + x), 3)).verdict == "approximate"

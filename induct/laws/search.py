@@ -214,7 +214,8 @@ class LawSearch:
         So the laws to build on are the best under each of several limits of length.
         """
         used = max((len(columns_of(law.formula)) for law in self.pool.front()[:8]), default=1)
-        longest = self.pool.best.length + 20 if self.pool.best else np.inf
+        best = self.pool.best
+        longest = best.length + 20 if best and columns_of(best.formula) else np.inf
         return [min(limit + 8 * used + 3 * self._round, longest) for limit in (45, 28, 65, 36, 95)]
 
     def _leaders(self) -> list[Law]:

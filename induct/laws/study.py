@@ -85,10 +85,9 @@ class Study:
         if len(seen) > len(sample):
             sample = self.whole.take(seen[:_CHOOSING_ROWS])
             best, constant = self._chosen_again(best, search.pool, sample), _constant(sample)
-        elif not columns_of(best.formula):
-            laws = (
-                law for law in search.pool.ranked()[:30] if _gain(law, constant, sample) > _LEAST_GAIN + 3
-            )
+        elif form is None and _gain(best, constant, sample) <= _LEAST_GAIN:
+            gains = {law: _gain(law, constant, sample) for law in search.pool.ranked()}
+            laws = (law for law, gain in gains.items() if gain > _LEAST_GAIN + 3)
             best = next(filter(None, map(search.pool.presentable, laws)), best)
         gain = _gain(best, constant, sample)
         if gain <= _LEAST_GAIN and form is None:
