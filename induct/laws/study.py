@@ -86,7 +86,11 @@ class Study:
             sample = self.whole.take(seen[:_CHOOSING_ROWS])
             best, constant = self._chosen_again(best, search.pool, sample), _constant(sample)
         elif form is None and _gain(best, constant, sample) <= _LEAST_GAIN:
-            gains = {law: _gain(law, constant, sample) for law in search.pool.ranked()}
+            gains = {
+                law: _gain(law, constant, sample)
+                for law in search.pool.ranked()
+                if 3 * len(law.values) <= rows
+            }
             laws = (law for law, gain in gains.items() if gain > _LEAST_GAIN + 3)
             best = next(filter(None, map(search.pool.presentable, laws)), best)
         gain = _gain(best, constant, sample)
