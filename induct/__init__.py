@@ -5,16 +5,29 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from induct.algebra.least_squares import least_squares as least_squares
-    from induct.api import fit as fit
-    from induct.api import search as search
-    from induct.api import solve as solve
+    from induct.api.examples import search as search
+    from induct.api.examples import solve as solve
+    from induct.api.filling import fill as fill
+    from induct.api.rewards import maximise as maximise
+    from induct.api.storage import load as load
+    from induct.api.storage import save as save
+    from induct.api.tables import classify as classify
+    from induct.api.tables import fit as fit
     from induct.errors import InputError as InputError
-    from induct.filling import fill as fill
+    from induct.generalisation.capacity import capacity as capacity
+    from induct.generalisation.capacity import shatters as shatters
+    from induct.generalisation.curves import cross_validate as cross_validate
+    from induct.generalisation.curves import error_by_degree as error_by_degree
+    from induct.generalisation.curves import error_by_examples as error_by_examples
+    from induct.generalisation.curves import error_by_size as error_by_size
+    from induct.generalisation.curves import error_of as error_of
+    from induct.generalisation.splits import split as split
     from induct.language.catalog import grammar as grammar
     from induct.language.custom import operator as operator
     from induct.language.grammar import Grammar as Grammar
     from induct.language.program import Program as Program
     from induct.report.result import Result as Result
+    from induct.version_space import VersionSpace as VersionSpace
 
 # Imported on first use, so that `import induct` and `induct --help` do not wait for Numba.
 _HOMES = {
@@ -22,13 +35,26 @@ _HOMES = {
     "InputError": "errors",
     "Program": "language.program",
     "Result": "report.result",
-    "fill": "filling",
-    "operator": "language.custom",
-    "fit": "api",
+    "VersionSpace": "version_space",
+    "capacity": "generalisation.capacity",
+    "classify": "api.tables",
+    "cross_validate": "generalisation.curves",
+    "error_by_degree": "generalisation.curves",
+    "error_by_examples": "generalisation.curves",
+    "error_by_size": "generalisation.curves",
+    "error_of": "generalisation.curves",
+    "fill": "api.filling",
+    "fit": "api.tables",
     "grammar": "language.catalog",
     "least_squares": "algebra.least_squares",
-    "search": "api",
-    "solve": "api",
+    "load": "api.storage",
+    "maximise": "api.rewards",
+    "operator": "language.custom",
+    "save": "api.storage",
+    "search": "api.examples",
+    "shatters": "generalisation.capacity",
+    "solve": "api.examples",
+    "split": "generalisation.splits",
 }
 __all__ = list(_HOMES)
 

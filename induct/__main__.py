@@ -1,3 +1,3 @@
-from induct.cli import main
+from induct.cli.main import main
 
 raise SystemExit(main())

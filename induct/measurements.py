@@ -1,9 +1,11 @@
-"""What a search for a law is asked: columns of measured numbers, and the one to explain."""
+"""What a fit is asked: columns of measurements, and the one to explain."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from induct.language.types import Floats, Integers
+import numpy as np
+
+from induct.language.types import Floats, Integers, Value
 
 
 @dataclass(frozen=True)
@@ -17,8 +19,26 @@ class Measurements:
     place_word: str
     notes: tuple[str, ...]
 
-    def places_of(self, rows: Integers) -> str:
-        return listed(self.place_word, self.places[rows])
+
+@dataclass(frozen=True)
+class Observations:
+    """Rows that each belong to a class."""
+
+    names: tuple[str, ...]
+    columns: Sequence[np.ndarray]  # of floats, or of texts that name categories
+    target: str
+    y: Integers  # the place of each row's class among the labels
+    labels: list[Value]
+    weights: Floats  # with a mean of 1
+    places: Integers
+    place_word: str
+    notes: tuple[str, ...]
+
+    def take(self, rows: Integers) -> "Observations":
+        columns = [column[rows] for column in self.columns]
+        return replace(
+            self, columns=columns, y=self.y[rows], weights=self.weights[rows], places=self.places[rows]
+        )
 
 
 def listed(word: str, places: Integers) -> str:

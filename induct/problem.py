@@ -1,5 +1,6 @@
 """What an exact search is asked: examples, queries, and the names and types of the inputs."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -54,6 +55,18 @@ class Problem:
         return tuple(answers)
 
     @property
+    def next_implied(self) -> Row:
+        """In a puzzle, `previous` and `line` for a line after the examples."""
+        is_puzzle = any(v.implied for v in self.inputs)
+        return (self.examples[-1].output, len(self.examples) + 1) if is_puzzle else ()
+
+    @property
+    def longest_value(self) -> int:
+        """Of the texts and lists that are worth exploring."""
+        values = itertools.chain(*((*e.inputs, e.output) for e in self.examples), *self.queries)
+        return 32 + 3 * max((len(value) for value in values if type(value) in (str, tuple)), default=0)
+
+    @property
     def is_whole_truth_table(self) -> bool:
         distinct = {example.inputs for example in self.examples}
         return all(v.type == BOOL for v in self.inputs) and len(distinct) == 2 ** len(self.inputs)
@@ -100,16 +113,18 @@ class Problem:
         return replace(self, inputs=(*renamed, *self.inputs[len(typed) :]))
 
 
-def from_pairs(pairs: Iterable[Value], queries: Iterable[Value] = ()) -> Problem:
+def from_pairs(pairs: Iterable[Value], queries: Iterable[Value] = (), names: Sequence[str] = ()) -> Problem:
     """A tuple input is several arguments; anything else is one."""
     examples, gives_tuples = [], False
     for number, pair in enumerate(pairs.items() if isinstance(pairs, dict) else pairs, 1):
         if not isinstance(pair, tuple | list) or len(pair) != 2:
             raise InputError(f"example {number} is not an (input, output) pair: {excerpt(pair)}")
         place = f"example {number}"
-        examples.append(Example(_row(pair[0], place), _frozen_at(pair[1], place), place))
+        examples.append(Example(as_row(pair[0], place), _frozen_at(pair[1], place), place))
         gives_tuples = type(pair[1]) is tuple
-    problem = from_examples(examples, [_row(query, f"query {n}") for n, query in enumerate(queries, 1)])
+    problem = from_examples(
+        examples, [as_row(query, f"query {n}") for n, query in enumerate(queries, 1)], names
+    )
     return replace(problem, gives_tuples=gives_tuples)
 
 
@@ -131,12 +146,14 @@ def from_examples(
                 f"{example.place} is {_signature(*found)}, but {first.place} is {_signature(types, output)}"
             )
     refuse_contradictions(examples)
-    names = names or _default_names(types, output)
+    names = names or default_names(types, output)
+    if len(set(names)) != len(types):
+        raise InputError(f"the examples have {len(types)} inputs, which need as many different names")
     inputs = tuple(Variable(name, i, type_) for i, (name, type_) in enumerate(zip(names, types, strict=True)))
     questions = tuple(f"f({', '.join(map(_shown, query))})" for query in queries)
     if output == LIST and {type(item) for example in examples for item in example.output} == {bool}:
         output = FLAGS
-    grammar = _default_grammar(examples, {*types, output})
+    grammar = default_grammar(examples, {*types, output})
     return Problem(
         inputs,
         output,
@@ -164,7 +181,8 @@ def _shown(value: Value) -> str:
     return text if len(text) <= 60 else text[:59] + "…"
 
 
-def _row(given: Value, place: str) -> Row:
+def as_row(given: Value, place: str) -> Row:
+    """A tuple is several arguments; anything else is one."""
     return tuple(_frozen_at(value, place) for value in (given if type(given) is tuple else (given,)))
 
 
@@ -181,7 +199,7 @@ def _signature(types: Sequence[Type], output: Type) -> str:
     return f"({', '.join(map(str, types))}) -> {output}"
 
 
-def _default_names(types: Sequence[Type], output: Type) -> list[str]:
+def default_names(types: Sequence[Type], output: Type) -> list[str]:
     if len(types) > 4:
         return [f"x{i + 1}" for i in range(len(types))]
     letters = {TEXT: "stuv", BOOL: "pqrs", LIST: ["xs", "ys", "zs", "ws"]}
@@ -190,7 +208,7 @@ def _default_names(types: Sequence[Type], output: Type) -> list[str]:
     return [letters.get(type_, "xyzw")[types[:i].count(type_)] for i, type_ in enumerate(types)]
 
 
-def _default_grammar(examples: Sequence[Example], types: set[Type]) -> str:
+def default_grammar(examples: Sequence[Example], types: set[Type]) -> str:
     if TEXT in types or any(
         type(v) is tuple and str in map(type, v) for e in examples for v in (*e.inputs, e.output)
     ):

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from induct.cli import main
+from induct.cli.main import main
 
 STAR = "6⋆8=62, 7⋆1=15, 5⋆2=17, 3⋆10=43, 3⋆5=?"
 PAIRS = [[[6, 8], 62], [[7, 1], 15], [[5, 2], 17], [[3, 10], 43], [[3, 5], None]]

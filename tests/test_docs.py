@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from induct.cli import main
+from induct.cli.main import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

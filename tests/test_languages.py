@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from reference import random_term
 
 import induct
-from induct.cli import main
+from induct.cli.main import main
 from induct.language.program import Program
 from induct.language.terms import Call, Variable, value_or_none
 from induct.language.types import BOOL, LIST, TEXT, frozen, thawed, word

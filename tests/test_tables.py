@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import induct
-from induct.cli import main
+from induct.cli.main import main
 from induct.readers.table_files import read_table
 from induct.readers.tables import from_data, measurements
 

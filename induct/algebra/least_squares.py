@@ -1,16 +1,18 @@
 """The closed-form fit: exact for exact data, and stable for floats."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from induct.algebra.linear import solve_with_rank
 from induct.algebra.monomials import Powers, monomial_value, monomials
+from induct.algebra.penalties import penalised
 from induct.errors import InputError, excerpt
 from induct.language.types import Floats, exact, write_number
 
@@ -78,9 +80,26 @@ class LeastSquares:
 
 
 def least_squares(
-    X: Any, y: Any, degree: int = 1, intercept: bool = True, names: Sequence[str] = ()
+    X: Any,
+    y: Any,
+    degree: int = 1,
+    intercept: bool = True,
+    names: Sequence[str] = (),
+    *,
+    ridge: float = 0,
+    lasso: float = 0,
 ) -> LeastSquares:
-    """Fits the polynomial of that degree in the columns of X which has the least squared error."""
+    """Fits the polynomial of that degree in the columns of X which has the least sum of squared errors.
+
+    To that sum, `ridge` times each coefficient's square and `lasso` times its magnitude are added;
+    the intercept is free.
+    """
+    if not all(isinstance(penalty, Real) and 0 <= penalty < math.inf for penalty in (ridge, lasso)):
+        raise InputError(
+            f"ridge and lasso must be numbers of at least 0, not {excerpt(ridge)} and {excerpt(lasso)}"
+        )
+    if isinstance(X, Mapping):
+        names, X = names or list(X), list(zip(*X.values(), strict=False))
     names = tuple(map(str, names or getattr(X, "columns", ())))
     inputs, target = _numbers(X, "X"), _numbers(y, "y")
     inputs = inputs[:, None] if inputs.ndim == 1 else inputs
@@ -97,7 +116,11 @@ def least_squares(
         raise InputError(f"degree {degree} in {inputs.shape[1]} inputs has more than {MOST_TERMS:,} terms")
     names = names or tuple(f"x{i + 1}" for i in range(inputs.shape[1]))
     powers = monomials(inputs.shape[1], degree)[not intercept :]
-    if "f" in (inputs.dtype.kind, target.dtype.kind):
+    if ridge or lasso:
+        coefficients, kept, rmse = _with_penalties(
+            inputs.astype(float), target.astype(float), powers, ridge, lasso
+        )
+    elif "f" in (inputs.dtype.kind, target.dtype.kind):
         coefficients, kept, rmse = _in_floats(inputs.astype(float, copy=False), target.astype(float), powers)
     else:
         coefficients, kept, rmse = _exactly(inputs, target, powers)
@@ -154,12 +177,37 @@ def _exactly(
 
 
 def _in_floats(inputs: Floats, target: Floats, powers: list[Powers]) -> tuple[list[Any], list[int], float]:
-    """QR a slab of rows at a time, on inputs moved into [-1, 1], where powers are far from parallel."""
+    """By QR, on inputs moved into [-1, 1], where powers are far from parallel."""
     low, high = inputs.min(axis=0), inputs.max(axis=0)
     centres = np.zeros_like(low) if any(powers[0]) else low / 2 + high / 2
     scales = np.maximum(np.abs(high - centres), np.abs(low - centres))
     scales[scales == 0] = 1
     unit = np.abs(target).max() or 1.0
+    triangle = _triangle(inputs, target / unit, powers, centres, scales)
+    kept = _independent_columns(triangle[:, :-1])
+    solution = np.zeros(len(powers))
+    solution[kept] = np.linalg.lstsq(triangle[:, kept], triangle[:, -1], rcond=0)[0]
+    rmse = unit * np.linalg.norm(triangle[:, :-1] @ solution - triangle[:, -1]) / math.sqrt(len(target))
+    return _moved_back(unit * solution, powers, centres, scales), kept, float(rmse)
+
+
+def _with_penalties(
+    inputs: Floats, target: Floats, powers: list[Powers], ridge: float, lasso: float
+) -> tuple[list[Any], list[int], float]:
+    """The penalties are on the coefficients as they are written, so the inputs cannot be moved."""
+    triangle, free = _triangle(inputs, target, powers, 0.0, 1.0), int(not any(powers[0]))
+    if not np.isfinite(triangle).all():
+        raise InputError("the powers of X are too large for floats")
+    solution = np.zeros(len(powers))
+    # The intercept has the first row to itself, and can always meet it.
+    solution[free:] = penalised(triangle[free:, free:-1], triangle[free:, -1], ridge, lasso)
+    solution[:free] = (triangle[0, -1] - triangle[0, :-1] @ solution) / (triangle[0, 0] or 1)
+    rmse = np.linalg.norm(triangle[:, :-1] @ solution - triangle[:, -1]) / math.sqrt(len(target))
+    return solution.tolist(), list(range(len(powers))), float(rmse)
+
+
+def _triangle(inputs: Floats, target: Floats, powers: list[Powers], centres: Any, scales: Any) -> Floats:
+    """The R of the terms and then the target, a slab of rows at a time."""
     triangle: Any = np.zeros((len(powers) + 1,) * 2)
     for start in range(0, len(target), _ROWS_AT_ONCE):
         slab = ((inputs[start : start + _ROWS_AT_ONCE] - centres) / scales).T
@@ -167,13 +215,9 @@ def _in_floats(inputs: Floats, target: Floats, powers: list[Powers]) -> tuple[li
         stacked[:, : len(triangle)] = triangle.T
         for row, p in zip(stacked, powers, strict=False):
             row[len(triangle) :] = monomial_value(p, slab)
-        stacked[-1, len(triangle) :] = target[start : start + _ROWS_AT_ONCE] / unit
+        stacked[-1, len(triangle) :] = target[start : start + _ROWS_AT_ONCE]
         triangle = np.linalg.qr(stacked.T, mode="r")
-    kept = _independent_columns(triangle[:, :-1])
-    solution = np.zeros(len(powers))
-    solution[kept] = np.linalg.lstsq(triangle[:, kept], triangle[:, -1], rcond=0)[0]
-    rmse = unit * np.linalg.norm(triangle[:, :-1] @ solution - triangle[:, -1]) / math.sqrt(len(target))
-    return _moved_back(unit * solution, powers, centres, scales), kept, float(rmse)
+    return triangle
 
 
 def _independent_columns(matrix: Floats) -> list[int]:

@@ -2,15 +2,19 @@
 
 import os
 import re
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Literal, TypeVar, cast
+from typing import Literal, TypedDict, TypeVar, cast
 
 from induct.errors import InputError, excerpt
+from induct.language.grammar import Space
+from induct.language.program import Program
+from induct.language.terms import Term
 
 Reason = Literal["solved", "exhausted", "time", "size", "memory", "interrupted"]
 Unit = TypeVar("Unit")
@@ -23,11 +27,39 @@ class Stopped(Exception):
 
 
 @dataclass(frozen=True)
+class Standing:
+    """Where a search has got to, and so where another can go on from."""
+
+    terms: tuple[Term, ...] = ()  # the best first
+    position: int = 0  # the sizes or the rounds that are done
+
+
+@dataclass(frozen=True)
 class Progress:
     seconds: float
-    size: int
     candidates: int
-    best: str | None
+    leaders: tuple[Program, ...]  # the best first
+    position: int
+
+    @property
+    def best(self) -> str | None:
+        return str(self.leaders[0]) if self.leaders else None
+
+    @property
+    def size(self) -> int:
+        """Of the programs that are being tried, or of the best law."""
+        return self.leaders[0].size if self.leaders and self.leaders[0].in_floats else self.position + 1
+
+
+class Limits(TypedDict, total=False):
+    """The options of every search; `Budget` has their defaults."""
+
+    seconds: float
+    threads: int | None
+    max_size: int | None
+    memory: int | str
+    seed: int
+    progress: Callable[[Progress], None] | None
 
 
 class Budget:
@@ -49,23 +81,38 @@ class Budget:
         self.threads = min(threads or 64, os.cpu_count() or 1)
         self.max_size = max_size or 10**6
         self.memory = _bytes(memory)
-        self.candidates = 0
-        self.describe: Callable[[], tuple[int, str | None]] = lambda: (0, None)
+        self.candidates, self._allowed = 0, self.seconds
+        self.is_hasty = False  # whether someone waits at a prompt, and would rather ask for more
+        self._leaders: Callable[[], tuple[tuple[Program, ...], int]] = lambda: ((), 0)
+        self._owner = threading.get_ident()
         self._started = self._reported = time.perf_counter()
 
     @property
     def elapsed(self) -> float:
         return time.perf_counter() - self._started
 
+    def restart(self, seconds: float | None = None) -> None:
+        """For a search that answers several questions, each within the limit."""
+        self._started, self.seconds = time.perf_counter(), seconds or self._allowed
+        self._owner = threading.get_ident()
+
+    def follow(self, space: Space, standing: Callable[[], Standing], in_floats: bool = False) -> None:
+        """Says where the events get the state of the search from."""
+
+        def leaders() -> tuple[tuple[Program, ...], int]:
+            now = standing()
+            return tuple(Program(term, space, in_floats=in_floats) for term in now.terms), now.position
+
+        self._leaders = leaders
+
     def check(self) -> None:
         """Called between units of work."""
         now = time.perf_counter()
         if now - self._started > self.seconds:
             raise Stopped("time")
-        if self.progress and now - self._reported > 0.25:
+        if self.progress and now - self._reported > 0.25 and threading.get_ident() == self._owner:
             self._reported = now
-            size, best = self.describe()
-            self.progress(Progress(now - self._started, size, self.candidates, best))
+            self.progress(Progress(now - self._started, self.candidates, *self._leaders()))
 
     def map(
         self, work: Callable[[Unit], Outcome], units: Iterable[Unit], large: bool = True

@@ -1,20 +1,19 @@
 """The exact search: grows the bank, tries each strategy after each size, and knows when to stop."""
 
-import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from induct.engine.bank import Bank
-from induct.engine.budget import Budget, Reason, Stopped
+from induct.engine.budget import Budget, Reason, Standing, Stopped
 from induct.engine.cases import MOST_SAMPLED, Cases
+from induct.engine.catalogue import MILLISECOND, Catalogue
 from induct.engine.constants import ConstantSolver, polynomials
 from induct.engine.descent import Descent, Solver
 from induct.engine.enumeration import Enumerator
 from induct.engine.goals import Goal, parts_as_goals
-from induct.engine.loops import Loops
+from induct.engine.loops import LoopSolver
 from induct.engine.probes import probes_for
 from induct.engine.ranking import ENOUGH_EVIDENCE, Ranking
 from induct.engine.slices import Slices
@@ -31,8 +30,7 @@ _FIRST_SAMPLE = 12
 _MOST_PROBES = 4
 _RIVAL_BITS = 7  # a program this much longer than the best has under 1% of its weight
 _OVERWHELMING = 25.0  # bits of evidence past which no rival is expected by luck
-_MILLISECOND = 1e6  # of work
-_SHARE = 80 * _MILLISECOND  # of each second of the budget, for one size
+_SHARE = 80 * MILLISECOND  # of each second of the budget, for one size
 
 
 class _Refuted(Exception):
@@ -48,18 +46,23 @@ class Outcome:
     reason: Reason
     complete_size: int  # every program up to this size was tried
 
+    def pass_on_stop(self) -> None:
+        """After a search that serves another, which must then stop too."""
+        if self.reason in ("time", "interrupted"):
+            raise Stopped(self.reason)
+
 
 class ExactSearch:
-    def __init__(self, problem: Problem, space: Space, budget: Budget, most_work: float = math.inf) -> None:
+    def __init__(
+        self, problem: Problem, space: Space, budget: Budget, most_work: float = math.inf, occam: float = 1.0
+    ) -> None:
         """`most_work` bounds a search that serves another."""
         self.problem, self.space, self.budget, self._most_work = problem, space, budget, most_work
-        values = itertools.chain(*((*e.inputs, e.output) for e in problem.examples), *problem.queries)
-        self.columns = Columns(
-            32 + 3 * max(len(value) if type(value) in (str, tuple) else 0 for value in values)
-        )
-        self.prior = Prior(space, every_input_matters=problem.is_riddle)
+        self.columns = Columns(problem.longest_value)
+        self.prior = Prior(space, problem.is_riddle, occam)
         self.ranking = Ranking(problem, self.prior, self.columns, probes_for(problem, budget.seed))
         self.complete_size = 0
+        self._searched_size = 0  # by an earlier search
         self._improved_at = 0  # the work done when the best program was found
         self._solves_constants = any(space.patterns.values())
         numbers = [
@@ -81,9 +84,19 @@ class ExactSearch:
         wanted = min(len(usable), MOST_SAMPLED * 3 // 4 if needs_many else _FIRST_SAMPLE)
         return usable[np.linspace(0, len(usable) - 1, wanted).round().astype(int)].tolist()
 
-    def run(self) -> Outcome:
+    def run(self, start: Standing = Standing(), is_settled: bool = False) -> Outcome:
+        """`start` is that of a search on these examples, or on fewer; `is_settled` if its verdict was exact."""
         reason: Reason
+        self._searched_size = start.position
         try:
+            self._consider(start.terms, refutes=False)
+            if (
+                is_settled
+                and self.ranking.is_convincing()
+                and self.ranking.weighted()[0][0].term == start.terms[0]
+            ):
+                # Whatever fits more examples fits fewer, and so was weighed already.
+                return Outcome(self.ranking, "solved", start.position)
             if self._solves_constants:
                 self._consider(polynomials(self.space, self.problem.examples), refutes=False)
             while True:
@@ -99,17 +112,17 @@ class ExactSearch:
         return Outcome(self.ranking, reason, self.complete_size)
 
     def _search_on_sample(self) -> Reason:
-        bank, columns, budget = self._new_bank(), self.columns, self.budget
+        catalogue, columns, budget = self._new_catalogue(), self.columns, self.budget
+        bank = catalogue.bank
         if self._most_work == math.inf:
-            budget.describe = lambda: (bank.size + 1, self._best_text())
-        enumerator = Enumerator(bank)
+            budget.follow(self.space, lambda: Standing(self.ranking.leaders(), self.complete_size))
         solvers: list[Solver] = [ConstantSolver(bank, columns)] if self._solves_constants else []
         if any(production.operator.cuts for production in self.space.productions):
             plain = Descent(bank, columns, list(solvers))
             solvers.append(
                 Slices(bank, columns, lambda goal, work: plain.smallest(goal, work, self._largest_wanted()))
             )
-        loops = Loops(bank, columns, self._search_body)
+        loops = LoopSolver(bank, columns, self._search_body)
         descent = Descent(bank, columns, [*solvers, loops] if self.space.loops else solvers)
         root = Goal(self.space.start, self.ranking.target[self.sample])
         cases = [
@@ -119,17 +132,20 @@ class ExactSearch:
         ]
         # No size may take much of the time, so that the strategies above the bank get their turns.
         quota = min(min(max(budget.seconds, 1), 1e4) * _SHARE, self._most_work / 4)
-        began, is_full = columns.work, False
+        began = columns.work
         while True:
             budget.check()
             allowed = min(quota, self._patience() - columns.work)
             if allowed <= 0:
                 return "solved"
             rows = sum(map(len, bank.shelves.values()))
-            if bank.size < budget.max_size and not enumerator.is_exhausted():
-                is_full = not self._grow(enumerator, loops, allowed)
-            is_last = is_full or bank.size >= budget.max_size or enumerator.is_exhausted()
+            if catalogue.can_grow:
+                catalogue.grow(allowed)
+                self.complete_size = max(self.complete_size, bank.complete_size)
+            is_last = not catalogue.can_grow
             if rows == sum(map(len, bank.shelves.values())) and not is_last:
+                continue
+            if bank.size < self._searched_size and not is_last and self.ranking.best is None:
                 continue
             effort = min(columns.work - began, 2 * quota, self._patience() - columns.work)
             self._consider(descent.solve(root, effort, self._largest_wanted, 4 if self.ranking.probes else 1))
@@ -143,8 +159,8 @@ class ExactSearch:
                 self._note_nearest(descent, root, effort / 4)
             if self._is_proved():
                 return "solved"
-            if is_full:
-                self._scan(enumerator, descent, root)
+            if catalogue.is_full:
+                self._scan(catalogue.enumerator, descent, root)
                 return "solved" if self._is_proved() else "memory"
             if is_last and bank.size >= budget.max_size:
                 return "size"
@@ -159,51 +175,22 @@ class ExactSearch:
         search = ExactSearch(problem, space, self.budget, work)
         outcome = search.run()
         self.columns.work += search.columns.work + 2_000_000
-        if outcome.reason in ("time", "interrupted"):
-            raise Stopped(outcome.reason)
+        outcome.pass_on_stop()
         return [fit.term for fit, _ in outcome.ranking.weighted()[:3]]
 
-    def _best_text(self) -> str | None:
-        return self.space.grammar.syntax.spell(self.ranking.best.term) if self.ranking.best else None
-
-    def _new_bank(self) -> Bank:
+    def _new_catalogue(self) -> Catalogue:
         probes = [
             [None if isinstance(v, Earlier) else v for v in row] for row in self.ranking.probes[:_MOST_PROBES]
         ]
         rows = [*(self.problem.examples[i].inputs for i in self.sample), *probes]
-        return Bank(
-            self.space,
-            self.columns,
-            self.columns.encode_inputs(self.problem.inputs, rows),
-            len(self.sample),
-            self.budget,
-        )
-
-    def _grow(self, enumerator: Enumerator, loops: Loops, quota: float) -> bool:
-        """False where the memory is full."""
-        bank, columns = enumerator.bank, self.columns
-        # Huge numbers are slow, so large sizes leave them out, and then claim nothing.
-        columns.keeps_huge = (
-            bool(self._is_huge[self.sample].any()) or enumerator.next_work() < 20 * _MILLISECOND
-        )
-        columns.left_out = False
-        try:
-            enumerator.grow(quota, lambda size: loops.add_loops(size, quota / 3))
-        except Stopped as stop:
-            if stop.reason != "memory":
-                raise
-            return False
-        finally:
-            columns.keeps_huge = bool(self._is_huge[self.sample].any())
-        if columns.left_out:
-            bank.complete_size = min(bank.complete_size, bank.size - 1)
-        self.complete_size = max(self.complete_size, bank.complete_size)
-        return True
+        inputs = self.columns.encode_inputs(self.problem.inputs, rows)
+        needs_huge = bool(self._is_huge[self.sample].any())
+        return Catalogue(self.space, self.columns, inputs, self.budget, len(self.sample), needs_huge)
 
     def _scan(self, enumerator: Enumerator, descent: Descent, root: Goal) -> None:
         """With no room to store more, tries the larger programs that the bank's rows combine into."""
         bank = enumerator.bank
-        self._consider(descent.solve(root, self.budget.seconds * 300 * _MILLISECOND, self._largest_wanted))
+        self._consider(descent.solve(root, self.budget.seconds * 300 * MILLISECOND, self._largest_wanted))
         for size in range(bank.size + 1, min(3 * bank.size + 2, self.budget.max_size + 1)):
             for split in enumerator.splits(size):
                 if self.columns.work > self._patience():
@@ -262,7 +249,7 @@ class ExactSearch:
             return self.budget.max_size
         if not self.ranking.probes:
             return best.term.size - 1
-        return min(self.budget.max_size, int((best.bits + _RIVAL_BITS) / self.prior.unit))
+        return min(self.budget.max_size, self.prior.size_for(best.bits + _RIVAL_BITS))
 
     def _is_proved(self) -> bool:
         """Whether every program that could beat or rival the best has been tried."""
@@ -287,4 +274,10 @@ class ExactSearch:
             more, least = 1.5, 35
         else:
             more, least = 3, 200
-        return more * self._improved_at + least * _MILLISECOND
+        if self.budget.is_hasty and (best.evidence > 0 or len(self.problem.examples) < 4):
+            more, least = 1.2, 14
+        elif self._searched_size and not self.budget.is_hasty:
+            least *= math.ceil(
+                min(self.budget.seconds, 1e6)
+            )  # whoever goes on from a search wants more than it did
+        return more * self._improved_at + least * MILLISECOND

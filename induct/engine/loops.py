@@ -21,16 +21,23 @@ _MOST_ITEMS = 400
 _LEAST_WORK = 6e6  # for which a search of its own is worth starting
 
 
-class Loops:
-    def __init__(self, bank: Bank, columns: Columns, subsearch: Subsearch) -> None:
-        self.bank, self.columns, self.subsearch = bank, columns, subsearch
+class _Loops:
+    def __init__(self, bank: Bank, columns: Columns) -> None:
+        self.bank, self.columns = bank, columns
         decoded = (
             columns.book(v.type).decode(codes)
             for v, codes in zip(bank.space.inputs, bank.inputs, strict=True)
         )
         self.rows = list(zip(*decoded, strict=True))
+
+    def _values(self, head: str, row: int) -> list[Value]:
+        return self.columns.book(self.bank.space.types[head]).decode(self.bank.shelves[head].rows[row])
+
+
+class LoopBuilder(_Loops):
+    def __init__(self, bank: Bank, columns: Columns) -> None:
+        super().__init__(bank, columns)
         self._bodies: dict[tuple[object, ...], Enumerator] = {}
-        self._tried: dict[tuple[Production, int, bytes], tuple[float, Sequence[Term]]] = {}
 
     def add_loops(self, size: int, work: float) -> bool:
         """Adds the loops of this size over the smallest lists. False if that may have left any out."""
@@ -93,6 +100,13 @@ class Loops:
             self._bodies[key] = Enumerator(bank)
         return self._bodies[key]
 
+
+class LoopSolver(_Loops):
+    def __init__(self, bank: Bank, columns: Columns, subsearch: Subsearch) -> None:
+        super().__init__(bank, columns)
+        self.subsearch = subsearch
+        self._tried: dict[tuple[Production, int, bytes], tuple[float, Sequence[Term]]] = {}
+
     def __call__(self, goal: Goal, work: float) -> Iterator[Term]:
         """Where the goal and a row of the bank say what the body must do, searches for that body."""
         examples = goal.columns.tolist()
@@ -149,9 +163,6 @@ class Loops:
             is_typed = all(type_of(output) == production.operator.takes[0] for output in lessons.values())
             if lessons and is_typed and any(sources[e] != wanted[e] for e in examples):
                 yield row, tuple(Example(inputs, output, "") for inputs, output in lessons.items())
-
-    def _values(self, head: str, row: int) -> list[Value]:
-        return self.columns.book(self.bank.space.types[head]).decode(self.bank.shelves[head].rows[row])
 
 
 def _taught(teach: Callable[..., Value], result: Value, source: Value) -> Value:

@@ -1,11 +1,14 @@
 """Inputs without outputs, on which programs that agree on the examples may part ways."""
 
+import itertools
 import random
 import re
+from dataclasses import replace
 
-from induct.language.types import LIST, NUMBER, TEXT, Type, Value, type_of
-from induct.problem import Problem, Row
+from induct.language.types import BOOL, LIST, NUMBER, TEXT, Type, Value, type_of
+from induct.problem import Example, Problem, Row
 
+MOST_TABULATED = 8
 _PROBES = 3
 _MOST_QUERIES = 24
 
@@ -22,10 +25,40 @@ def probes_for(problem: Problem, seed: int) -> tuple[Row, ...]:
         ]
     if problem.queries or problem.is_specification:
         return problem.queries
+    return inputs_like(problem, _PROBES * (4 if any(v.type == LIST for v in problem.inputs) else 1), seed)
+
+
+def inputs_like(problem: Problem, count: int, seed: int) -> tuple[Row, ...]:
     chance = random.Random(seed)
     seen = [[example.inputs[v.index] for example in problem.examples[:100]] for v in problem.inputs]
-    count = _PROBES * (4 if any(v.type == LIST for v in problem.inputs) else 1)
     return tuple(tuple(_like(seen[v.index], v.type, chance) for v in problem.inputs) for _ in range(count))
+
+
+def varied_inputs(problem: Problem, count: int, seed: int) -> list[Row]:
+    """Every row of a small truth table; or else inputs that range wider than a few examples do."""
+    if all(v.type == BOOL for v in problem.inputs) and len(problem.inputs) <= MOST_TABULATED:
+        return list(itertools.product((False, True), repeat=len(problem.inputs)))
+    usual = {
+        NUMBER: (1, 9),
+        BOOL: (False, True),
+        TEXT: ("one, 2", "Three Four"),
+        LIST: ((3, 1), (4, 1, 5, 9, 2)),
+    }
+    first = problem.examples[0].inputs if problem.examples else [0] * len(problem.inputs)
+    extra = tuple(
+        Example(
+            tuple(
+                usual[v.type][end]
+                if v.type in usual and (v.type == NUMBER or not problem.examples)
+                else first[v.index]
+                for v in problem.inputs
+            ),
+            None,
+            "",
+        )
+        for end in (0, 1)
+    )
+    return list(dict.fromkeys(inputs_like(replace(problem, examples=extra + problem.examples), count, seed)))
 
 
 def _like(seen: list[Value], type_: Type, chance: random.Random) -> Value:
@@ -40,4 +73,6 @@ def _like(seen: list[Value], type_: Type, chance: random.Random) -> Value:
     if type_ == TEXT:
         longer = re.sub(r"[^\W\d_]{3,}", lambda run: run[0] + run[0][-1] * chance.randint(0, 3), model)
         return re.sub("[1-9]", lambda _: chance.choice("123456789"), longer)
+    if type_ == BOOL:
+        return chance.random() < 0.5
     return chance.getrandbits(type_.width) if type_.width else model

@@ -51,6 +51,7 @@ class Ranking:
         self.frontier: dict[int, Miss] = {}  # by size, the program that misses fewest
         self._fits: dict[tuple[Value, ...], Fit] = {}
         self._offered: set[Term] = set()
+        self._is_convincing: bool | None = None
 
     def missed_by(self, term: Term) -> Integers:
         examples = self.problem.examples
@@ -83,6 +84,7 @@ class Ranking:
             - len(missed) * math.log2(len(self.target))
         )
         if len(missed) or evidence > self._least_evidence:
+            self._is_convincing = None
             known = self.frontier.get(term.size)
             if known is None or (len(missed), bits) < (len(known.missed), known.bits):
                 self.frontier[term.size] = Miss(term, bits, evidence, tuple(missed.tolist()))
@@ -96,6 +98,10 @@ class Ranking:
         """The best program for each way of predicting, with its posterior weight; the heaviest first."""
         fits = sorted(self._fits.values(), key=lambda fit: fit.bits)
         return list(zip(fits, posterior([fit.bits for fit in fits]), strict=True))
+
+    def leaders(self) -> tuple[Term, ...]:
+        nearest = self.nearest()
+        return (*(fit.term for fit, _ in self.weighted()[:8]), *([nearest.term] if nearest else []))
 
     def nearest(self) -> Miss | None:
         """The rule with exceptions that explains most."""
@@ -115,6 +121,11 @@ class Ranking:
         return is_confirmed and all(map(self._is_branching_confirmed, branches, sides))
 
     def is_convincing(self) -> bool:
+        if self._is_convincing is None:
+            self._is_convincing = self._convinces()
+        return self._is_convincing
+
+    def _convinces(self) -> bool:
         if self.best is None or self.best.evidence < ENOUGH_EVIDENCE or self._distinct < 2:
             return self.best is not None and self.problem.is_whole_truth_table
         if not self._is_branching_confirmed(self.best.term, self.problem.examples[:200]):

@@ -1,21 +1,51 @@
-"""The constants that the examples themselves suggest."""
+"""The constants that the examples themselves suggest, and the space that has them."""
 
 import difflib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from induct.errors import GrammarError
+from induct.language import catalog
+from induct.language.catalog import GrammarLike
+from induct.language.grammar import Grammar, Production, Space
 from induct.language.terms import Constant
-from induct.language.types import LIST, NUMBER, TEXT, Value
+from induct.language.types import BOOL, LABEL, LIST, NUMBER, TEXT, Value, type_of
 from induct.problem import Example, Problem
 
 _MOST_EXAMPLES = 30
+_MOST_THRESHOLDS = 100
 _MOST_TEXTS = 14
 _LONGEST = 400
 
 
-def suggested_constants(problem: Problem) -> list[Constant]:
+def space_for(problem: Problem, given: GrammarLike | None) -> tuple[Problem, Space]:
+    """The problem in the terms of the grammar, and its space with the suggested constants."""
+    language = catalog.grammar(given or problem.grammar)
+    problem = problem.suited_to(language) if given else problem
+    constants = _suggested(problem) if language.takes_any_constant else []
+    if only_compares(language):
+        constants += thresholds([value for e in problem.examples[:_MOST_THRESHOLDS] for value in e.inputs])
+    space = language.space(problem.inputs, problem.output, constants)
+    if inexact := [p.operator.name for p in space.productions if not p.operator.is_exact]:
+        raise GrammarError(f"{language.name} has {inexact[0]}, which is not exact; measured data go to fit")
+    return problem, space
+
+
+def only_compares(grammar: Grammar) -> bool:
+    """Whether it has numbers and computes none, so that a constant can be nothing but a threshold."""
+    operators = [a.operator for a in grammar.alternatives if isinstance(a, Production)]
+    return any(NUMBER in o.takes for o in operators) and all(o.gives in (BOOL, LABEL) for o in operators)
+
+
+def thresholds(values: Iterable[Value]) -> list[Constant]:
+    """Any other threshold parts these values as one of them does."""
+    numbers = sorted({value for value in values if type_of(value) == NUMBER}) or [0]
+    return [Constant(number, solved=True) for number in (*numbers, numbers[0] - 1, numbers[-1] + 1)]
+
+
+def _suggested(problem: Problem) -> list[Constant]:
     examples = problem.examples[:_MOST_EXAMPLES]
     constants = []
     if TEXT in (problem.output, *(v.type for v in problem.inputs)):

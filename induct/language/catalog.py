@@ -6,11 +6,11 @@ import traceback
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from induct.errors import GrammarError, excerpt
 from induct.files import read_text
-from induct.language.custom import as_operator, grammar_text
+from induct.language.custom import aliases_of, as_operator, grammar_text
 from induct.language.grammar import Grammar
 from induct.language.lark_grammar import read_grammar
 from induct.language.library import BUILT_IN
@@ -46,15 +46,28 @@ def grammar(source: GrammarLike, operators: Iterable[Callable[..., Any]] = ()) -
         return source
     if isinstance(source, str) and source in built_in_names():
         return _built_in(source)
-    known = BUILT_IN | {operator.name: operator for operator in map(as_operator, operators)}
     if isinstance(source, str) and "\n" in source:
-        return read_grammar(source, "the grammar", known)
+        return from_text(source, "the grammar", operators)
+    if not isinstance(cast(object, source), str | os.PathLike):
+        raise GrammarError(
+            f"a grammar is a name, a path, a text or a list of functions, not {excerpt(source)}"
+        )
     path = Path(source)
     if not path.suffix and not os.path.exists(path):
         raise GrammarError(
             f"{excerpt(str(source))} is neither a file nor one of {', '.join(built_in_names())}"
         )
-    return read_grammar(read_text(path), path.name, known)
+    return from_text(read_text(path), path.name, operators)
+
+
+def from_text(text: str, name: str, functions: Iterable[Callable[..., Any]] = ()) -> Grammar:
+    if name in built_in_names() and _built_in(name).text == text:
+        return _built_in(name)
+    operators = list(map(as_operator, functions))
+    by_name = {operator.name: operator for operator in operators}
+    return read_grammar(
+        text, name, BUILT_IN | by_name | dict(zip(aliases_of(operators), operators, strict=True))
+    )
 
 
 def operators_in(path: Path) -> list[Callable[..., Any]]:

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import re
 import typing
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -95,6 +96,7 @@ def grammar_text(operators: Sequence[Operator]) -> tuple[str, dict[str, Operator
         type_: f"type{i}"
         for i, type_ in enumerate(dict.fromkeys(t for o in operators for t in (o.gives, *o.takes)))
     }
+    aliases = aliases_of(operators)
     lines = ["start: " + " | ".join(rules.values())]
     for type_, rule in rules.items():
         lines.append(rf"{rule}: /[^\W\d]\w*|`([^`]|``)+`/ -> variable")
@@ -102,5 +104,15 @@ def grammar_text(operators: Sequence[Operator]) -> tuple[str, dict[str, Operator
         for i, operator in enumerate(operators):
             if operator.gives == type_:
                 operands = ' "," '.join(rules[taken] for taken in operator.takes)
-                lines.append(f'  | "{operator.name}" "(" {operands} ")" -> op{i}')
-    return "\n".join([*lines, '%ignore " "\n']), {f"op{i}": operator for i, operator in enumerate(operators)}
+                lines.append(f'  | "{operator.name}" "(" {operands} ")" -> {aliases[i]}')
+    return "\n".join([*lines, '%ignore " "\n']), dict(zip(aliases, operators, strict=True))
+
+
+def aliases_of(operators: Sequence[Operator]) -> list[str]:
+    """Lark takes only lower case, and one name may stand for several functions."""
+    names = [operator.name for operator in operators]
+    return [
+        f"call{names[:i].count(name) or ''}_"
+        + re.sub(r"[^a-z0-9_]|(?<![a-z0-9])_", lambda c: f"u{ord(c[0]):x}", name)
+        for i, name in enumerate(names)
+    ]

@@ -6,7 +6,7 @@ import numpy as np
 
 from induct.language.operators import INVALID, Operator
 from induct.language.terms import Call, Constant, Term, Variable, value_or_none
-from induct.language.types import Floats, Integers
+from induct.language.types import BOOL, NUMBER, Floats, Integers
 
 _NOISY_BITS = 8  # of a float's last, which depend on the order of the operations
 
@@ -26,7 +26,7 @@ def evaluate_floats(term: Term, inputs: Sequence[Floats]) -> Floats:
     if isinstance(term, Variable):
         return inputs[term.index]
     if isinstance(term, Constant):
-        return np.asarray(float(term.value))
+        return np.asarray(float(term.value)) if term.type in (NUMBER, BOOL) else np.array(term.value, object)
     with np.errstate(all="ignore"):
         operands = [evaluate_floats(operand, inputs) for operand in term.operands]
         value = apply_floats(term.operator, operands)

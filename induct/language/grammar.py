@@ -10,7 +10,7 @@ from typing import Protocol
 from induct.errors import GrammarError
 from induct.language.operators import Operator
 from induct.language.terms import LOOP_NAMES, Call, Constant, Term, Variable
-from induct.language.types import NUMBER, TEXT, Type, Value, type_of, write_number
+from induct.language.types import NUMBER, Type, Value, type_of, write_number
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,7 @@ class Grammar:
     types: Mapping[str, Type]
     alternatives: tuple[Alternative, ...]
     syntax: Syntax
+    text: str  # from which it was read, in Lark's notation or in SyGuS
 
     def __repr__(self) -> str:
         return f"<grammar {self.name}>"
@@ -150,6 +151,9 @@ class Space:
             )
         return self._insides[start]
 
+    def operator(self, name: str) -> Operator | None:
+        return next((p.operator for p in self.productions if p.operator.name == name), None)
+
     def productions_of(self, head: str) -> list[Production]:
         return [production for production in self.productions if production.head == head]
 
@@ -187,7 +191,7 @@ class Space:
 
 
 def literal_text(value: Value, type_: Type) -> str:
-    if type_ == TEXT:
+    if type(value) is str:
         return json.dumps(value, ensure_ascii=False)
     if type_ == NUMBER:
         return write_number(value)

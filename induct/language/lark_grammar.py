@@ -43,6 +43,7 @@ def read_grammar(text: str, name: str, operators: Mapping[str, Operator]) -> Gra
         {head: types[head] for head in merged.values()},
         tuple(alternatives),
         LarkSyntax(file, meanings, types),
+        text,
     )
 
 

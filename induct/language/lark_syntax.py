@@ -9,14 +9,14 @@ from induct.errors import GrammarError, InputError, excerpt
 from induct.language.grammar import Alternative, Inputs, Literals, Production, literal_text
 from induct.language.lark_rules import LarkFile, Rule, Token
 from induct.language.terms import LOOP_NAMES, Call, Constant, Term, Variable
-from induct.language.types import BOOL, NUMBER, Type, Value, frozen, read_number
+from induct.language.types import BOOL, LABEL, NUMBER, Type, Value, frozen, read_number
 
 MOST_CHARACTERS = 5000
 _TIGHT = {"*", "/", ".", ":", "·"}  # infix signs that take no spaces
 
 
 def read_literal(text: str, type_: Type) -> Value:
-    if type_ == BOOL and text.lower() in ("true", "false"):
+    if type_ in (BOOL, LABEL) and text.lower() in ("true", "false"):
         return text.lower() == "true"
     if type_ == NUMBER:
         return read_number(text)
@@ -153,7 +153,7 @@ class LarkSyntax:
     def _could_mislead(self, operand: Term, text: str, rule: Rule, place: int) -> bool:
         if isinstance(operand, Constant):
             raised = rule.alias in ("power", "square", "cube", "factorial")
-            return operand.type == NUMBER and (text[0] == "-" or "/" in text) and (place > 0 or raised)
+            return operand.type == self._types[rule.head] == NUMBER and (text[0] == "-" or "/" in text) and (place > 0 or raised)
         if isinstance(operand, Variable) or rule.symbols[place] not in self._flat:
             return False
         return any(
@@ -168,7 +168,7 @@ class LarkSyntax:
             return "".join(parts)
         text = parts[0]
         for i, part in enumerate(parts[1:], 1):
-            apart = _is_infix(rule, i) or _is_infix(rule, i - 1) or text.endswith(",")
+            apart = _is_infix(rule, i) or _is_infix(rule, i - 1) or text.endswith(",") or (rule.alias, i) == ("score", 2)
             words = re.match(r"[\w\])\"]", text[-1]) and re.match(r"[^\W²³]|\"", part)
             operands_meet = isinstance(rule.symbols[i], str) and re.match(r"\w", text[-1])
             text += " " * bool(apart or words or operands_meet) + part

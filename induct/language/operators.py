@@ -1,7 +1,7 @@
 """The one record that says all there is to say about an operator."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from induct.language.types import ANY, Type, Value
@@ -54,14 +54,6 @@ class Operator:
         if self.domain and not (all(o.denominator == 1 for o in operands) and self.domain(*operands)):
             raise ValueError(f"outside the domain of {self.name}")
         return self.function(*(map(int, operands) if self.domain else operands))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A built-in operator is full of lambdas, so it pickles as its name."""
-        from induct.language.library import BUILT_IN, variant
-
-        if self.name in BUILT_IN and BUILT_IN[self.name].function is self.function:
-            return variant, (self.name, self.takes, self.gives, self.cost)
-        return Operator, tuple(getattr(self, field.name) for field in fields(self))
 
     def __repr__(self) -> str:
         return f"<operator {self.name}>"

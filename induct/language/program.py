@@ -13,7 +13,7 @@ from induct.language.columns import Columns
 from induct.language.floats import evaluate_floats
 from induct.language.grammar import Space
 from induct.language.operators import INVALID
-from induct.language.terms import Term, Variable, evaluate, variables
+from induct.language.terms import Term, Variable, evaluate, subterms, variables
 from induct.language.to_python import to_python
 from induct.language.to_smtlib import to_smtlib
 from induct.language.to_spreadsheet import cell_name, to_spreadsheet
@@ -77,15 +77,21 @@ class Program:
         return [given.get(v.name) for v in self.space.inputs]
 
     def _in_floats(self, values: list[Value]) -> Value:
-        arrays = [np.asarray(0.0 if value is None else value, float) for value in values]
-        result = evaluate_floats(self.term, arrays) + np.zeros(
-            np.broadcast_shapes(*(a.shape for a in arrays))
+        arrays = [
+            np.asarray(0.0 if value is None else value, float if v.type == NUMBER else object)
+            for v, value in zip(self.space.inputs, values, strict=True)
+        ]
+        result = np.broadcast_to(
+            evaluate_floats(self.term, arrays), np.broadcast_shapes(*(a.shape for a in arrays))
         )
-        if result.ndim:
-            return np.where(np.isfinite(result), result, np.nan)
-        if not np.isfinite(result):
-            raise UndefinedError("the formula is undefined here")
-        return float(result)
+        is_defined = result == result if result.dtype == object else np.isfinite(result)
+        if not result.ndim:
+            if not is_defined:
+                raise UndefinedError("the formula is undefined here")
+            return bool(result) if self.term.type == BOOL else result.item()
+        if self.term.type == NUMBER or not is_defined.all():
+            return np.where(is_defined, result, np.nan)
+        return result.astype(bool) if self.term.type == BOOL else np.array(result.tolist())
 
     def _on_columns(self, values: list[Value]) -> Value:
         columns = Columns()
@@ -125,6 +131,10 @@ class Program:
         from induct.language.to_latex import to_latex
 
         return to_latex(self.sympy())
+
+    def _repr_latex_(self) -> str | None:
+        """For Jupyter. Programs over other values than numbers read better as they are written."""
+        return f"${self.latex()}$" if all(part.type == NUMBER for part in subterms(self.term)) else None
 
     def python(self) -> str:
         """The source of a self-contained function."""

@@ -1,4 +1,4 @@
-"""Writes a program as a spreadsheet formula. It holds cell references only, never the user's text."""
+"""Writes a program as a spreadsheet formula. Inputs become cell references, and texts are quoted."""
 
 import re
 from collections.abc import Sequence
@@ -30,6 +30,8 @@ def _written(term: Term, cells: Sequence[str]) -> tuple[str, int]:
     """The text, and how tightly it binds."""
     if isinstance(term, Variable):
         return cells[term.index], _ATOM
+    if isinstance(term, Constant) and isinstance(term.value, str):
+        return '"' + term.value.replace('"', '""') + '"', _ATOM
     if isinstance(term, Constant):
         text = str(term.value).upper()
         return text, 0 if text[0] == "-" or isinstance(term.value, Fraction) else _ATOM

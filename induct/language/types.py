@@ -35,6 +35,7 @@ BOOL = Type("truth value")
 TEXT = Type("text")
 LIST = Type("list")
 FLAGS = Type("list of truth values")
+LABEL = Type("class")  # a text, a whole number or a truth value that names a class
 ANY = Type("any")  # in an operator's signature: one type, settled by the grammar
 
 _TYPES = {bool: BOOL, int: NUMBER, Fraction: NUMBER, float: NUMBER, str: TEXT, tuple: LIST}

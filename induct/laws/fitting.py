@@ -51,10 +51,8 @@ def fit(
 
     def attempt(values: Floats) -> tuple[float, Floats, Floats, Floats, Callable[[Floats], Floats]]:
         predicted, jacobian = tape.forward(values)
-        errors, slopes = scale.linearised(predicted)
-        if kept is not None:
-            errors, slopes = errors * kept, slopes * kept
-        return float(errors @ errors), predicted, errors, slopes, jacobian
+        total, errors, slopes = scale.linearised(predicted, kept)
+        return total, predicted, errors, slopes, jacobian
 
     values = tape.start
     total, predicted, errors, slopes, jacobian = attempt(values)

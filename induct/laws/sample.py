@@ -7,14 +7,21 @@ import numpy as np
 
 from induct.language.types import Floats, Integers
 from induct.laws.formula import Input
+from induct.objectives.losses import Objective
 from induct.objectives.noise import Misfit, Scale, scales_for
 
 
 class Sample:
     def __init__(
-        self, columns: Sequence[Floats], y: Floats, trust: Floats | None, inputs: Sequence[Input]
+        self,
+        columns: Sequence[Floats],
+        y: Floats,
+        trust: Floats | None,
+        inputs: Sequence[Input],
+        objective: Objective = Objective(),
     ) -> None:
         self.columns, self.y, self.trust, self.inputs = columns, y, trust, inputs
+        self.objective = objective
         self.kept: Floats | None = None  # 0 for each outlier
 
     @property
@@ -24,7 +31,7 @@ class Sample:
 
     @cached_property
     def scales(self) -> list[Scale]:
-        return scales_for(self.y, self.trust)
+        return scales_for(self.y, self.trust, self.objective)
 
     @cached_property
     def scale(self) -> Scale:
@@ -40,7 +47,9 @@ class Sample:
 
     def take(self, rows: Integers | slice) -> "Sample":
         trust = None if self.trust is None else self.trust[rows]
-        return Sample([column[rows] for column in self.columns], self.y[rows], trust, self.inputs)
+        return Sample(
+            [column[rows] for column in self.columns], self.y[rows], trust, self.inputs, self.objective
+        )
 
     def assume(self, misfit: Misfit) -> None:
         """Fits from now on are made under the noise that this law's errors suggest."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from induct.engine.budget import Budget, Reason, Stopped
+from induct.engine.budget import Budget, Reason, Standing, Stopped
 from induct.laws.fitting import Law, fit
 from induct.laws.formula import ONE, Apply, Node, Product, Sum, columns_of, free, walk
 from induct.laws.growth import Growth, wrapped
@@ -42,23 +42,24 @@ class LawSearch:
         self.starts, self.is_form = starts, is_form
         self.pool = Pool(sample, language, budget, dimensions)
         self._grown: dict[str, int] = {}
-        self._round = self._improved_in = 0
+        self.round = self._improved_in = 0
         self._best_bits = np.inf
         self._hints: list[Node] = []
 
-    def run(self) -> Reason:
+    def run(self, first_round: int = 0) -> Reason:
+        self.round = self._improved_in = first_round
         self.pool.on_best = self._on_best
-        self.budget.describe = self._describe
+        self.budget.follow(self.language.space, self._standing, in_floats=True)
         try:
             with np.errstate(all="ignore"):
                 self._begin()
                 if self.is_form and not any(isinstance(node, Sum) for _, node in walk(self.starts[0])):
                     return "solved"
-                for self._round in itertools.count():
+                for self.round in itertools.count(first_round):
                     library = self._library()
                     if not self.is_form:
                         self._scan(library)
-                    self._grow(library, 10 if self._round else 7)
+                    self._grow(library, 10 if self.round else 7)
                     if self._is_explained():
                         break
         except Stopped as stop:
@@ -67,9 +68,9 @@ class LawSearch:
             return "interrupted"
         return "solved"
 
-    def _describe(self) -> tuple[int, str | None]:
-        term = self.language.term(self.pool.best.formula) if self.pool.best else None
-        return (term.size, self.language.grammar.syntax.spell(term)) if term else (0, None)
+    def _standing(self) -> Standing:
+        laws = filter(None, [self.pool.best, *self._leaders()] if self.pool.best else [])
+        return Standing(tuple(filter(None, (self.language.term(law.formula) for law in laws))), self.round)
 
     def _begin(self) -> None:
         sample = self.sample
@@ -94,10 +95,10 @@ class LawSearch:
 
     def _on_best(self, law: Law) -> None:
         if law.bits < self._best_bits - 3:
-            self._improved_in, self._best_bits = self._round, law.bits
+            self._improved_in, self._best_bits = self.round, law.bits
         self.sample.assume(law.misfit)
         # A long sum can match any smooth curve to the last digit, so only a short law ends the search.
-        is_short = law.form_bits + 15 * len(law.values) < 110 + 50 * self._round + 5 * len(self.sample.inputs)
+        is_short = law.form_bits + 15 * len(law.values) < 110 + 50 * self.round + 5 * len(self.sample.inputs)
         if law.misfit.is_nil and is_short:
             raise Stopped("solved")
 
@@ -106,7 +107,7 @@ class LawSearch:
         best = self.pool.best
         if best is None or not self.sample.inputs:
             return not self.sample.inputs
-        idle_rounds = self._round - self._improved_in
+        idle_rounds = self.round - self._improved_in
         if best.misfit.is_nil:
             return idle_rounds >= 1
         is_monomial = best.formula.key.count("(") == 1 and "+" not in best.formula.key
@@ -134,15 +135,15 @@ class LawSearch:
         return View(self.sample.y[: library.rows], self.sample.weights[: library.rows], lambda node: node)
 
     def _library(self) -> Library:
-        lap, turn = divmod(self._round, len(_EFFORTS))
+        lap, turn = divmod(self.round, len(_EFFORTS))
         effort = _EFFORTS[turn]
         room = self.budget.memory // _BYTES_PER_FEATURE_VALUE // min(effort.rows, len(self.sample))
         effort = effort._replace(features=max(50, min(int(effort.features * 1.6**lap), room, 200_000)))
         inputs, derived = self.sample.inputs, list(self._hints)
-        if self._round:
+        if self.round:
             leaders = [law.formula for law in self._leaders()]
             used = set().union(*map(columns_of, leaders))
-            if self._round % 2 and used:
+            if self.round % 2 and used:
                 inputs = [v for v in inputs if v.column in used]
             derived = [*derived[:2], *(part for formula in leaders for part in _parts(formula))]
         if self.dimensions:
@@ -156,9 +157,9 @@ class LawSearch:
 
     def _scan(self, library: Library) -> None:
         offer, language = self.pool.offer_all, self.language
-        firsts, depth = (32, 28) if self._round == 0 else (64, 36)
+        firsts, depth = (32, 28) if self.round == 0 else (64, 36)
         if (
-            self._round
+            self.round
             and self.pool.best
             and not self.pool.best.misfit.is_nil
             and not self._has_pattern(self.pool.best)
@@ -168,7 +169,7 @@ class LawSearch:
         factors, self._hints = products.divisors()
         if self.dimensions:
             factors = self.dimensions.monomials(self.sample.inputs)[0] + factors
-        if self._round == 0:
+        if self.round == 0:
             library.derived = [*library.derived, *(hint for hint in self._hints[:4] if len(hint.key) > 12)]
         offer(products.with_factors(firsts))
         offer(sparse_sums(self._view(library), library, library.terms, firsts, depth))
@@ -178,13 +179,13 @@ class LawSearch:
         powers = [
             p for p, needs in ((1, "add"), (-1, "div"), (2, "sqrt"), (-2, "sqrt")) if language.has(needs)
         ]
-        for factor in [None, *factors[: 1 + (self._round > 0)]]:
+        for factor in [None, *factors[: 1 + (self.round > 0)]]:
             plain = self._view(library)
             plain = plain.over(factor, library.values(factor)) if factor else plain
             for power in powers[factor is None :]:
                 if (view := plain if power == 1 else plain.raised(power)).is_usable:
                     offer(sparse_sums(view, library, library.terms, firsts // 2, depth), keep=1)
-            if language.has("div") and self._round in (0, 2) and plain.is_usable:
+            if language.has("div") and self.round in (0, 2) and plain.is_usable:
                 offer(ratios(plain, library, 60), keep=2)
         offer(
             Products(self._view(library), library).with_exponential(
@@ -196,15 +197,13 @@ class LawSearch:
             offer(sparse_sums(self._view(library), library, features, 64, 4))
             offer(Products(self._view(library), library).with_exponential(features, firsts), keep=1)
         for view in (
-            outer_views(self._view(library), language)
-            if self._round in (0, 1) or self._round % 5 == 3
-            else ()
+            outer_views(self._view(library), language) if self.round in (0, 1) or self.round % 5 == 3 else ()
         ):
             inner = Products(view, library)
             offer(itertools.chain(inner.monomial(), inner.with_factors(firsts // 2)), keep=1)
-            if self._round == 0:
+            if self.round == 0:
                 offer(inner.with_exponential(library.low_monomials, firsts, with_powers=False), keep=2)
-            if self._round == 1:
+            if self.round == 1:
                 offer(inner.with_exponential(library.terms, firsts // 2), keep=1)
                 offer(sparse_sums(view, library, library.terms, firsts // 2, 6), keep=1)
 
@@ -216,7 +215,7 @@ class LawSearch:
         used = max((len(columns_of(law.formula)) for law in self.pool.front()[:8]), default=1)
         best = self.pool.best
         longest = best.length + 20 if best and columns_of(best.formula) else np.inf
-        return [min(limit + 8 * used + 3 * self._round, longest) for limit in (45, 28, 65, 36, 95)]
+        return [min(limit + 8 * used + 3 * self.round, longest) for limit in (45, 28, 65, 36, 95)]
 
     def _leaders(self) -> list[Law]:
         ranked = self.pool.ranked()
@@ -237,10 +236,10 @@ class LawSearch:
             due = (
                 law
                 for law in fresh
-                if self._grown.get(law.formula.key, -9) < (self._round - 1 if law is short[0] else -1)
+                if self._grown.get(law.formula.key, -9) < (self.round - 1 if law is short[0] else -1)
             )
             if law := next(due, None):
-                self._grown[law.formula.key] = self._round
+                self._grown[law.formula.key] = self.round
                 self._grow_one(law, library)
 
     def _grow_one(self, law: Law, library: Library) -> None:

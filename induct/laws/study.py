@@ -6,14 +6,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from induct.engine.budget import Budget, Reason
+from induct.engine.budget import Budget, Reason, Standing
 from induct.errors import InputError, excerpt
+from induct.language.terms import Term
 from induct.language.types import Integers
 from induct.laws.digits import with_deserved_digits
 from induct.laws.fitting import Law, fit
 from induct.laws.forms import as_guess, read_form, started
-from induct.laws.formula import Input, Node, Product, Sum, columns_of, free
+from induct.laws.formula import Input, Node, Product, Sum, as_sum, columns_of, free
 from induct.laws.language import LawLanguage
+from induct.laws.normal_form import normal
 from induct.laws.pool import Pool
 from induct.laws.rewrites import loosened
 from induct.laws.sample import Sample
@@ -21,6 +23,7 @@ from induct.laws.search import LawSearch
 from induct.laws.snapping import tidied
 from induct.laws.units import Dimensions
 from induct.measurements import Measurements
+from induct.objectives.losses import Objective
 
 LEAST_ROWS_TO_SPARE = 60
 _SEARCHED_ROWS = 1000
@@ -39,6 +42,7 @@ class Findings:
     gain: float  # in bits, over the constant
     frontier: list[Node]
     reason: Reason
+    rounds: int
     notes: list[str]
 
     @property
@@ -48,16 +52,21 @@ class Findings:
 
 class Study:
     def __init__(
-        self, data: Measurements, language: LawLanguage, budget: Budget, dimensions: Dimensions | None
+        self,
+        data: Measurements,
+        language: LawLanguage,
+        budget: Budget,
+        dimensions: Dimensions | None,
+        objective: Objective,
     ) -> None:
         self.data, self.language, self.budget, self.dimensions = data, language, budget, dimensions
         self.notes: list[str] = []
         self.inputs = [Input(i, bool(column.min() >= 0)) for i, column in enumerate(data.columns)]
         self.whole = Sample(
-            data.columns, data.y, data.trust, self.inputs if dimensions else self._informative()
+            data.columns, data.y, data.trust, self.inputs if dimensions else self._informative(), objective
         )
 
-    def run(self, names: Mapping[str, int], guess: str | None, form: str | None) -> Findings:
+    def run(self, names: Mapping[str, int], guess: str | None, form: str | None, start: Standing) -> Findings:
         """`names` are those by which a guess or a form may refer to the columns."""
         rows = len(self.data.y)
         order = np.random.default_rng(self.budget.seed).permutation(rows)
@@ -66,6 +75,9 @@ class Study:
         sample = self.whole.take(seen[:_SEARCHED_ROWS])
         self.budget.seconds -= min(self.budget.seconds / 2, 0.05 + 1.2 * min(1, rows / _FITTED_ROWS))
         starts = self._starts(sample, names, form or guess, is_form=form is not None)
+        if form is None:
+            earlier = (as_sum(self.language.formula(term, self.inputs)) for term in start.terms)
+            starts += [formula for law in earlier for formula in (law, loosened(law))]
         search = LawSearch(
             sample, self.language, self.budget, self.dimensions, starts, is_form=form is not None
         )
@@ -73,7 +85,7 @@ class Study:
             self.notes.append("The target never changes." if rows > 2 else "A law needs at least three rows.")
             reason: Reason = "solved"
         else:
-            reason = search.run()
+            reason = search.run(start.position)
         if form is not None and search.pool.best is None:
             raise InputError(
                 f"the form {excerpt(form)} breaks the units or the size limit, or has too many constants"
@@ -107,7 +119,16 @@ class Study:
             )
             final = best = next(filter(None, usable), None) or _constant(everything)
             gain = _gain(final, _constant(everything), everything)
-        return Findings(final, fitted_rows, best.formula, seen, unseen, gain, frontier, reason, self.notes)
+        return Findings(
+            final, fitted_rows, best.formula, seen, unseen, gain, frontier, reason, search.round, self.notes
+        )
+
+    def bits_of(self, term: Term) -> float:
+        """The description length of a formula as it stands."""
+        sample = self.whole.take(slice(None, None, len(self.whole) // _CHOOSING_ROWS + 1))
+        with np.errstate(all="ignore"):
+            law = fit(normal(as_sum(self.language.formula(term, self.inputs))), sample, 0)
+        return law.bits if law else math.inf
 
     def _informative(self) -> list[Input]:
         """Without the columns that never change, or that repeat another."""

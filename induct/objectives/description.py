@@ -10,7 +10,7 @@ from induct.language.types import BOOL, LIST, NUMBER, TEXT, Type, Value
 
 # Most programs repeat the behaviour of another, so only this share of a program's bits
 # counts the chances that the search had of fitting by luck.
-_DISTINCT_SHARE = 0.6
+DISTINCT_SHARE = 0.6
 _IGNORED_OPERAND_BITS = 6.0
 _BITS_PER_ITEM = 2.5  # of a text or a list, which mostly copies from the input
 
@@ -18,8 +18,8 @@ _BITS_PER_ITEM = 2.5  # of a text or a list, which mostly copies from the input
 class Prior:
     """A program of size s has probability 2**(-s * unit), where 2**unit is how fast programs multiply."""
 
-    def __init__(self, space: Space, every_input_matters: bool = False) -> None:
-        self.unit = _growth_bits(space)
+    def __init__(self, space: Space, every_input_matters: bool = False, occam: float = 1.0) -> None:
+        self.unit, self.occam = _growth_bits(space), occam
         self._expected = {v for v in space.inputs if not v.implied} if every_input_matters else set()
 
     def bits(self, term: Term) -> float:
@@ -31,12 +31,19 @@ class Prior:
         digits = sum(constant_bits(part) for part in parts if isinstance(part, Constant))
         # Nobody writes 2² or 1 + 2 where they mean 4 or 3.
         digits += sum(all(isinstance(o, Constant) for o in p.operands) for p in parts if isinstance(p, Call))
-        return self.unit * (term.size - 0.75 * refund) + digits + _IGNORED_OPERAND_BITS * ignored
+        return self.occam * (
+            self.unit * (term.size - 0.75 * refund) + digits + _IGNORED_OPERAND_BITS * ignored
+        )
+
+    def size_for(self, bits: float) -> int:
+        """About the largest program that is no longer than this."""
+        return int(bits / self.occam / self.unit)
 
     def luck_bits(self, term: Term) -> float:
         """The logarithm of how many behaviours are as easy to reach as this program's."""
         solved = [part for part in subterms(term) if isinstance(part, Constant) and part.solved]
-        return _DISTINCT_SHARE * self.unit * term.size + sum(value_bits(c.value, c.type) for c in solved)
+        digits = sum(value_bits(c.value, c.type) for c in solved)
+        return self.occam * (DISTINCT_SHARE * self.unit * term.size + digits)
 
 
 def constant_bits(constant: Constant) -> float:
@@ -46,6 +53,8 @@ def constant_bits(constant: Constant) -> float:
 
 
 def value_bits(value: Value, type_: Type) -> float:
+    if type(value) is float:
+        return 1 + 3.3 * len(f"{value:e}".partition("e")[0].strip("-0.").replace(".", ""))
     if type_ == NUMBER:
         return math.log2(abs(value.numerator) + 2) + 2 * math.log2(value.denominator) + (value < 0)
     if type_ == BOOL:

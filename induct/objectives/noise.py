@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from induct.errors import InputError
 from induct.language.types import Floats, Integers
+from induct.objectives.losses import HUBER_BEND, LossFunction, Objective, huber, squared
 
 PRECISION = 2e-12  # relative errors below this are the rounding of floats
 _OUTLYING = 5.0  # standard deviations
@@ -17,8 +19,8 @@ _NO_ROWS = np.empty(0, np.int64)
 class Scale:
     """Errors are measured in asinh(y / knee): additive for |y| below the knee, and relative above it."""
 
-    def __init__(self, y: Floats, knee: float, trust: Floats | None = None) -> None:
-        self.y, self.knee = y, knee
+    def __init__(self, y: Floats, knee: float, trust: Floats | None = None, occam: float = 1.0) -> None:
+        self.y, self.knee, self.occam = y, knee, occam
         trust = np.ones_like(y) if trust is None else trust / np.exp(np.log(trust).mean())
         self.unit = float(np.abs(y).max()) or 1.0
         self.is_additive = math.isinf(knee)
@@ -34,12 +36,17 @@ class Scale:
             return (self.y - predicted) * self.weights
         return self._bent - np.arcsinh(predicted / self.knee)
 
-    def linearised(self, predicted: Floats) -> tuple[Floats, Floats]:
-        """Errors and their slopes for fitting. The bend is left out where it would bar crossing zero."""
+    def linearised(self, predicted: Floats, kept: Floats | None) -> tuple[float, Floats, Floats]:
+        """What fitting makes small, and the errors and slopes of the squares that stand in for it."""
+        # The bend is left out where it would bar crossing zero.
         if self.is_additive or not self._has_one_sign:
-            return (self.y - predicted) * self.weights, self.weights
-        ratio = predicted / self.knee
-        return self._bent - np.arcsinh(ratio), 1 / (self.knee * np.sqrt(1 + ratio * ratio))
+            errors, slopes = (self.y - predicted) * self.weights, self.weights
+        else:
+            ratio = predicted / self.knee
+            errors, slopes = self._bent - np.arcsinh(ratio), 1 / (self.knee * np.sqrt(1 + ratio * ratio))
+        if kept is not None:
+            errors, slopes = errors * kept, slopes * kept
+        return float(errors @ errors), errors, slopes
 
     def misfit(self, predicted: Floats) -> "Misfit":
         squares = self.errors(predicted) ** 2
@@ -59,8 +66,74 @@ class Scale:
                 each = math.log2(count / flagged) + 4 + math.log2(self._spread + math.sqrt(squares.max()))
                 if (trimmed := _gaussian_bits(count - flagged, inner) + flagged * each + 6) < bits:
                     bits, variance, outliers = trimmed, inner, np.flatnonzero(far)
-        extra = 0 if self.is_additive else 3  # for naming the knee
-        return Misfit(bits + self._stretch_bits + extra, variance, self, outliers, variance < 4 * self.floor)
+        return self._misfit(bits + (0 if self.is_additive else 3), variance, outliers)  # 3 name the knee
+
+    def _misfit(self, bits: float, variance: float, outliers: Integers = _NO_ROWS) -> "Misfit":
+        # Counting the errors for less is the same as counting the law for more.
+        return Misfit(
+            (bits + self._stretch_bits) / self.occam, variance, self, outliers, variance < 4 * self.floor
+        )
+
+
+class LossScale(Scale):
+    """A chosen loss. Errors cost the bits of Gaussian ones that are large enough to give the same loss."""
+
+    def __init__(self, y: Floats, trust: Floats | None, objective: Objective) -> None:
+        super().__init__(y, math.inf, trust, objective.occam)
+        self._objective, self._trust = objective, self.weights * self.unit
+        self._least = objective.losses(y, y)
+        self._typical = float(np.std(y)) or self.unit
+        near, self._far = (
+            float(np.mean([self._losses(y + side * self._typical) for side in (-share, share)]))
+            for share in (0.01, 1)
+        )
+        if not 0 < self._far < math.inf:
+            raise InputError(
+                "the loss must be finite, and larger for a wrong prediction than for the right one"
+            )
+        # How fast it rises with the error: 2 for the squared loss, and 1 for the absolute.
+        self._power = min(max(math.log(self._far / near, 100), 0.5), 8) if near > 0 else 2.0
+
+    def _losses(self, predicted: Floats) -> Floats:
+        return self._objective.losses(predicted, self.y) - self._least
+
+    def _variance(self, predicted: Floats) -> tuple[float, LossFunction]:
+        """The squared size of errors that would give this loss, and the loss of each row that it comes from."""
+        if not np.isfinite(predicted).all():
+            return math.inf, squared
+        if self._objective.loss is huber:
+            errors = np.abs(self.y - predicted) * self._trust
+            spread = float(np.median(errors)) + PRECISION * self.unit
+            for _ in range(12):  # towards the likeliest spread
+                spread = (
+                    math.sqrt(np.mean(errors * np.minimum(errors, HUBER_BEND * spread)))
+                    + PRECISION * self.unit
+                )
+            excess = float(np.mean(huber(errors, 0, spread))) / spread**2 - 1
+            return (spread / self.unit) ** 2 * math.exp(excess), lambda p, y: huber(
+                (p - y) * self._trust, 0, spread
+            )
+        rows = self._trust**self._power
+        mean = max(float(np.mean(rows * self._losses(predicted))), 0)
+        variance = (self._typical / self.unit) ** 2 * np.float64(mean / self._far) ** (2 / self._power)
+        return float(variance), lambda p, _: rows * self._losses(p)
+
+    def linearised(self, predicted: Floats, kept: Floats | None) -> tuple[float, Floats, Floats]:
+        """Reweighted least squares: each row gets the square that has the slope of its loss."""
+        variance, loss = self._variance(predicted)
+        if not math.isfinite(variance):
+            return math.inf, self.y, self.y
+        errors = self.y - predicted
+        sizes = np.maximum(np.abs(errors), 1e-4 * np.median(np.abs(errors)) + PRECISION * self.unit)
+        pulls = (loss(predicted - sizes / 64, self.y) - loss(predicted + sizes / 64, self.y)) * 32 / sizes
+        slopes = np.sqrt(np.abs(pulls) / sizes)
+        pulls /= slopes + 1e-300
+        factor = math.sqrt(len(errors) * variance) / (float(np.linalg.norm(pulls)) or 1.0)
+        return len(errors) * variance, factor * pulls, factor * slopes
+
+    def misfit(self, predicted: Floats) -> "Misfit":
+        variance = self._variance(predicted)[0] + self.floor
+        return self._misfit(_gaussian_bits(len(self.y), variance), variance)
 
 
 @dataclass(frozen=True)
@@ -76,16 +149,18 @@ def _gaussian_bits(count: int, variance: float) -> float:
     return count / 2 * math.log2(2 * math.pi * math.e * variance)
 
 
-def scales_for(y: Floats, trust: Floats | None) -> list[Scale]:
-    """Additive first. Where the user has given error bars or weights, those settle it."""
+def scales_for(y: Floats, trust: Floats | None, objective: Objective) -> list[Scale]:
+    """Additive first. Where the user has given a loss, error bars or weights, those settle it."""
+    if objective.loss:
+        return [LossScale(y, trust, objective)]
     sizes = np.abs(y[y != 0])
     # Noise in proportion to the value would hardly ever give an exact zero.
     if trust is not None or len(sizes) < max(4, 0.9 * len(y)):
-        return [Scale(y, math.inf, trust)]
+        return [Scale(y, math.inf, trust, objective.occam)]
     middle, low = np.quantile(sizes, [0.5, 0.04])
     low = max(low / 4, sizes.max() * 1e-100)
     knees = [middle, low] if sizes.max() > 6 * middle or y.min() < 0 < y.max() or low < middle / 40 else [low]
-    return [Scale(y, math.inf), *(Scale(y, float(knee)) for knee in knees)]
+    return [Scale(y, float(knee), None, objective.occam) for knee in (math.inf, *knees)]
 
 
 def least_misfit(scales: Sequence[Scale], predicted: Floats) -> Misfit:

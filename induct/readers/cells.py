@@ -72,8 +72,15 @@ def read_cell(cell: Any, mark: Mark) -> float | None:
         return math.nan
     if not isinstance(cell, str):
         return float(cell) if isinstance(cell, Number) and not isinstance(cell, complex) else None  # type: ignore[arg-type]
+    text = plain_number(cell, mark)
+    return None if text is None else float(text[:-1]) / 100 if text.endswith("%") else float(text)
+
+
+def plain_number(cell: str, mark: Mark) -> str | None:
+    """With a decimal point and no grouping; None if it is no number."""
     text = _bare(cell)
-    if not _PATTERNS[mark].fullmatch(text):
-        return None
-    text = text.replace("." if mark == "," else ",", "").replace(",", ".")
-    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    return (
+        text.replace("." if mark == "," else ",", "").replace(",", ".")
+        if _PATTERNS[mark].fullmatch(text)
+        else None
+    )

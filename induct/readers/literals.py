@@ -9,9 +9,9 @@ from induct.errors import InputError, excerpt
 from induct.language.types import Value, frozen, read_number
 from induct.problem import Example, Problem, Row, from_examples
 
-_ARROW = r"-+>|=>|[→⇒⟶↦]"
+ARROW = r"-+>|=>|[→⇒⟶↦]"
 _TOKEN = re.compile(
-    rf"""(?P<text>"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[“„][^”“\n]*[”“]|‘[^’\n]*’)|(?P<arrow>{_ARROW}|=)"""
+    rf"""(?P<text>"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[“„][^”“\n]*[”“]|‘[^’\n]*’)|(?P<arrow>{ARROW}|=)"""
     r"|(?P<word>0[xX][\da-fA-F]+|0[bB][01]+)\b|(?P<number>-?\d+(?:\.\d+|/\d+)?)|(?P<truth>(?i:true|false)|[TF])\b"
     r"|(?P<query>\?+)|(?P<bracket>[\[\]])|(?P<gap>\w+\(|[\s,;()]+)|(?P<other>.)"
 )
@@ -20,12 +20,12 @@ _MOST_NESTING = 50
 
 def has_literals(text: str) -> bool:
     ending = r"""["'”“’\]]|\b(?:(?i:true|false)|[TF]|0[xb][\da-fA-F]+)"""
-    return bool(re.search(rf"""(?:{ending})[ \t)]*(?:{_ARROW}|=)|(?:{_ARROW})\s*["'“‘\[]""", text))
+    return bool(re.search(rf"""(?:{ending})[ \t)]*(?:{ARROW}|=)|(?:{ARROW})\s*["'“‘\[]""", text))
 
 
 def has_bare_texts(text: str) -> bool:
     """Whether each line is `input -> output` with no quotes, and the outputs are not just numbers."""
-    sides = [re.split(_ARROW, line) for line in text.splitlines() if line.strip()]
+    sides = [re.split(ARROW, line) for line in text.splitlines() if line.strip()]
     numeric = r"[\s\d.,/?_+-]*"
     return all(len(pair) == 2 for pair in sides) and any(
         (not re.fullmatch(numeric, output) and not re.fullmatch(r"\s*[a-z]\s*", output))
@@ -35,12 +35,16 @@ def has_bare_texts(text: str) -> bool:
 
 
 def read_bare_texts(text: str) -> Problem:
-    records = []
+    return _problem(bare_records(text))
+
+
+def bare_records(text: str) -> list[tuple[Row, Value, str]]:
+    records: list[tuple[Row, Value, str]] = []
     for number, line in enumerate(text.splitlines(), 1):
         if line.strip():
-            given, output = (side.strip() for side in re.split(_ARROW, line))
+            given, output = (side.strip() for side in re.split(ARROW, line))
             records.append(((given,), None if output == "?" else output, f"line {number}"))
-    return _problem(records)
+    return records
 
 
 def read_literals(text: str) -> Problem:

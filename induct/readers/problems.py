@@ -7,11 +7,13 @@ from induct.errors import InputError
 from induct.files import read_text
 from induct.language.types import Exact
 from induct.problem import Problem
+from induct.readers.example_tables import ExampleTable
 from induct.readers.json_examples import read_json
 from induct.readers.literals import has_bare_texts, has_literals, read_bare_texts, read_literals
 from induct.readers.puzzle import MOST_CHARACTERS, read_puzzle
 from induct.readers.sequence import read_sequence
 from induct.readers.sygus import looks_like_sygus, read_sygus
+from induct.readers.table_files import TABLE_SUFFIXES
 
 Task = Problem | list[Exact | None]  # a list is the terms of a sequence
 
@@ -39,9 +41,7 @@ def from_text(text: str, source: str = "the task", suffix: str = "") -> Task:
 
 
 def from_file(path: Path) -> Task:
-    if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xls", ".ods"):
-        from induct.readers.example_tables import ExampleTable
-
+    if path.suffix.lower() in TABLE_SUFFIXES:
         return ExampleTable(path, None).problem
     text = read_text(path)
     try:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from induct.errors import InputError, excerpt
 from induct.language.terms import Variable
@@ -28,8 +29,7 @@ _QUESTION = re.compile(r"\?|\b(?:what|find|then|compute|calculate|solve|evaluate
 _LIST_BREAK = re.compile(r"[;?]|\.\s|,(?![^()\[\]]*[)\]])|\b(?:and|or)\b(?![^()\[\]]*[)\]])", re.I)
 
 
-@dataclass(frozen=True)
-class Equation:
+class Equation(NamedTuple):
     operands: tuple[Exact, ...]
     signs: tuple[str, ...]  # what stands between the operands
     output: Exact | None  # None in a query

@@ -15,7 +15,12 @@ class Form(list[Any]):
     line = 1
 
     def __str__(self) -> str:
-        return "(" + " ".join(map(str, self)) + ")"
+        return "(" + " ".join(map(_written, self)) + ")"
+
+
+def _written(part: "Form | str") -> str:
+    needs_bars = isinstance(part, str) and part[0] != '"' and re.search(r'[\s()";]', part)
+    return f"|{part}|" if needs_bars else str(part)
 
 
 def read_forms(text: str) -> Form:

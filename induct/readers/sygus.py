@@ -28,10 +28,21 @@ def looks_like_sygus(text: str) -> bool:
 
 
 def read_sygus(text: str, source: str) -> Problem:
+    problem = read_declarations(text, source)
+    if not problem.examples:
+        raise InputError("there is no constraint")
+    return problem
+
+
+def read_declarations(text: str, source: str) -> Problem:
+    """The task, which need have no constraints."""
     vocabulary, problem, examples = Vocabulary(), None, []
+    declarations: list[str] = []
     for command in read_forms(text):
         if isinstance(command, str):
             raise InputError(f"{excerpt(command)} stands outside any command")
+        if command[:1] != ["constraint"]:
+            declarations.append(str(command))
         try:
             match command:
                 case ["constraint", claim] if problem:
@@ -48,7 +59,7 @@ def read_sygus(text: str, source: str) -> Problem:
                     if not variables:
                         raise InputError("the function must have a parameter")
                     grammar = _GrammarReader(vocabulary, variables).read(
-                        rules[-1] if rules else None, gives, source
+                        rules[-1] if rules else None, gives, source, "\n".join(declarations)
                     )
                     problem = Problem(
                         variables, gives, (), grammar=grammar, name=name, is_specification=True, is_sygus=True
@@ -61,8 +72,8 @@ def read_sygus(text: str, source: str) -> Problem:
                     )
         except InputError as error:
             raise InputError(f"line {command.line}: {error}") from None
-    if problem is None or not examples:
-        raise InputError("there is no constraint" if problem else "there is no synth-fun")
+    if problem is None:
+        raise InputError("there is no synth-fun")
     refuse_contradictions(examples)
     return replace(problem, examples=tuple({example.inputs: example for example in examples}.values()))
 
@@ -107,7 +118,7 @@ class _GrammarReader:
         self.alternatives: list[Alternative] = []
         self.passes: dict[str, list[str]] = {}
 
-    def read(self, rules: Form | str | None, gives: Type, source: str) -> Grammar:
+    def read(self, rules: Form | str | None, gives: Type, source: str, text: str) -> Grammar:
         rules = self._default_rules(gives) if rules is None else rules
         if (
             isinstance(rules, str)
@@ -130,6 +141,7 @@ class _GrammarReader:
             {h: self.types[h] for h in merged.values()},
             tuple(alternatives),
             self.vocabulary,
+            text,
         )
 
     def _default_rules(self, gives: Type) -> Form:

@@ -17,6 +17,7 @@ from induct.readers.tables import Table
 
 MOST_BYTES = 2**30
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", *_SPREADSHEETS)
 _HEAD_ROWS = 200
 
 
@@ -39,8 +40,8 @@ def read_rows(path: Path) -> tuple[list[list[str]], str]:
             [str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row]
             for row in rows
         ], ","
-    text = read_text(path)
-    separator = _separator(text.splitlines(keepends=True)[:_HEAD_ROWS], ",;\t|")
+    text = read_standard_input(MOST_BYTES) if str(path) == "-" else read_text(path, MOST_BYTES)
+    separator = _separator(text[: 2**22].splitlines(keepends=True)[:_HEAD_ROWS], ",;\t|")
     try:
         return list(csv.reader(io.StringIO(text, newline=None), delimiter=separator)), separator
     except csv.Error as error:
@@ -67,11 +68,13 @@ def _sheets(path: Path) -> list[tuple[str, list[list[Any]]]]:
 
 def _from_sheet(path: Path) -> Table:
     sheets = _sheets(path)
-    name, rows = next(((n, r) for n, r in sheets if _first_data_row(r[:_HEAD_ROWS]) is not None), ("", []))
+    name, rows = max(
+        sheets or [("", [])], key=lambda s: (_first_data_row(s[1][:_HEAD_ROWS]) is not None, bool(s[1]))
+    )
     names, start = _header(rows[:_HEAD_ROWS])
     columns = [np.array(column, object) for column in zip(*rows[start:], strict=True)]
     notes = (f"Read the sheet {name!r}.",) if len(sheets) > 1 else ()
-    return Table(names, columns, np.arange(start, len(rows)) + 1, "row", notes=notes)
+    return Table(names, columns, np.arange(start, len(rows)) + 1, "row", notes=notes, is_typed=True)
 
 
 def _from_text(text: str) -> Table:
@@ -97,16 +100,16 @@ def _from_text(text: str) -> Table:
     frame = pandas.read_csv(
         io.BytesIO(text.encode()), sep=r"\s+" if separator == " " else separator, decimal=mark, header=None,
         names=range(width), skiprows=start, skip_blank_lines=False, skipinitialspace=True, index_col=False,
-        low_memory=False,
+        low_memory=False, keep_default_na=False, na_values=["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "#N/A"],
     )  # fmt: skip
     columns = [frame[i].to_numpy() for i in frame]
     places = np.arange(len(frame)) + start + 1
-    named = max(i for i, name in enumerate(names) if name) + 1
+    named = max((i for i, name in enumerate(names) if name), default=-1) + 1
     for column in columns[named:]:
         if extra := [i for i, cell in enumerate(column) if is_number(cell)]:
             hint = "; if commas mark decimals, separate the columns with semicolons" * (separator == ",")
             raise InputError(f"line {places[extra[0]]} has more values than the header has names{hint}")
-    return Table(names[:named], columns[:named], places, "line", mark)
+    return Table(names[:named], columns[:named], places, "line", mark, is_typed=True)
 
 
 def _first_data_row(rows: Sequence[Sequence[Any]]) -> int | None:
@@ -125,7 +128,11 @@ def _header(rows: Sequence[Sequence[Any]]) -> tuple[list[str], int]:
     """The names, and the place of the row after them."""
     first = _first_data_row(rows)
     if first is None:
-        raise InputError("there is no row of numbers")
+        counts = [sum(bool(str(cell).strip()) for cell in row) for row in rows]
+        if max(counts, default=0) < 2 or counts.count(max(counts)) < 2:
+            raise InputError("there is no row of numbers")
+        first = counts.index(max(counts))  # in a table of texts, the first full row has the names
+        return _names(rows[first]), first + 1
     filled = [sum(not is_missing(cell) for cell in row) for row in rows[: first + 1]]
     wanted = max(2, sum(map(is_number, rows[first])) - 1)
     candidates = [i for i in range(first) if filled[i] >= wanted]
@@ -139,4 +146,8 @@ def _header(rows: Sequence[Sequence[Any]]) -> tuple[list[str], int]:
         and filled[header - 1] >= max(filled[header:])
     ):
         header -= 1
-    return [" ".join(str(cell).split()).lstrip("# ") for cell in rows[header]], header + 1
+    return _names(rows[header]), header + 1
+
+
+def _names(row: Sequence[Any]) -> list[str]:
+    return [" ".join(str(cell).split()).lstrip("# ") for cell in row]

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,17 @@ class Table:
     place_word: str = "row"
     mark: Mark | None = None
     notes: tuple[str, ...] = ()
+    is_typed: bool = False  # it comes from a file, which people may have typed
+
+    def __post_init__(self) -> None:
+        if len(self.names) > MOST_COLUMNS:
+            raise InputError(f"a table may have at most {MOST_COLUMNS:,} columns")
+
+    def only(self, column: int) -> "Table":
+        return replace(self, names=[self.names[column]], columns=[self.columns[column]])
+
+    def take(self, rows: Integers | Mask) -> "Table":
+        return replace(self, columns=[column[rows] for column in self.columns], places=self.places[rows])
 
 
 def from_data(data: Any, y: Any = None) -> Table:
@@ -39,6 +50,9 @@ def from_data(data: Any, y: Any = None) -> Table:
             names = [key if isinstance(key, str) else f"x{i + 1}" for i, key in enumerate(keys)]
         else:
             array = np.asarray(data)
+            array = (
+                np.array(data, object) if array.dtype.kind == "U" else array
+            )  # or its numbers would be texts
             columns = list((array[:, None] if array.ndim == 1 else array).T)
             names = [f"x{i + 1}" for i in range(len(columns))]
             names = [data.name] if isinstance(getattr(data, "name", None), str) else names
@@ -87,13 +101,11 @@ def find_column(wanted: str, names: Sequence[str]) -> int:
 
 def measurements(table: Table, target: str | None, weights: Any = None, errors: Any = None) -> Measurements:
     """The target is the last numeric column unless it is named. Weights and errors are names or values."""
-    if len(table.names) > MOST_COLUMNS:
-        raise InputError(f"a table may have at most {MOST_COLUMNS:,} columns")
     if weights is not None and errors is not None:
         raise InputError("give weights or errors, not both")
     names, notes = list(table.names), list(table.notes)
-    rows = _data_rows(table, notes)
-    numbers = _numeric_columns(table, rows)
+    rows = data_rows(table, notes)
+    numbers = numeric_columns(table, rows)
     if not numbers:
         raise InputError("there is no column of numbers")
 
@@ -107,13 +119,12 @@ def measurements(table: Table, target: str | None, weights: Any = None, errors: 
         doubt = numbers.pop(doubt_column := numeric(doubt, role))
         names[doubt_column] = ""
     elif doubt is not None:
-        doubt = _per_row(doubt, len(table.places), role)[rows]
+        doubt = per_row(doubt, len(table.places), role)[rows]
     chosen = max(numbers, default=0) if target is None else numeric(target, "target")
     y = numbers.pop(chosen, None)
     if skipped := [n for i, n in enumerate(names) if n and i != chosen and i not in numbers]:
         notes.append(f"Left out, for not holding numbers: {', '.join(map(excerpt, skipped))}.")
-    # A column without a name is the row number that a program saved beside the table.
-    numbers = {i: column for i, column in numbers.items() if names[i] or not (np.diff(column) == 1).all()}
+    numbers = {i: column for i, column in numbers.items() if not is_row_number(names[i], column)}
     if y is None or not numbers:
         raise InputError("a law needs a column of numbers besides the target")
 
@@ -140,7 +151,12 @@ def measurements(table: Table, target: str | None, weights: Any = None, errors: 
     )  # fmt: skip
 
 
-def _per_row(values: Any, rows: int, role: str) -> Floats:
+def is_row_number(name: str, column: Floats) -> bool:
+    """A column without a name that counts up is one that a program saved beside the table."""
+    return not name and bool((np.diff(column) == 1).all())
+
+
+def per_row(values: Any, rows: int, role: str) -> Floats:
     try:
         return np.broadcast_to(np.asarray(values, float), (rows,))
     except (TypeError, ValueError):
@@ -149,8 +165,8 @@ def _per_row(values: Any, rows: int, role: str) -> Floats:
         ) from None
 
 
-def _data_rows(table: Table, notes: list[str]) -> Mask:
-    """Not the empty rows, nor notes, units and totals."""
+def data_rows(table: Table, notes: list[str]) -> Mask:
+    """Those with numbers: not the empty rows, nor notes, units and totals."""
     rows, totals = np.zeros(len(table.places), bool), np.zeros(len(table.places), bool)
     for column in sorted(table.columns, key=lambda column: column.dtype.kind not in "fiub"):
         if column.dtype.kind in "fiub":
@@ -167,7 +183,7 @@ def _data_rows(table: Table, notes: list[str]) -> Mask:
     return rows & ~totals if table.mark or not rows.any() or table.places[0] > 1 else ~totals
 
 
-def _numeric_columns(table: Table, rows: Mask) -> dict[int, Floats]:
+def numeric_columns(table: Table, rows: Mask) -> dict[int, Floats]:
     numbers: dict[int, Floats] = {}
     for i, column in enumerate(table.columns):
         column = column if rows.all() else column[rows]

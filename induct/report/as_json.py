@@ -7,10 +7,10 @@ from typing import Any
 
 from induct.language.program import Program
 from induct.language.types import Value
-from induct.report.result import Comparison, Measured, Result
+from induct.report.record import Classified, Comparison, Measured, Record
 
 
-def as_json(result: Result) -> dict[str, Any]:
+def as_json(result: Record) -> dict[str, Any]:
     nearest = result.nearest
     return {
         "verdict": result.verdict,
@@ -23,7 +23,7 @@ def as_json(result: Result) -> dict[str, Any]:
             {"program": str(rival.program), "weight": rival.weight, "answers": _plain(rival.answers)}
             for rival in result.alternatives
         ],
-        "frontier": [{"program": str(p.program), "size": p.size, "error": p.error} for p in result.frontier],
+        "frontier": [{"program": str(p.program), "size": p.size, "error": _plain(p.error)} for p in result.frontier],
         "nearest": nearest and {
             "program": str(nearest.program),
             "answers": _plain(nearest.answers),
@@ -35,14 +35,16 @@ def as_json(result: Result) -> dict[str, Any]:
         "stop": asdict(result.stop),
         "notes": result.notes,
         **(_law(result.best, result.measured) if result.best and result.measured else {}),
+        **(_classes(result.classified) if result.classified else {}),
+        **{name: _plain(value) for name in ("loss", "reward") if (value := getattr(result, name)) is not None},
     }  # fmt: skip
 
 
 def _law(best: Program, measured: Measured) -> dict[str, Any]:
     return {
-        "target": measured.data.target,
+        "target": measured.target,
         "inputs": best.inputs,
-        "rows": len(measured.data.y),
+        "rows": measured.rows,
         "error": _plain(measured.error),
         "unseen_error": _plain(measured.unseen_error),
         "r_squared": _plain(measured.r_squared),
@@ -50,7 +52,19 @@ def _law(best: Program, measured: Measured) -> dict[str, Any]:
         "constants": [
             {**asdict(constant), "error": _plain(constant.error)} for constant in measured.constants
         ],
-        "polynomial": _comparison(measured.polynomial),
+        "polynomial": measured.polynomial and _comparison(measured.polynomial),
+    }
+
+
+def _classes(classified: Classified) -> dict[str, Any]:
+    boxes = classified.boundaries
+    return {
+        **{
+            name: getattr(classified, name)
+            for name in ("target", "labels", "rows", "accuracy", "confusion", "mistakes")
+        },
+        "boundaries": boxes
+        and {"label": boxes.label, "specific": str(boxes.specific), "general": list(map(str, boxes.general))},
     }
 
 
@@ -69,7 +83,7 @@ def _comparison(comparison: Comparison) -> dict[str, Any]:
 
 def _plain(value: Value) -> Any:
     """A fraction becomes text such as "1/3", since a JSON number would round it."""
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return list(map(_plain, value))
     if isinstance(value, float) and not math.isfinite(value):
         return None

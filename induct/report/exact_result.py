@@ -12,7 +12,8 @@ from induct.language.program import Program
 from induct.language.terms import Term, value_or_none
 from induct.language.types import NUMBER, Value, thawed
 from induct.problem import Problem
-from induct.report.result import Alternative, Comparison, FrontierPoint, Mistake, Nearest, Result, Stop
+from induct.report.record import Alternative, Comparison, FrontierPoint, Mistake, Nearest, Stop
+from induct.report.result import Result
 
 MOST_RIVALS = 8
 LEAST_WEIGHT = 0.001
@@ -36,7 +37,9 @@ def exact_result(problem: Problem, space: Space, budget: Budget, outcome: Outcom
     return Result(
         best=program(best.term) if best else None,
         verdict="none" if best is None else "exact" if ranking.is_convincing() else "tentative",
-        stop=Stop(outcome.reason, outcome.complete_size, budget.candidates, budget.elapsed),
+        stop=Stop(
+            outcome.reason, outcome.complete_size, budget.candidates, budget.elapsed, outcome.complete_size
+        ),
         answers=answers(best.term) if best else [None] * len(problem.queries),
         weight=weight,
         evidence=best.evidence if best else 0.0,
@@ -53,7 +56,8 @@ def exact_result(problem: Problem, space: Space, budget: Budget, outcome: Outcom
         else None,
         questions=list(problem.questions),
         notes=list(problem.notes),
-        simplify=partial(_formula, problem),
+        problem=problem,
+        simplify=partial(formula_of, problem),
         compare=partial(compare_with_line, problem, partial(value_or_none, best.term) if best else None),
     )
 
@@ -71,7 +75,7 @@ def _mistakes(problem: Problem, miss: Miss) -> list[Mistake]:
     return [Mistake(e.place, thawed(e.output), thawed(value_or_none(miss.term, e.inputs))) for e in missed]
 
 
-def _formula(problem: Problem, program: Program) -> str:
+def formula_of(problem: Problem, program: Program) -> str:
     if problem.output != NUMBER or problem.is_specification:
         return str(program)
     from induct.algebra.pretty import pretty

@@ -13,8 +13,9 @@ from induct.language.types import Floats, Integers
 from induct.laws.digits import standard_errors, with_deserved_digits
 from induct.laws.formula import Node
 from induct.laws.study import Findings, Study
-from induct.measurements import Measurements
-from induct.report.result import Comparison, Estimate, FrontierPoint, Measured, Result, Stop
+from induct.measurements import Measurements, listed
+from induct.report.record import Comparison, Estimate, FrontierPoint, Measured, Stop, falling
+from induct.report.result import Result
 
 _MOST_COMPARED_CELLS = 2_000_000
 
@@ -39,7 +40,9 @@ def law_result(study: Study, findings: Findings) -> Result:
     if len(outliers) and error < 1e-9 * root_mean_square(data.y):
         outliers = []  # they stand out only because floats round unevenly
     if len(outliers):
-        notes.append(f"Outliers, which the constants ignore: {data.places_of(np.asarray(outliers))}.")
+        notes.append(
+            f"Outliers, which the constants ignore: {listed(data.place_word, data.places[outliers])}."
+        )
     some = findings.seen[:20_000] if len(data.y) > 20_000 else slice(None)
     points = [FrontierPoint(p, _error(p, data, some)) for p in map(program, findings.frontier)]
     spread = root_mean_square(data.y - data.y.mean())
@@ -47,14 +50,15 @@ def law_result(study: Study, findings: Findings) -> Result:
     return Result(
         best=best,
         verdict="none" if not findings.is_law else "exact" if is_exact else "approximate",
-        stop=Stop(findings.reason, 0, budget.candidates, budget.elapsed),
+        stop=Stop(findings.reason, 0, budget.candidates, budget.elapsed, findings.rounds + 1),
         evidence=findings.gain,
-        frontier=_falling(points, FrontierPoint(best, error)),
+        frontier=falling(points, FrontierPoint(best, error)),
         notes=notes,
         measured=Measured(
-            data, error, unseen_error, len(findings.unseen), 1 - (error / spread) ** 2 if spread else 0.0,
+            data.target, len(data.y), error, unseen_error, len(findings.unseen),
+            1 - (error / spread) ** 2 if spread else 0.0,
             "additive" if law.misfit.scale.is_additive else "relative", constants,
-            partial(_compare, data, findings.seen, findings.unseen, best, error, None),
+            partial(_compare, data, findings.seen, findings.unseen, best, error, None), data,
         ),
         simplify=_formula,
         compare=partial(_compare, data, findings.seen, findings.unseen, best, error, 1),
@@ -63,17 +67,6 @@ def law_result(study: Study, findings: Findings) -> Result:
 
 def _error(program: Program, data: Measurements, rows: Integers | slice) -> float:
     return root_mean_square(program(*(column[rows] for column in data.columns)) - data.y[rows])
-
-
-def _falling(points: list[FrontierPoint], best: FrontierPoint) -> list[FrontierPoint]:
-    kept: list[FrontierPoint] = []
-    others = [point for point in points if point.size != best.size and np.isfinite(point.error)]
-    for point in sorted([*others, best], key=lambda point: (point.size, point.error)):
-        if point is best:
-            kept = [smaller for smaller in kept if smaller.error > best.error] + [best]
-        elif not kept or point.error < kept[-1].error:
-            kept.append(point)
-    return kept
 
 
 def _formula(program: Program) -> str:

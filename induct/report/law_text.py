@@ -4,10 +4,9 @@ import math
 from collections.abc import Iterator
 
 from induct.language.types import write_number
-from induct.report.layout import STOPPED, Line, page, rank_note
-from induct.report.result import Comparison, Estimate, Measured, Result
+from induct.report.layout import Line, effort, frontier_lines, page, rank_note
+from induct.report.record import Comparison, Estimate, Measured, Record
 
-_SHOWN_POINTS = 6
 _LONGEST_SHOWN = 70
 _WHY = {
     "exact": "it fits every row to the precision of floats",
@@ -16,47 +15,44 @@ _WHY = {
 }
 
 
-def describe_law(result: Result, measured: Measured) -> str:
-    law = f"{measured.data.target} = {result.formula}"
+def describe_law(result: Record, measured: Measured) -> str:
+    law = f"{measured.target} = {result.formula}"
     return page(f"No law found. {law}" if result.verdict == "none" else law, _lines(result, measured))
 
 
-def _lines(result: Result, measured: Measured) -> Iterator[Line]:
+def _lines(result: Record, measured: Measured) -> Iterator[Line]:
     assert result.best
     yield "Verdict", f"{result.verdict}: {_WHY[result.verdict].format(noise=measured.noise)}"
-    for i, constant in enumerate(measured.constants if len(measured.data.y) > 1 else []):
+    for i, constant in enumerate(measured.constants if measured.rows > 1 else []):
         yield "" if i else "Constants", _estimate(constant)
     unseen = (
         f"; {measured.unseen_error:.3g} on {measured.unseen_rows:,} unseen rows"
         if measured.unseen_error is not None
         else ""
     )
-    rows = f"{len(measured.data.y):,} rows"
+    rows = f"{measured.rows:,} rows"
     yield (
         "Error",
         f"{measured.error:.3g} on {rows} (R² {measured.r_squared:.6g}){unseen}; size {result.best.size}",
     )
     if result.least_squares:
-        yield "Line", _comparison(result.least_squares)
-    degree = sum(measured.polynomial.fit.powers[-1])
-    yield (
-        "Polynomial",
-        f"degree {degree}, {_comparison(measured.polynomial)}" if degree > 1 else "none beats the line",
-    )
-    chosen = next(i for i, point in enumerate(result.frontier) if point.program is result.best)
-    near = (
-        result.frontier[max(0, chosen - _SHOWN_POINTS + 2) : chosen + 2] if result.verdict != "none" else []
-    )
-    for i, point in enumerate(near if len(near) > 1 else []):
-        mark = "*" if point.program is result.best else " "
-        yield (
-            "" if i else "Frontier",
-            f"{mark} size {point.size:<3} error {point.error:<9.3g} {result.simplify(point.program)}",
-        )
-    stop = result.stop
-    yield "Search", f"{STOPPED[stop.reason]}{stop.candidates:,} candidates in {stop.seconds:.2f} s."
+        yield "Line", line_beside_law(result.least_squares)
+    yield from polynomial_line(measured)
+    yield from frontier_lines(result)
+    yield "Search", effort(result.stop)
     for note in result.notes:
         yield "Note", note
+
+
+def polynomial_line(measured: Measured) -> Iterator[Line]:
+    if measured.polynomial:
+        degree = sum(measured.polynomial.fit.powers[-1])
+        yield (
+            "Polynomial",
+            f"degree {degree}, {line_beside_law(measured.polynomial)}"
+            if degree > 1
+            else "none beats the line",
+        )
 
 
 def _estimate(constant: Estimate) -> str:
@@ -70,7 +66,7 @@ def _estimate(constant: Estimate) -> str:
     return f"{name}{' ± '.join(shown)} {constant.unit}".rstrip()
 
 
-def _comparison(comparison: Comparison) -> str:
+def line_beside_law(comparison: Comparison) -> str:
     unseen = f", {comparison.unseen_error:.3g} unseen" if comparison.unseen_error is not None else ""
     formula = str(comparison.fit)
     shown = (

@@ -8,7 +8,8 @@ from induct.language.program import Program
 from induct.language.types import NUMBER, write_number
 from induct.problem import Example, Problem
 from induct.report.exact_result import LEAST_WEIGHT, MOST_RIVALS, compare_with_line
-from induct.report.result import Alternative, FrontierPoint, Result, Stop
+from induct.report.record import Alternative, FrontierPoint, Stop
+from induct.report.result import Result
 from induct.sequences.rules import INDEX, SequenceProgram, earlier, inputs_at, order_of
 from induct.sequences.search import Rule, SequenceSearch
 
@@ -31,7 +32,7 @@ def sequence_result(search: SequenceSearch, reason: Reason) -> Result:
     return Result(
         best=program(best) if best else None,
         verdict="none" if best is None else "exact" if is_sure else "tentative",
-        stop=Stop(reason, 0, search.budget.candidates, search.budget.elapsed),
+        stop=Stop(reason, 0, search.budget.candidates, search.budget.elapsed, search.round),
         answers=[best.terms[place] if best else None for place in gaps],
         weight=weights[0] if best else 0.0,
         evidence=best.evidence if best else 0.0,

@@ -1,18 +1,18 @@
 """A result in words: the answer first, then the rule, its rivals and the comparison."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from induct.engine.ranking import ENOUGH_EVIDENCE, ENOUGH_WEIGHT
 from induct.language.grammar import literal_text
 from induct.language.types import Value, frozen, type_of
-from induct.report.layout import STOPPED, Line, page, rank_note
-from induct.report.result import Comparison, Nearest, Result
+from induct.report.layout import Line, effort, frontier_lines, page, rank_note
+from induct.report.record import Alternative, Comparison, Nearest, Record
 
 _SHOWN_RIVALS = 3
 _SHOWN_MISTAKES = 3
 
 
-def describe(result: Result, with_answers: bool = True) -> str:
+def describe(result: Record, with_answers: bool = True) -> str:
     answers = [
         f"{question} = {show(answer)}"
         for question, answer in zip(result.questions, result.answers, strict=True)
@@ -20,30 +20,46 @@ def describe(result: Result, with_answers: bool = True) -> str:
     return page("\n".join(answers * with_answers) if result.best else "No rule found.", _lines(result))
 
 
+def describe_reward(result: Record) -> str:
+    assert result.best
+    reward = ("Reward", f"{result.reward:.6g}; size {result.best.size}")
+    return page(str(result.best), [reward, *frontier_lines(result), ("Search", effort(result.stop))])
+
+
+def rival_lines(result: Record, rivals: Iterable[Alternative]) -> Iterator[Line]:
+    for i, rival in enumerate(rivals):
+        gives = f" gives {', '.join(map(show, rival.answers))}" if 0 < len(rival.answers) <= 6 else ""
+        weight = f"{rival.weight:.0%}" if rival.weight >= 0.005 else "under 1%"
+        yield "" if i else "Rivals", f"{result.simplify(rival.program)}{gives}   (weight {weight})"
+
+
 def show(value: Value) -> str:
+    if isinstance(value, float):
+        return f"{value:.6g}"
     return "undefined" if value is None else literal_text(frozen(value), type_of(frozen(value)))
 
 
-def _lines(result: Result) -> Iterator[Line]:
+def _lines(result: Record) -> Iterator[Line]:
     if result.best:
         yield "Rule", f"{result.formula}   (size {result.best.size})"
     yield "Verdict", f"{result.verdict}: {_why(result)}"
-    rivals = [rival for rival in result.alternatives[:_SHOWN_RIVALS] if rival.weight >= 0.005]
-    for i, rival in enumerate(rivals):
-        gives = f" gives {', '.join(map(show, rival.answers))}" if 0 < len(rival.answers) <= 6 else ""
-        yield "" if i else "Rivals", f"{result.simplify(rival.program)}{gives}   (weight {rival.weight:.0%})"
+    yield from rival_lines(result, (r for r in result.alternatives[:_SHOWN_RIVALS] if r.weight >= 0.005))
+    if result.loss:
+        yield from frontier_lines(result)
     if result.nearest:
         yield from _nearest(result, result.nearest)
     if result.least_squares:
-        yield "Least squares", _comparison(result.least_squares)
+        yield "Least squares", line_beside_rule(result.least_squares)
     yield "Search", _search(result)
     for note in result.notes:
         yield "Note", note
 
 
-def _why(result: Result) -> str:
+def _why(result: Record) -> str:
     if result.verdict == "none":
         return "nothing found fits every example and is shorter than a list of them"
+    if result.verdict == "approximate":
+        return f"it misses some examples, with a mean loss of {result.loss:.3g}"
     if result.verdict == "exact":
         return "it fits every example, and luck is unlikely"
     if result.weight < ENOUGH_WEIGHT:
@@ -53,7 +69,7 @@ def _why(result: Result) -> str:
     return "it fits every example, but a shorter rule nearly does"
 
 
-def _nearest(result: Result, nearest: Nearest) -> Iterator[Line]:
+def _nearest(result: Record, nearest: Nearest) -> Iterator[Line]:
     gives = (
         f", which would give {', '.join(map(show, nearest.answers))}" if 0 < len(nearest.answers) <= 6 else ""
     )
@@ -64,7 +80,7 @@ def _nearest(result: Result, nearest: Nearest) -> Iterator[Line]:
         yield "", f"and {len(nearest.mistakes) - _SHOWN_MISTAKES} more"
 
 
-def _comparison(comparison: Comparison) -> str:
+def line_beside_rule(comparison: Comparison) -> str:
     if comparison.same_function:
         relation = "the same function"
     elif comparison.error:
@@ -76,7 +92,7 @@ def _comparison(comparison: Comparison) -> str:
     return f"{comparison.fit}   (size {comparison.size}): {relation}{rank_note(comparison)}"
 
 
-def _search(result: Result) -> str:
+def _search(result: Record) -> str:
     stop = result.stop
     smallest = min(
         (point.size for point in result.frontier if not point.error), default=stop.complete_size + 1
@@ -91,4 +107,4 @@ def _search(result: Result) -> str:
     else:
         size = min(stop.complete_size, smallest - 1)
         claim = f"Nothing up to size {size} fits. " if size else ""
-    return f"{STOPPED[stop.reason]}{claim}{stop.candidates:,} candidates in {stop.seconds:.2f} s."
+    return effort(stop, claim)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from induct.algebra.recurrences import MOST_ORDER
-from induct.engine.budget import Budget, Reason, Stopped
+from induct.engine.budget import Budget, Reason, Standing, Stopped
 from induct.engine.exact import ExactSearch
 from induct.engine.ranking import ENOUGH_EVIDENCE, HOPELESS
 from induct.language.grammar import Grammar
@@ -34,30 +34,39 @@ class Rule:
 
 
 class SequenceSearch:
-    def __init__(self, terms: Terms, grammar: Grammar, budget: Budget) -> None:
+    def __init__(self, terms: Terms, grammar: Grammar, budget: Budget, occam: float = 1.0) -> None:
         self.terms, self.grammar, self.budget = terms, grammar, budget
         self.space = grammar.space([INDEX, *map(earlier, range(1, 4 * MOST_ORDER + 1))], NUMBER)
-        self.prior = Prior(grammar.space([INDEX, earlier(1), earlier(2)], NUMBER))
+        self.prior = Prior(grammar.space([INDEX, earlier(1), earlier(2)], NUMBER), occam=occam)
+        self.round = 0
         self.rules: dict[tuple[Exact | None, ...], Rule] = {}
 
     def ranked(self) -> list[Rule]:
         return sorted(self.rules.values(), key=lambda rule: rule.bits)
 
-    def run(self) -> Reason:
+    def run(self, start: Standing = Standing()) -> Reason:
+        self.budget.follow(
+            self.space, lambda: Standing(tuple(rule.term for rule in self.ranked()[:8]), self.round)
+        )
+        self.round = start.position
         try:
+            for term, first_index in itertools.product(start.terms, (1, 0)):
+                self._offer(Guess(term, 0, math.inf), first_index)
             for guess in guesses(self.terms, 1, self.budget.check):
                 self._offer(guess, 1)
-            work = _FIRST_WORK
             while True:
+                work = _FIRST_WORK * 5**self.round
                 for order, first_index, skipped in _SEARCHES:
+                    if self.budget.is_hasty and self._evidence() > 0 and (order or skipped):
+                        return "solved"
                     if self._evidence() < _BEYOND_DOUBT or self._may_be_shorter(order, skipped):
                         self._enumerate(order, first_index, skipped, work)
                 # A few terms cannot make any rule certain, so more search would not settle them.
-                is_short = len(self.terms) < (6 if work == _FIRST_WORK else 12)
+                is_short = len(self.terms) < (12 if self.round or self.budget.is_hasty else 6)
+                self.round += 1
                 if self._evidence() > ENOUGH_EVIDENCE or (self.rules and is_short):
                     return "solved"
-                work *= 5
-                if work > 1e13:
+                if work > 2e12:
                     return "size"
         except Stopped as stop:
             return stop.reason
@@ -86,8 +95,7 @@ class SequenceSearch:
         outcome = ExactSearch(problem, self.grammar.space(problem.inputs, NUMBER), self.budget, work).run()
         for fit, _ in outcome.ranking.weighted()[:12]:
             self._offer(Guess(fit.term, 0, math.inf), first_index)
-        if outcome.reason in ("time", "interrupted"):
-            raise Stopped(outcome.reason)
+        outcome.pass_on_stop()
 
     def _offer(self, guess: Guess, first_index: int) -> None:
         term, spare = self.space.admit(guess.rule, self.space.start), guess.spare
@@ -102,7 +110,7 @@ class SequenceSearch:
         surprise = 4 * max(0, start - order_of(term))
         answers = tuple(value for value, known in zip(terms, self.terms, strict=True) if known is None)
         bits = (
-            min(self.prior.bits(term), guess.bits)
+            min(self.prior.bits(term), self.prior.occam * guess.bits)
             + given
             + surprise
             + 20 * (None in answers)

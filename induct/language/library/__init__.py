@@ -1,10 +1,13 @@
 """The built-in operators, by the names that grammars use for them."""
 
-from dataclasses import replace
+import copyreg
+from dataclasses import fields, replace
+from typing import Any
 
 from induct.language.library import (
     arithmetic,
     chains,
+    classes,
     digits,
     lists,
     logic,
@@ -18,10 +21,20 @@ from induct.language.types import Type
 
 BUILT_IN: dict[str, Operator] = {
     operator.name: operator
-    for module in (arithmetic, chains, digits, lists, logic, loops, number_theory, reals, texts)
+    for module in (arithmetic, chains, classes, digits, lists, logic, loops, number_theory, reals, texts)
     for operator in module.OPERATORS
 }
 
 
-def variant(name: str, takes: tuple[Type, ...], gives: Type, cost: int) -> Operator:
+def _variant(name: str, takes: tuple[Type, ...], gives: Type, cost: int) -> Operator:
     return replace(BUILT_IN[name], takes=takes, gives=gives, cost=cost)
+
+
+def _pickled(operator: Operator) -> tuple[Any, ...]:
+    """A built-in operator is full of lambdas, so it goes to another process by its name."""
+    if operator.name in BUILT_IN and BUILT_IN[operator.name].function is operator.function:
+        return _variant, (operator.name, operator.takes, operator.gives, operator.cost)
+    return Operator, tuple(getattr(operator, field.name) for field in fields(operator))
+
+
+copyreg.pickle(Operator, _pickled)

@@ -10,11 +10,21 @@ from induct.language.operators import ANYTHING, INVALID, WILD, Function, Operato
 from induct.language.types import ANY, BOOL, NUMBER
 
 
+def _in_floats(compare: Function) -> Function:
+    """Among floats a truth value is 0 or 1, or NaN where it is undefined."""
+    return lambda a, b: np.where((a != a) | (b != b), np.nan, compare(a, b))
+
+
 def _comparison(name: str, compare: Function, sign: str) -> Operator:
     return Operator(
-        name, (NUMBER, NUMBER), BOOL, compare, kernel=compare, floats=compare,
+        name, (NUMBER, NUMBER), BOOL, compare, kernel=compare, floats=_in_floats(compare),
+        spreadsheet=f"AND({{0}}{sign}{{1}})",
         python=f"{{0}} {sign} {{1}}", sympy=lambda _, a, b: compare(a, b), smtlib=sign,
     )  # fmt: skip
+
+
+def _between(low: Any, value: Any, high: Any) -> Any:
+    return (low <= value) & (value <= high)
 
 
 def _connective(name: str, function: Function, **forms: Any) -> Operator:
@@ -31,7 +41,7 @@ def _unless_absorbed(absorbing: bool) -> Operator:
 
 
 _not = Operator(
-    "not", (BOOL,), BOOL, operator.not_, kernel=lambda a: 1 - a,
+    "not", (BOOL,), BOOL, operator.not_, kernel=lambda a: 1 - a, floats=lambda a: 1 - a, spreadsheet="NOT({0})",
     python="not {0}", sympy=lambda s, a: s.Not(a), smtlib="not",
 )  # fmt: skip
 _xor = _connective(
@@ -39,11 +49,12 @@ _xor = _connective(
 )
 
 EQUAL = Operator(
-    "equal", (ANY, ANY), BOOL, operator.eq, kernel=operator.eq, commutes=True,
+    "equal", (ANY, ANY), BOOL, operator.eq, kernel=operator.eq, floats=_in_floats(operator.eq), commutes=True,
     python="{0} == {1}", sympy=lambda s, a, b: s.Eq(a, b), smtlib="=",
 )  # fmt: skip
 IF_THEN_ELSE = Operator(
     "if_then_else", (BOOL, ANY, ANY), ANY, lambda test, a, b: a if test else b, kernel=np.where, chooses=True,
+    floats=lambda test, a, b: np.where(test != test, np.nan, np.where(test, a, b)), spreadsheet="IF({0},{1},{2})",
     python="{1} if {0} else {2}", sympy=lambda s, test, a, b: s.Piecewise((a, test), (b, True)), smtlib="ite",
 )  # fmt: skip
 IF_ELSE = replace(IF_THEN_ELSE, name="if_else", written_order=(1, 0, 2))  # as Python writes it
@@ -51,18 +62,26 @@ IF_ELSE = replace(IF_THEN_ELSE, name="if_else", written_order=(1, 0, 2))  # as P
 OPERATORS = (
     EQUAL, IF_THEN_ELSE, IF_ELSE, _not.undone_by(_not), _xor.undone_by(_xor, _xor),
     Operator(
-        "unequal", (ANY, ANY), BOOL, operator.ne, kernel=operator.ne, commutes=True,
+        "unequal", (ANY, ANY), BOOL, operator.ne, kernel=operator.ne, floats=_in_floats(operator.ne), commutes=True,
         python="{0} != {1}", sympy=lambda s, a, b: s.Ne(a, b), smtlib="distinct",
     ),
     _comparison("less", operator.lt, "<"),
     _comparison("at_most", operator.le, "<="),
     _comparison("greater", operator.gt, ">"),
     _comparison("at_least", operator.ge, ">="),
+    Operator(
+        "between", (NUMBER,) * 3, BOOL, _between, kernel=_between,
+        floats=lambda low, a, high: np.where(a != a, np.nan, _between(low, a, high)),
+        python="{0} <= {1} <= {2}", sympy=lambda s, low, a, high: s.And(low <= a, a <= high), smtlib="<=",
+        spreadsheet="AND({0}<={1},{1}<={2})",
+    ),
     _connective(
-        "and", operator.and_, commutes=True, python="{0} and {1}", sympy=lambda s, a, b: s.And(a, b), smtlib="and"
+        "and", operator.and_, commutes=True, python="{0} and {1}", sympy=lambda s, a, b: s.And(a, b), smtlib="and",
+        floats=np.minimum, spreadsheet="AND({0},{1})",
     ).undone_by(*[_unless_absorbed(False)] * 2),
     _connective(
-        "or", operator.or_, commutes=True, python="{0} or {1}", sympy=lambda s, a, b: s.Or(a, b), smtlib="or"
+        "or", operator.or_, commutes=True, python="{0} or {1}", sympy=lambda s, a, b: s.Or(a, b), smtlib="or",
+        floats=np.maximum, spreadsheet="OR({0},{1})",
     ).undone_by(*[_unless_absorbed(True)] * 2),
     _connective(
         "implies", operator.le, python="not {0} or {1}", sympy=lambda s, a, b: s.Implies(a, b), smtlib="=>"

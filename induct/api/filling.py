@@ -1,18 +1,20 @@
 """Fills in a table's output column from the rows that have it, and writes the result as a copy."""
 
-import csv
 import itertools
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
 
-from induct.api import Limits, solve
+from induct.api.examples import solve
+from induct.api.run import Options
 from induct.errors import InputError
+from induct.files import unused_path, write_new
 from induct.language.catalog import GrammarLike
-from induct.language.types import Value, write_number
+from induct.language.types import Value
 from induct.readers.example_tables import ExampleTable
 from induct.report.result import Result
+from induct.report.spreadsheets import cell, csv_text
+from induct.report.text import describe, show
 
 _DOUBTFUL_WEIGHT = 0.02
 
@@ -24,8 +26,6 @@ class Filled:
     doubts: dict[int, list[Value]]  # by line: the value that was written, then the rivals'
 
     def __str__(self) -> str:
-        from induct.report.text import describe, show
-
         lines = [describe(self.result, with_answers=False)]
         if self.path:
             lines.append(
@@ -41,38 +41,26 @@ class Filled:
 
 def fill(
     path: str | Path, target: str | None = None, output: str | Path | None = None,
-    grammar: GrammarLike | None = None, **limits: Unpack[Limits],
+    grammar: GrammarLike | None = None, **options: Unpack[Options],
 ) -> Filled:  # fmt: skip
     """The copy goes to `output`, which must not exist, or else to a new file beside the table."""
     path = Path(path)
     suffix = path.suffix if path.suffix.lower() in (".csv", ".tsv", ".txt") else ".csv"
-    names = (path.with_name(f"{path.stem}-filled{f'-{n}' * (n > 1)}{suffix}") for n in itertools.count(1))
-    copy = Path(output) if output else next(name for name in names if not name.exists())
+    copy = Path(output) if output else unused_path(path.with_name(f"{path.stem}-filled{suffix}"))
     if copy.exists():
         raise InputError(f"{copy} exists already; name a new file")
     table = ExampleTable(path, target)
     if not table.blank_rows:
         raise InputError(f"{path}: no row has an empty output to fill in")
-    result = solve(table.problem, grammar, **limits)
+    result = solve(table.problem, grammar, **options)
     if result.best is None:
         return Filled(result, None, {})
     rivals = [rival.answers for rival in result.alternatives if rival.weight >= _DOUBTFUL_WEIGHT]
     doubts = {}
     for row, *answers in zip(table.blank_rows, result.answers, *rivals, strict=True):
-        table.rows[row][table.target] = _cell(answers[0])
+        table.rows[row][table.target] = cell(answers[0])
         distinct = [answer for i, answer in enumerate(answers) if answer not in answers[:i]]
         if len(distinct) > 1 or answers[0] is None:
             doubts[row + 1] = distinct
-    try:
-        with copy.open("x", encoding="utf-8-sig", newline="") as file:
-            csv.writer(file, delimiter=table.separator).writerows(table.rows)
-    except OSError as error:
-        raise InputError(f"cannot write {copy}: {error.strerror}") from None
+    write_new(copy, csv_text(table.rows, table.separator), "utf-8-sig")
     return Filled(result, copy, doubts)
-
-
-def _cell(value: Value) -> str:
-    if isinstance(value, str):
-        # A spreadsheet would run such a text as a formula.
-        return "'" + value if re.match(r"\s*(?:[=@]|[-+](?![\d\s().,-]*$))", value) else value
-    return "" if value is None else write_number(value)

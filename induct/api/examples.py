@@ -1,0 +1,109 @@
+"""Searches for a program that explains exact examples."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Unpack
+
+from induct.api.run import Options, Run
+from induct.engine.budget import Standing
+from induct.engine.exact import ExactSearch
+from induct.engine.example_losses import ExampleLosses, refuse_unsuited
+from induct.engine.suggestions import space_for
+from induct.errors import InputError, excerpt
+from induct.language import catalog
+from induct.language.catalog import GrammarLike
+from induct.language.grammar import Space
+from induct.language.types import NUMBER, Value, frozen, type_of
+from induct.problem import Problem, from_pairs
+from induct.readers.problems import Task, from_file, from_text
+from induct.report.exact_result import exact_result
+from induct.report.result import Result
+from induct.report.scored_result import loss_result
+from induct.report.sequence_result import sequence_result
+from induct.sequences.search import SequenceSearch
+
+
+def search(
+    examples: Iterable[Value],
+    grammar: GrammarLike | None = None,
+    *,
+    queries: Iterable[Value] = (),
+    **options: Unpack[Options],
+) -> Result:
+    """Finds the simplest program that maps each input to its output.
+
+    `examples` are (input, output) pairs. A tuple input is several arguments; anything else is one.
+    The limits are `seconds` (10), `threads`, `max_size`, `memory` ("2GB") and `seed`. With a `loss`, a program
+    may miss examples; `occam` is the strength of the prior.
+    """
+    run = Run(**options)
+    return run.finish(_solved(from_pairs(examples, queries), grammar, run))
+
+
+def solve(
+    problem: str | os.PathLike[str] | Task, grammar: GrammarLike | None = None, **options: Unpack[Options]
+) -> Result:
+    """Solves the text of a puzzle, or the file at a Path. The options are those of `search`."""
+    run = Run(**options)
+    if isinstance(problem, str):
+        problem = from_text(problem)
+    elif isinstance(problem, os.PathLike):
+        problem = from_file(Path(problem))
+    elif not isinstance(problem, Problem | list):
+        raise InputError(f"solve takes text or a Path, not {excerpt(problem)}; search takes pairs")
+    return run.finish((_continued if isinstance(problem, list) else _solved)(problem, grammar, run))  # type: ignore[arg-type]
+
+
+def _continued(given: list[Value], grammar: GrammarLike | None, run: Run) -> Result:
+    terms = list(map(frozen, given))
+    if {type_of(term) for term in terms if term is not None} != {NUMBER}:
+        raise InputError(
+            "a list given to solve is a sequence: numbers, and None for each to find; search takes pairs"
+        )
+    if run.objective.loss:
+        raise InputError("a sequence takes no loss; for noisy terms, fit them against their places")
+    language = catalog.grammar(grammar or "sequences")
+    sequence = SequenceSearch(
+        terms if None in terms else [*terms, None], language, run.budget, run.objective.occam
+    )
+    start = run.start(sequence.space, terms)
+    return sequence_result(sequence, sequence.run(Standing(start.terms) if run.budget.is_hasty else start))
+
+
+def _solved(problem: Problem, grammar: GrammarLike | None, run: Run) -> Result:
+    problem, space = space_for(problem, grammar)
+    budget, objective = run.budget, run.objective
+    refuse_unsuited(objective, problem.output == NUMBER)
+    start = run.start(space, [example[:2] for example in problem.examples])
+    follows_on = _follows_on(problem, space, run.earlier)
+    if run.earlier and not follows_on:
+        start = Standing(start.terms)
+    is_settled = bool(follows_on and run.earlier and _is_settled(problem, run.earlier))
+
+    seconds, exact = budget.seconds, ExactSearch(problem, space, budget, occam=objective.occam)
+    budget.seconds /= 3 if objective.loss else 1
+    result = exact_result(problem, space, budget, exact.run(start, is_settled))
+    if not objective.loss or result.verdict == "exact" or result.stop.reason == "interrupted":
+        return result
+    budget.seconds, losses = seconds, ExampleLosses(exact, objective)
+    scored = losses.search()
+    reason = scored.run(Standing((*start.terms, *(program.term for program in result.programs))))
+    if result.best and (not scored.leaders or scored.leaders[0].term == result.best.term):
+        return result
+    return loss_result(problem, losses, scored, reason)
+
+
+def _follows_on(problem: Problem, space: Space, earlier: Result | None) -> bool:
+    """Whether the earlier search was in this grammar, on some of these examples."""
+    if not (earlier and earlier.problem and earlier.programs):
+        return False
+    is_part = {e[:2] for e in earlier.problem.examples} <= {e[:2] for e in problem.examples}
+    return is_part and earlier.programs[0].space.grammar.text == space.grammar.text
+
+
+def _is_settled(problem: Problem, earlier: Result) -> bool:
+    """Whether the only news is more examples, after an exact verdict."""
+    assert earlier.problem
+    has_more = len(problem.examples) > len(earlier.problem.examples)
+    return earlier.verdict == "exact" and has_more and not problem.queries

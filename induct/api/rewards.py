@@ -1,0 +1,102 @@
+"""Searches for the program that a reward function likes best."""
+
+import math
+import os
+from collections.abc import Callable, Mapping, Sequence
+from numbers import Real
+from typing import Any, Unpack, cast
+
+import numpy as np
+
+from induct.api.run import Run
+from induct.engine.budget import Limits
+from induct.engine.catalogue import Catalogue
+from induct.engine.scored import ScoredSearch
+from induct.errors import InputError, UndefinedError, excerpt
+from induct.language import catalog
+from induct.language.catalog import GrammarLike
+from induct.language.columns import Columns
+from induct.language.floats import RoundedFloats
+from induct.language.program import Program
+from induct.language.terms import Term, Variable
+from induct.language.types import NUMBER, Value
+from induct.problem import Example, as_row, from_examples
+from induct.report.result import Result
+from induct.report.scored_result import reward_result
+
+_PROBES = 48
+
+
+def maximise(
+    reward: Callable[[Program], Any],
+    inputs: Sequence[str] | Mapping[str, Sequence[Value]] = ("x",),
+    grammar: GrammarLike | None = None,
+    *,
+    enough: float = math.inf,
+    occam: float = 0.0,
+    start: Result | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    **limits: Unpack[Limits],
+) -> Result:
+    """Finds the program with the most reward, less `occam` for each unit of size; of equals, the smallest.
+
+    `inputs` are names, which stand for floats, or a mapping from each name to some typical values. Programs
+    that agree on those count as one. The search ends early once a program has `enough` reward.
+    """
+    run = Run(start=start, checkpoint=checkpoint, **limits)
+    if not callable(reward) or not isinstance(cast(object, occam), Real) or not 0 <= occam < math.inf:
+        raise InputError("reward must be a function of a program, and occam a number of at least 0")
+    catalogue = _catalogue([inputs] if isinstance(inputs, str) else inputs, grammar, run)
+    space, in_floats = catalogue.bank.space, isinstance(catalogue.bank.arithmetic, RoundedFloats)
+
+    def error(term: Term) -> float:
+        try:
+            with np.errstate(all="ignore"):
+                value = reward(Program(term, space, in_floats=in_floats))
+        except (UndefinedError, ArithmeticError):
+            return math.inf
+        if not isinstance(value, Real | np.bool_ | None):
+            raise InputError(f"the reward must be one number, not {excerpt(value)}")
+        return math.inf if value is None else -float(value)
+
+    search = ScoredSearch(
+        catalogue, error, lambda term, error: error + occam * term.size, iter, -enough, in_floats
+    )
+    return run.finish(reward_result(search, search.run(run.start(space))))
+
+
+def _catalogue(
+    inputs: Sequence[str] | Mapping[str, Sequence[Value]], grammar: GrammarLike | None, run: Run
+) -> Catalogue:
+    if not isinstance(inputs, Mapping):
+        chance = np.random.default_rng(run.budget.seed)
+        scales = np.geomspace(0.03, 30, _PROBES)
+        inputs = {name: (scales * chance.normal(size=_PROBES)).tolist() for name in inputs}
+    columns = [list(values) for values in inputs.values()]
+    if not all(columns):
+        raise InputError("each input needs at least one typical value")
+    rows = [tuple(c[i % len(c)] for c in columns) for i in range(max(map(len, columns), default=1))]
+    if not columns:  # the bank needs a column, which no program may use
+        language = catalog.grammar(grammar or "arithmetic")
+        space = language.space([Variable("", 0, implied=True)], language.types[language.starts[0]])
+        return Catalogue(space, Columns(), [np.zeros(1, np.int64)], run.budget, 1)
+    exact = [Example(as_row(row, "inputs"), 0, "inputs") for row in rows]
+    problem = from_examples(exact, names=list(inputs))
+    in_floats = all(v.type == NUMBER for v in problem.inputs) and any(
+        isinstance(v, float) for row in rows for v in row
+    )
+    language = catalog.grammar(grammar or ("control" if in_floats else problem.grammar))
+    gives = [language.types[start] for start in language.starts]
+    space = language.space(
+        problem.inputs, problem.inputs[0].type if problem.inputs[0].type in gives else gives[0]
+    )
+    if in_floats and all(p.operator.floats or p.operator.gives == NUMBER for p in space.productions):
+        return Catalogue(
+            space,
+            RoundedFloats(),
+            [RoundedFloats.encode(c) for c in np.array(rows, float).T],
+            run.budget,
+            len(rows),
+        )
+    codes = Columns(problem.longest_value)
+    return Catalogue(space, codes, codes.encode_inputs(problem.inputs, [e.inputs for e in exact]), run.budget)

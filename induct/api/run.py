@@ -1,0 +1,68 @@
+"""What every search shares: its options, where it starts from, and its checkpoint."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from induct.engine.budget import Budget, Limits, Progress, Standing
+from induct.engine.table import warm_up
+from induct.errors import InputError, excerpt
+from induct.language.grammar import Space
+from induct.language.program import Program
+from induct.objectives.losses import LossLike, read_objective
+from induct.report.result import Result
+from induct.saving.checkpoints import Checkpoint
+
+
+class Options(Limits, total=False):
+    loss: LossLike
+    occam: float
+    start: Result | None
+    hasty: bool
+    checkpoint: str | os.PathLike[str] | None
+
+
+class Run:
+    def __init__(
+        self, loss: LossLike = None, occam: float = 1.0, start: Result | None = None, hasty: bool = False,
+        checkpoint: str | os.PathLike[str] | None = None, **limits: Any,
+    ) -> None:  # fmt: skip
+        if start is not None and not isinstance(start, Result):
+            raise InputError(f"start must be the result of a search, not {excerpt(start)}")
+        warm_up()
+        self.budget, self.objective, self.earlier = Budget(**limits), read_objective(loss, occam), start
+        self.budget.is_hasty = hasty
+        self._path = checkpoint
+        self._checkpoint: Checkpoint | None = None
+
+    def start(self, space: Space, *task: Any) -> Standing:
+        """From the earlier result and the checkpoint, as far as this space has their programs."""
+        programs, position = (self.earlier.programs, self.earlier.stop.position) if self.earlier else ([], 0)
+        if self._path is not None:
+            programs, position = self._resumed(space, task, programs, position)
+        terms = [term for program in programs if (term := space.admit(program.term, space.start))]
+        return Standing(tuple(dict.fromkeys(terms)), position if len(terms) == len(programs) else 0)
+
+    def finish(self, result: Result) -> Result:
+        if self._checkpoint and result.programs:
+            self._checkpoint.write(result.programs[:10], result.stop.position)
+        return result
+
+    def _resumed(
+        self, space: Space, task: Sequence[object], programs: list[Program], position: int
+    ) -> tuple[list[Program], int]:
+        checkpoint = self._checkpoint = Checkpoint(Path(self._path or ""), space, task)
+        kept, reached = checkpoint.read()
+        listener = self.budget.progress
+
+        def progress(now: Progress) -> None:
+            # Until the search has taken up what the file holds, the file is further along.
+            if now.leaders or not kept:
+                checkpoint.note(replace(now, position=max(now.position, reached)))
+            if listener:
+                listener(now)
+
+        self.budget.progress = progress
+        return [*kept, *programs], max(position, reached)

@@ -1,0 +1,93 @@
+"""The commands and their options."""
+
+import argparse
+import re
+from typing import Any
+
+from induct.report.exports import NOTATIONS
+
+
+class _Parser(argparse.ArgumentParser):
+    def _parse_optional(self, arg_string: str) -> Any:
+        # A puzzle may start with a negative number.
+        return None if re.match(r"-[\d.]", arg_string) else super()._parse_optional(arg_string)
+
+
+def parser() -> argparse.ArgumentParser:
+    shared = _Parser(add_help=False, argument_default=argparse.SUPPRESS)
+    shared.add_argument("--grammar", help="a built-in grammar's name, or a .lark file")
+    shared.add_argument("--seconds", type=float, help="the most time to search for (default 10)")
+    shared.add_argument("--threads", type=int, help="default: every core")
+    shared.add_argument("--max-size", type=int, help="the largest program to consider")
+    shared.add_argument("--memory", help="the most memory to hold, such as 500MB (default 2GB)")
+    shared.add_argument("--seed", type=int, help="for the few random choices (default 0)")
+    shared.add_argument("--loss", help="squared, absolute, huber, zero_one or cross_entropy")
+    shared.add_argument("--occam", type=float, help="how much the length of a program counts (default 1)")
+    shared.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to spread the search over")
+
+    main = _Parser(
+        prog="induct",
+        parents=[shared],
+        description="Finds the simplest program that explains your examples. With no command, starts the REPL.",
+    )
+    commands = main.add_subparsers(dest="command")
+    solve = commands.add_parser(
+        "solve", parents=[shared], help="solve a puzzle, a sequence, examples or a SyGuS task"
+    )
+    solve.add_argument("problem", metavar="TEXT|FILE|-", help='such as "6*8=62, 7*1=15, 5*2=17, 3*5=?"')
+
+    fit = commands.add_parser(
+        "fit", parents=[shared], help="find the law in a table, or the rule of a text column"
+    )
+    classify = commands.add_parser("classify", parents=[shared], help="find the rule of a column of classes")
+    for command, default in ((fit, "the last numeric one"), (classify, "the last")):
+        command.add_argument("table", metavar="FILE|-", help="a CSV, TSV or spreadsheet file")
+        command.add_argument("--target", metavar="NAME", help=f"the column to explain (default: {default})")
+        command.add_argument("--weights", metavar="NAME", help="the column of row weights")
+    fit.add_argument("--operators", metavar="LIST", dest="allowed", help='those allowed, such as "+,*,/,exp"')
+    fit.add_argument(
+        "--units", metavar="LIST", help='such as "a=au,period=year", or "header" for names like "a (au)"'
+    )
+    fit.add_argument("--errors", metavar="NAME", help="the column of error bars")
+    fit.add_argument("--guess", metavar="FORMULA", help="a formula to start from")
+    fit.add_argument("--form", metavar="FORMULA", help='a formula to fill in, such as "a*exp(-k*t) + ?"')
+
+    fill = commands.add_parser("fill", parents=[shared], help="fill in a table's output column, in a copy")
+    fill.add_argument("table", metavar="FILE", help="a table in which a few rows have their output")
+    fill.add_argument("--target", metavar="NAME", help="the column to fill in (default: the emptiest)")
+    fill.add_argument(
+        "--output", metavar="FILE", help="a new file (default: NAME-filled.csv beside the table)"
+    )
+
+    show = commands.add_parser("show", help="print what was saved")
+    predict = commands.add_parser("predict", help="apply a saved program to a table")
+    for command in (show, predict):
+        command.add_argument("saved", metavar="SAVED", help="a result, a program, a session or a checkpoint")
+    predict.add_argument(
+        "table", metavar="FILE|-", help="a table with a column for each input that the program uses"
+    )
+    predict.add_argument("--output", metavar="FILE", help="a new file (default: standard output)")
+
+    for command in (main, solve, show, predict):
+        command.add_argument(
+            "--operators",
+            metavar="FILE",
+            default=argparse.SUPPRESS,
+            help="a Python file of functions marked @induct.operator",
+        )
+    for command in (solve, fit, classify):
+        command.add_argument("--save", metavar="FILE", help="keep the result, as JSON")
+        command.add_argument(
+            "--checkpoint",
+            metavar="FILE",
+            default=argparse.SUPPRESS,
+            help="keep the best so far, and resume from it",
+        )
+        command.add_argument(
+            "--plot", metavar="FILE", nargs="?", const="", help="draw the result (default: to a new PNG file)"
+        )
+    for command in (solve, fit, classify, show):
+        output = command.add_mutually_exclusive_group()
+        output.add_argument("--json", action="store_true", help="print one JSON object")
+        output.add_argument("--export", choices=NOTATIONS, help="print only the program, in this notation")
+    return main

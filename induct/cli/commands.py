@@ -1,0 +1,141 @@
+"""What each command does. Each imports only what it needs, since start-up is most of a small job's time."""
+
+import json
+import os
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import induct
+from induct.errors import InputError, excerpt
+from induct.files import read_standard_input, unused_path, write_new
+from induct.language.catalog import grammar, operators_in
+from induct.language.program import Program
+from induct.readers.problems import from_file, from_text
+from induct.report.as_json import as_json
+from induct.report.exports import exported
+from induct.report.layout import printable
+from induct.report.plots import new_figure
+from induct.report.progress import live_progress
+from induct.report.result import Result
+from induct.saving.documents import refuse_to_overwrite
+
+Options = dict[str, Any]
+
+_OPTIONS = ("grammar", "seconds", "threads", "max_size", "memory", "seed", "loss", "occam", "checkpoint")
+
+
+def run(arguments: Namespace) -> int:
+    options = {name: value for name, value in vars(arguments).items() if name in _OPTIONS}
+    operators = operators_in(Path(arguments.operators)) if "operators" in arguments else []
+    if arguments.command in ("show", "predict"):
+        (_show if arguments.command == "show" else _predict)(
+            induct.load(arguments.saved, operators), arguments
+        )
+        return 0
+    if operators:
+        options["grammar"] = grammar(options.get("grammar", operators), operators)
+    with ExitStack() as stack:
+        if "scheduler" in arguments:
+            from induct.engine.cluster import connect
+
+            options["client"] = stack.enter_context(connect(arguments.scheduler))
+        if arguments.command is None:
+            from induct.repl import terminal
+
+            return terminal.run(options, operators)
+        return int(_SEARCHES[arguments.command](arguments, options).verdict == "none")
+
+
+def _solve(arguments: Namespace, options: Options) -> Result:
+    given = arguments.problem
+    if os.path.exists(given) or re.fullmatch(r"[^=?>\n]*\.[A-Za-z]{1,6}", given):
+        problem = from_file(Path(given))
+    else:
+        problem = from_text(read_standard_input() if given == "-" else given)
+    return _searched(induct.solve, problem, arguments, options)
+
+
+def _fit(arguments: Namespace, options: Options) -> Result:
+    options |= {
+        name: getattr(arguments, name) for name in ("target", "units", "weights", "errors", "guess", "form")
+    }
+    if arguments.allowed:
+        options["operators"] = arguments.allowed.replace(",", " ").split()
+    if arguments.units and arguments.units != "header":
+        if bad := [pair for pair in arguments.units.split(",") if "=" not in pair]:
+            raise InputError(f"--units takes NAME=UNIT pairs, not {excerpt(bad[0])}")
+        pairs = (pair.rpartition("=") for pair in arguments.units.split(","))
+        options["units"] = {name.strip(): unit for name, _, unit in pairs}
+    return _searched(induct.fit, Path(arguments.table), arguments, options)
+
+
+def _classify(arguments: Namespace, options: Options) -> Result:
+    options |= {"target": arguments.target, "weights": arguments.weights}
+    return _searched(induct.classify, Path(arguments.table), arguments, options)
+
+
+def _fill(arguments: Namespace, options: Options) -> Result:
+    with live_progress() as progress:
+        filled = induct.fill(
+            arguments.table, arguments.target, arguments.output, progress=progress, **options
+        )
+    print(filled, flush=True)
+    return filled.result
+
+
+_SEARCHES = {"solve": _solve, "fit": _fit, "classify": _classify, "fill": _fill}
+
+
+def _searched(search: Callable[..., Result], task: Any, arguments: Namespace, options: Options) -> Result:
+    # What would fail after the search should fail before it.
+    if arguments.plot is not None:
+        new_figure()
+    if arguments.save:
+        refuse_to_overwrite(Path(arguments.save))
+    with live_progress() as progress:
+        result = search(task, progress=progress, **options)
+    try:
+        if getattr(task, "is_sygus", False) and not (arguments.json or arguments.export):
+            print(f"(\n{result.best.smtlib()}\n)" if result.best else "fail", flush=True)
+        else:
+            _show(result, arguments)
+    finally:
+        if arguments.save:
+            induct.save(result, arguments.save)
+    if arguments.plot is not None and result.frontier:
+        result.plot(path := arguments.plot or unused_path(Path("fit.png")))
+        print(f"Drew {path}.", file=sys.stderr)
+    return result
+
+
+def _show(found: Result | Program, arguments: Namespace) -> None:
+    best = found.best if isinstance(found, Result) else found
+    if arguments.json:
+        data = as_json(found) if isinstance(found, Result) else {"program": str(found), "size": found.size}
+        print(json.dumps(data, ensure_ascii=False), flush=True)
+    else:
+        print(
+            exported(best, arguments.export) if arguments.export and best else printable(str(found)),
+            flush=True,
+        )
+
+
+def _predict(found: Result | Program, arguments: Namespace) -> None:
+    from induct.api.predicting import with_predictions
+
+    best = found.best if isinstance(found, Result) else found
+    if best is None:
+        raise InputError(f"{arguments.saved} holds no program, since none was found")
+    fitted = isinstance(found, Result) and (found.measured or found.classified)
+    text = with_predictions(
+        best, Path(arguments.table), f"predicted {fitted.target}" if fitted else "predicted"
+    )
+    if arguments.output:
+        write_new(Path(arguments.output), text, "utf-8-sig")
+    else:
+        print(text, end="", flush=True)

@@ -1,0 +1,326 @@
+"""The commands of the REPL. Each one's docstring is its help."""
+
+import difflib
+import itertools
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from induct.api.run import Run
+from induct.errors import InputError, excerpt
+from induct.files import unused_path, write_new
+from induct.language import catalog
+from induct.readers.literals import ARROW, read_records
+from induct.readers.table_files import TABLE_SUFFIXES, read_table
+from induct.repl import exploring
+from induct.repl.material import Rows, examples_in
+from induct.repl.scoring import score_formula
+from induct.repl.session import Session, State, summary
+from induct.repl.storage import load_session, save_session
+from induct.report.exports import NOTATIONS, exported
+from induct.report.law_text import line_beside_law, polynomial_line
+from induct.report.layout import frontier_lines, page, printable
+from induct.report.record import Alternative
+from induct.report.text import line_beside_rule, rival_lines, show
+from induct.saving.documents import is_saved
+
+Command = Callable[[Session, str], str]
+
+COMMANDS: dict[str, Command] = {}
+SETTINGS: dict[str, Callable[[str], Any]] = {
+    "grammar": str, "loss": str, "occam": float,
+    "seconds": float, "threads": int, "max_size": int, "memory": str, "seed": int,
+}  # fmt: skip
+WELCOME = "Type examples such as 6*8=62 and queries such as 3*5=?, or load a table. help lists the commands."
+
+_LISTED = 40
+_TYPING = """Examples  6*8=62    1, 1, 2, 3, 5    "Ada" -> "A."    [3, 1] -> [1, 3]
+Queries   3*5=?     "Alan" -> ?      for a table, a value for each input: 2.5, 7 -> ?"""
+
+
+def respond(session: Session, line: str) -> str:
+    name, argument = re.fullmatch(r"\s*[:/]?(\S*)\s*(.*?)\s*", line, re.S).groups()  # type: ignore[union-attr]
+    name = {"?": "help", "budget": "seconds", "max-size": "max_size"}.get(name.lower(), name.lower())
+    # An example may start with a command's name, but then it has an arrow.
+    is_command = line.lstrip()[:1] in ":/" or not re.search(ARROW, line)
+    if not name or line.lstrip().startswith("#"):
+        return ""
+    if is_command and name in SETTINGS:
+        return printable(_set(session, name, argument))
+    if is_command and name in COMMANDS and not (line.lstrip()[0] == "?" and argument):
+        return printable(COMMANDS[name](session, argument))
+    if (
+        is_command
+        and "=" not in line
+        and (close := difflib.get_close_matches(name, [*COMMANDS, *SETTINGS], 1, 0.75))
+    ):
+        raise InputError(f"there is no command {excerpt(name)}; did you mean {close[0]}?")
+    return printable(session.take(line))
+
+
+def command(function: Command) -> Command:
+    COMMANDS[function.__name__.strip("_")] = function
+    return function
+
+
+@command
+def _list(session: Session, argument: str) -> str:
+    """list [FIRST]: the examples, with their numbers"""
+    listed, first = session.material.listed(), _whole(argument, "list", 1)
+    numbers = [number for number in listed if number >= first]
+    more = (
+        [f"... and {len(numbers) - _LISTED:,} more; list {numbers[_LISTED]} goes on"]
+        if len(numbers) > _LISTED
+        else []
+    )
+    return "\n".join([*(f"{number}. {listed[number]}" for number in numbers[:_LISTED]), *more])
+
+
+@command
+def _drop(session: Session, argument: str) -> str:
+    """drop 2 5-7: leave examples out"""
+    if not re.fullmatch(r"(?:\d{1,9}(?:-\d{1,9})?(?:[\s,]+|$))+", argument):
+        raise InputError("drop takes the numbers that list shows, such as 2 or 5-7")
+    listed, spans = (
+        session.material.listed(),
+        [(int(a), int(b or a)) for a, b in re.findall(r"(\d+)(?:-(\d+))?", argument)],
+    )
+    if missing := [number for number in itertools.chain(*spans) if number not in listed]:
+        raise InputError(f"there is no example {missing[0]}")
+    numbers = {number for low, high in spans for number in range(min(low, high), max(low, high) + 1)}
+    said = f"Dropped {listed[min(numbers)] if len(numbers) == 1 else f'{len(numbers):,} examples'}."
+    state = replace(session.state, material=session.material.without(numbers))
+    return f"{said}\n{session.change_and_search(state, 'Put back what was dropped.')}".strip()
+
+
+@command
+def _undo(session: Session, _: str) -> str:
+    """undo: take back the last example, or the last change"""
+    return session.undo()
+
+
+@command
+def _clear(session: Session, _: str) -> str:
+    """clear: start again, with the same settings"""
+    session.change(State(options=session.state.options), "Put back what was cleared.")
+    return "Cleared."
+
+
+@command
+def _load(session: Session, argument: str) -> str:
+    """load FILE: a table of measurements or classes, a file of examples, or a saved session"""
+    path = _path(argument, "load")
+    if is_saved(path):
+        session.change(load_session(path, session), f"Back to before {path}.")
+        return summary(session.state.result) if session.state.result else f"Loaded {path}."
+    if path.suffix.lower() not in TABLE_SUFFIXES:
+        return _examples(session, argument)
+    session.change(State(Rows(read_table(path)), session.state.options), f"Back to before {path}.")
+    return summary(session.search())
+
+
+@command
+def _examples(session: Session, argument: str) -> str:
+    """examples FILE: load a file as exact examples, even if it is a table"""
+    path = _path(argument, "examples")
+    session.change(State(examples_in(path), session.state.options), f"Back to before {path}.")
+    return summary(session.search())
+
+
+@command
+def _target(session: Session, argument: str) -> str:
+    """target NAME: the column of the table to explain"""
+    if not isinstance(rows := session.material, Rows):
+        raise InputError("target needs a table; load one first")
+    state = replace(session.state, material=replace(rows, target=argument.strip("\"'`")))
+    return session.change_and_search(state, "Back to the target before.")
+
+
+@command
+def _show(session: Session, _: str) -> str:
+    """show: the whole result"""
+    return str(session.result)
+
+
+@command
+def _rivals(session: Session, _: str) -> str:
+    """rivals: other programs that fit, with their weights"""
+    result = session.result
+    if result.measured or result.classified:
+        return _frontier(session, "")
+    if not (result.best and result.alternatives):
+        return "There is no rival."
+    best = next(rival_lines(result, [Alternative(result.best, result.weight, result.answers)]))[1]
+    return page("", [("Best", best), *rival_lines(result, result.alternatives)])
+
+
+@command
+def _frontier(session: Session, _: str) -> str:
+    """frontier: the best program at each size"""
+    return page("", frontier_lines(session.result, whole=True)) or "There is no program yet."
+
+
+@command
+def _compare(session: Session, _: str) -> str:
+    """compare: the least-squares fit, beside the best program"""
+    result = session.result
+    if result.least_squares is None:
+        return "Least squares needs numbers for inputs and outputs."
+    if result.measured and result.best:
+        best = f"error {result.measured.error:.3g}; size {result.best.size}: {result.formula}"
+        return page(
+            "",
+            [
+                ("Best", best),
+                ("Line", line_beside_law(result.least_squares)),
+                *polynomial_line(result.measured),
+            ],
+        )
+    best = f"{result.formula}   (size {result.best.size})" if result.best else "none"
+    return page("", [("Best", best), ("Least squares", line_beside_rule(result.least_squares))])
+
+
+@command
+def _try(session: Session, argument: str) -> str:
+    """try FORMULA: score a formula of your own against the best"""
+    if not argument:
+        raise InputError(f"try needs a formula in {', '.join(session.any_program.inputs)}")
+    return score_formula(session, argument)
+
+
+@command
+def _predict(session: Session, argument: str) -> str:
+    """predict 3, 5: the best program's value on these inputs"""
+    if not argument:
+        raise InputError(f"give {len(session.best.inputs)} values: {', '.join(session.best.inputs)}")
+    return show(session.predict(read_records(f"{argument} -> ?")[0][0]))
+
+
+@command
+def _programs(session: Session, argument: str) -> str:
+    """programs SIZE: the grammar's programs of that size"""
+    return exploring.programs_of_size(session, _whole(argument, "programs"))
+
+
+@command
+def _fits(session: Session, argument: str) -> str:
+    """fits [COUNT]: the programs that fit, smallest first"""
+    return exploring.programs_that_fit(session, _whole(argument, "fits", 10))
+
+
+@command
+def _count(session: Session, argument: str) -> str:
+    """count [SIZE]: how many different functions still fit"""
+    return exploring.count_functions(session, _whole(argument, "count") if argument else None)
+
+
+@command
+def _suggest(session: Session, _: str) -> str:
+    """suggest: the input whose output would settle the most"""
+    return exploring.suggest_input(session)
+
+
+@command
+def _more(session: Session, argument: str) -> str:
+    """more [SECONDS]: search longer, from where the last search got to"""
+    options = {"seconds": _read("seconds", argument)} if argument else {}
+    return str(session.search(session.state.result, hasty=False, **options))
+
+
+@command
+def _plot(session: Session, argument: str) -> str:
+    """plot [FILE]: draw the fit and the frontier, to a new file"""
+    path = _path(argument, "plot") if argument else unused_path(Path("fit.png"))
+    if (path := path if path.suffix else path.with_suffix(".png")).exists():
+        raise InputError(f"{path} exists already; name a new file")
+    session.live_result.plot(path)
+    return f"Drew {path}."
+
+
+@command
+def _export(session: Session, argument: str) -> str:
+    """export NOTATION [FILE]: the best program in python, sympy, latex, spreadsheet or smtlib"""
+    notation, _, name = (argument or NOTATIONS[0]).partition(" ")
+    text = exported(session.best, notation.lower())
+    if not name:
+        return text
+    write_new(path := _path(name, "export"), text + "\n")
+    return f"Wrote {path}."
+
+
+@command
+def _save(session: Session, argument: str) -> str:
+    """save FILE: the examples, the settings and the result, for load"""
+    save_session(session.state, path := _path(argument, "save"))
+    return f"Saved {path}."
+
+
+@command
+def _set_(session: Session, argument: str) -> str:
+    """set: the settings. grammar, loss, occam, seconds, threads, max_size, memory or seed, and a value, changes one"""
+    name, _, value = argument.replace("=", " ", 1).partition(" ")
+    if name and name not in SETTINGS:
+        raise InputError(f"{excerpt(name)} is not one of {', '.join(SETTINGS)}")
+    return (
+        _set(session, name, value.strip())
+        if name
+        else "\n".join(_set(session, name, "") for name in SETTINGS)
+    )
+
+
+@command
+def _help(_: Session, argument: str) -> str:
+    """help [COMMAND]: this list"""
+    name = "set" if argument in SETTINGS else argument
+    texts = (
+        [str(COMMANDS[name].__doc__)]
+        if name in COMMANDS
+        else [*(str(c.__doc__) for c in COMMANDS.values()), "quit: leave (or Ctrl-D)"]
+    )
+    return page("" if name in COMMANDS else _TYPING, (text.partition(": ")[::2] for text in texts))
+
+
+def _set(session: Session, name: str, text: str) -> str:
+    options = dict(session.state.options)
+    if not text:
+        return f"{name} {getattr(value := options.get(name, 'default'), 'name', value)}"
+    if text.lower() in ("default", "auto", "none"):
+        options.pop(name, None)
+    elif name == "grammar":
+        options[name] = catalog.grammar(
+            text if text in catalog.built_in_names() else _path(text, name), session.operators
+        )
+    else:
+        options[name] = _read(name, text)
+    state, undone = replace(session.state, options=options), f"Back to the {name} before."
+    if name not in ("grammar", "loss", "occam", "max_size"):
+        session.change(state, undone)
+        return _set(session, name, "")
+    return session.change_and_search(state, undone) or _set(session, name, "")
+
+
+def _read(name: str, text: str) -> Any:
+    try:
+        value = SETTINGS[name](text)
+    except ValueError:
+        raise InputError(
+            f"{name} takes a {'whole ' * (SETTINGS[name] is int)}number, not {excerpt(text)}"
+        ) from None
+    Run(**{name: value})  # refuses what a search would
+    return value
+
+
+def _whole(text: str, name: str, default: int | None = None) -> int:
+    if not text and default:
+        return default
+    if not re.fullmatch(r"0*[1-9][0-9]{0,8}", text):
+        raise InputError(f"{name} takes a whole number, such as {name} 5")
+    return int(text)
+
+
+def _path(text: str, name: str) -> Path:
+    if not text:
+        raise InputError(f"{name} needs the name of a file")
+    return Path(text.strip().strip("\"'")).expanduser()

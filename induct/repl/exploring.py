@@ -1,0 +1,89 @@
+"""The commands that look into the hypothesis space."""
+
+import itertools
+
+import numpy as np
+
+from induct.engine.budget import Budget, Stopped
+from induct.engine.catalogue import Catalogue
+from induct.engine.probes import varied_inputs
+from induct.errors import InputError
+from induct.language.columns import Columns
+from induct.language.floats import RoundedFloats
+from induct.language.program import Program
+from induct.language.terms import value_or_none
+from induct.language.types import NUMBER
+from induct.problem import Problem
+from induct.repl.session import Session
+from induct.report.text import show
+from induct.version_space import VersionSpace
+
+_SHOWN = 40
+_LIMITS = ("seconds", "threads", "memory", "seed")
+
+
+def programs_of_size(session: Session, size: int) -> str:
+    space, problem = session.any_program.space, session.live_result.problem
+    budget = Budget(**{name: value for name, value in session.state.options.items() if name in _LIMITS})
+    if problem:
+        columns, rows = (
+            Columns(problem.longest_value),
+            [e.inputs for e in problem.examples[:12]] + varied_inputs(problem, 12, 0),
+        )
+        catalogue = Catalogue(space, columns, columns.encode_inputs(problem.inputs, rows), budget)
+    else:
+        # Of a sequence, the index and two earlier terms; of a table, the formulas of its numbers.
+        inputs = [v for v in space.inputs if v.type == NUMBER][: None if session.any_program.in_floats else 3]
+        points = np.random.default_rng(0).uniform(0.1, 2, (len(space.inputs), 16))
+        space = space.grammar.space(inputs, NUMBER)
+        if session.any_program.in_floats:
+            catalogue = Catalogue(space, RoundedFloats(), list(map(RoundedFloats.encode, points)), budget, 16)
+        else:
+            catalogue = Catalogue(space, Columns(), list((10 * points).astype(np.int64)), budget)
+    try:
+        level = next(itertools.islice(catalogue.levels(), size - 1, None), range(0))
+    except Stopped:
+        catalogue.is_full = True
+    if catalogue.is_full:
+        raise InputError(f"the limits of time and memory reach only to size {catalogue.bank.size}")
+    lines = [f"{len(level):,} programs of size {size} do something that no smaller one does."]
+    for term in map(catalogue.term, level[:_SHOWN]):
+        fits = problem and all(value_or_none(term, e.inputs) == e.output for e in problem.examples)
+        lines.append(f"  {Program(term, space)}{'   (fits)' * bool(fits)}")
+    return "\n".join(lines + [f"  and {len(level) - _SHOWN:,} more"] * (len(level) > _SHOWN))
+
+
+def programs_that_fit(session: Session, count: int) -> str:
+    lines = (
+        f"size {program.size:<3} {program}" for program in itertools.islice(_version_space(session, 1), count)
+    )
+    return "\n".join(lines) or "Nothing that was found fits."
+
+
+def count_functions(session: Session, size: int | None) -> str:
+    count = _version_space(session).count(size)
+    shown = f"{count:,}" if count < 10**15 else f"2^{count.bit_length() - 1}"
+    scope = f", up to size {size}" if size else ""
+    return f"{shown} different functions fit{scope}." if count != 1 else f"One function fits{scope}."
+
+
+def suggest_input(session: Session) -> str:
+    suggestion = _version_space(session).suggest()
+    if suggestion is None:
+        return "The programs that fit agree on every input that was tried."
+    inputs = suggestion.input if type(suggestion.input) is tuple else (suggestion.input,)
+    return f"Try {', '.join(map(show, inputs))}: its output would tell {suggestion.bits:.1f} bits."
+
+
+def _version_space(session: Session, seconds: float | None = None) -> VersionSpace:
+    problem: Problem | None = session.live_result.problem
+    if problem is None:
+        raise InputError("this needs input and output examples, not a sequence or a table")
+    options = {
+        name: value
+        for name, value in session.state.options.items()
+        if name in (*_LIMITS, "grammar", "occam", "max_size")
+    }
+    if seconds:
+        options["seconds"] = seconds
+    return VersionSpace(problem, **options)

@@ -1,0 +1,210 @@
+"""What a session learns from: a puzzle, other examples, a sequence or a table. None of them ever changes."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from induct.api.examples import solve
+from induct.api.tables import fit
+from induct.errors import InputError, excerpt
+from induct.files import read_text
+from induct.language.types import Exact, Value
+from induct.problem import Example, Problem, Row, from_examples
+from induct.readers import literals
+from induct.readers.cells import is_missing
+from induct.readers.problems import from_file
+from induct.readers.puzzle import Equation, from_equations, read_equations
+from induct.readers.sequence import read_sequence
+from induct.readers.tables import Table, distinct_names
+from induct.report.result import Result
+from induct.report.text import show
+
+
+def _kept(items: tuple[Any, ...], dropped: Collection[int]) -> tuple[Any, ...]:
+    return tuple(item for number, item in enumerate(items, 1) if number not in dropped)
+
+
+def _numbered(items: Any) -> tuple[Any, ...]:
+    return tuple(item._replace(place=f"example {n}") for n, item in enumerate(items, 1))
+
+
+@dataclass(frozen=True)
+class Puzzle:
+    equations: tuple[Equation, ...] = ()  # with the queries of the last line, where they stood
+
+    @property
+    def examples(self) -> tuple[Equation, ...]:
+        return tuple(equation for equation in self.equations if equation.output is not None)
+
+    def listed(self) -> dict[int, str]:
+        return {n: f"{e.text} = {show(e.output)}" for n, e in enumerate(self.examples, 1)}
+
+    def without(self, numbers: Collection[int]) -> "Puzzle":
+        return Puzzle(_numbered(_kept(self.examples, numbers)))
+
+    def extended(self, line: str) -> "Puzzle":
+        typed = read_equations(line, after_examples=bool(self.equations))
+        if not typed:
+            raise InputError(f"{excerpt(line)} is not an example, a query or a command; try help")
+        puzzle = Puzzle(_numbered([*self.examples, *typed]))
+        from_equations(list(puzzle.equations))  # refuses what does not go with the rest
+        return puzzle
+
+    def search(self, **options: Any) -> Result:
+        return solve(from_equations(list(self.equations)), **options)
+
+
+@dataclass(frozen=True)
+class Pairs:
+    examples: tuple[Example, ...] = ()
+    queries: tuple[Row, ...] = ()
+    names: tuple[str, ...] = ()
+    task: Problem | None = None  # from SyGuS, which has types and a grammar of its own
+
+    def listed(self) -> dict[int, str]:
+        return {
+            n: f"{', '.join(map(show, e.inputs))} -> {show(e.output)}" for n, e in enumerate(self.examples, 1)
+        }
+
+    def without(self, numbers: Collection[int]) -> "Pairs":
+        return replace(self, examples=_numbered(_kept(self.examples, numbers)), queries=())
+
+    def extended(self, line: str) -> "Pairs":
+        of_texts = not self.examples or all(
+            type(v) is str for v in (*self.examples[0].inputs, self.examples[0].output)
+        )
+        is_bare = of_texts and not literals.has_literals(line) and len(re.split(literals.ARROW, line)) == 2
+        records = literals.bare_records(line) if is_bare else literals.read_records(line)
+        typed = (Example(*record) for record in records if record[1] is not None)
+        queries = tuple(inputs for inputs, output, _ in records if output is None)
+        pairs = replace(self, examples=_numbered([*self.examples, *typed]), queries=queries)
+        pairs.problem()
+        return pairs
+
+    def problem(self) -> Problem:
+        problem = from_examples(self.examples, self.queries, self.names)
+        if self.task is None:
+            return problem
+        return replace(
+            self.task, examples=problem.examples, queries=problem.queries, questions=problem.questions
+        )
+
+    def search(self, **options: Any) -> Result:
+        return solve(self.problem(), **options)
+
+
+@dataclass(frozen=True)
+class Terms:
+    terms: tuple[Exact | None, ...] = ()
+
+    @property
+    def known(self) -> tuple[Exact | None, ...]:
+        """Without the places at the end that were only asked for."""
+        return self.terms[: max((i + 1 for i, term in enumerate(self.terms) if term is not None), default=0)]
+
+    def listed(self) -> dict[int, str]:
+        return {n: "?" if term is None else show(term) for n, term in enumerate(self.known, 1)}
+
+    def without(self, numbers: Collection[int]) -> "Terms":
+        """The others keep their places."""
+        return Terms(
+            Terms(tuple(None if n in numbers else term for n, term in enumerate(self.terms, 1))).known
+        )
+
+    def extended(self, line: str) -> "Terms":
+        typed = read_sequence(f"0, {line}")
+        if typed is None:
+            raise InputError(
+                f"{excerpt(line)} is not more terms of the sequence, nor a command; clear starts again"
+            )
+        return Terms((*self.known, *typed[1:]))
+
+    def search(self, **options: Any) -> Result:
+        return solve(list(self.terms), **options)
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Rows go by their lines in the file, as they do in the notes of a result."""
+
+    table: Table
+    target: str | None = None
+
+    def listed(self) -> "RowTexts":
+        return RowTexts(self.table)
+
+    def without(self, numbers: Collection[int]) -> "Rows":
+        return replace(self, table=self.table.take(~np.isin(self.table.places, list(numbers))))
+
+    def with_row(self, cells: dict[str, Value]) -> Self:
+        table, names = (
+            self.table,
+            distinct_names([name or f"x{i + 1}" for i, name in enumerate(self.table.names)]),
+        )
+        values = (cells.get(name, np.nan) for name in names)
+        columns = [
+            np.append(
+                column,
+                np.array(
+                    [value], float if isinstance(value, float) and column.dtype.kind in "fiu" else object
+                ),
+            )
+            for column, value in zip(table.columns, values, strict=True)
+        ]
+        return replace(
+            self,
+            table=replace(
+                table, columns=columns, places=np.append(table.places, table.places.max(initial=0) + 1)
+            ),
+        )
+
+    def search(self, **options: Any) -> Result:
+        return fit(self.table, target=self.target, **options)
+
+
+class RowTexts(Mapping[int, str]):
+    """A row is written out only when it is looked at."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+
+    def __len__(self) -> int:
+        return len(self._table.places)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._table.places.tolist())
+
+    def __getitem__(self, number: int) -> str:
+        table, row = self._table, int(self._table.places.searchsorted(min(number, 2**62)))
+        if row == len(self) or table.places[row] != number:
+            raise KeyError(number)
+        cells = zip(table.names, (column[row] for column in table.columns), strict=True)
+        return ", ".join(f"{name} = {cell}" for name, cell in cells if not is_missing(cell))
+
+
+Material = Puzzle | Pairs | Terms | Rows
+
+
+def first_typed(line: str) -> Puzzle | Pairs | Terms:
+    """The first line shows what kind of examples these are."""
+    if literals.has_literals(line) or literals.has_bare_texts(line):
+        return Pairs().extended(line)
+    return Terms(tuple(terms)) if (terms := read_sequence(line)) else Puzzle().extended(line)
+
+
+def examples_in(path: Path) -> Puzzle | Pairs | Terms:
+    task = from_file(path)
+    if isinstance(task, list):
+        return Terms(tuple(task))
+    if task.is_riddle:
+        return Puzzle().extended(read_text(path))
+    return Pairs(
+        _numbered(task.examples),
+        task.queries,
+        tuple(v.name for v in task.inputs),
+        task if task.is_sygus else None,
+    )

@@ -1,0 +1,155 @@
+"""The state of a REPL: what was typed, the settings, the last result, and the way back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any
+
+from induct.engine.budget import Budget
+from induct.engine.suggestions import space_for
+from induct.errors import InputError, UndefinedError
+from induct.language import catalog
+from induct.language.program import Program
+from induct.language.types import Value
+from induct.readers.literals import read_records
+from induct.repl.material import Material, Rows, Terms, first_typed
+from induct.report.layout import printable
+from induct.report.progress import live_progress
+from induct.report.result import Result
+from induct.report.text import describe, show
+from induct.sequences.search import SequenceSearch
+
+_MOST_UNDONE_ALONE = 50  # examples of one line
+
+
+@dataclass(frozen=True)
+class State:
+    material: Material | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+    result: Result | None = None
+
+
+class Session:
+    def __init__(self, options: dict[str, Any], operators: Sequence[Callable[..., Any]] = ()) -> None:
+        self.state, self.operators = State(options=options), operators
+        self._history: list[tuple[State, str]] = []  # with what to say on going back to it
+
+    @property
+    def material(self) -> Material:
+        if self.state.material is None or not self.state.material.listed():
+            raise InputError("There are no examples.")
+        return self.state.material
+
+    @property
+    def result(self) -> Result:
+        return self.state.result or self.search()
+
+    @property
+    def live_result(self) -> Result:
+        """With the data that it was found from, which one that was loaded lacks."""
+        result = self.result
+        fitted = result.measured or result.classified
+        is_live = result.problem or (fitted and fitted.data) or isinstance(self.material, Terms)
+        return result if is_live else self.search(result)
+
+    @property
+    def any_program(self) -> Program:
+        """One that knows the grammar and the inputs, even if nothing fits."""
+        result, grammar = self.live_result, self.state.options.get("grammar")
+        if result.programs:
+            return result.programs[0]
+        if result.problem:
+            space = space_for(result.problem, grammar)[1]
+        else:
+            space = SequenceSearch([], catalog.grammar(grammar or "sequences"), Budget()).space
+        return Program(space.inputs[0], space)
+
+    @property
+    def best(self) -> Program:
+        if self.result.best is None:
+            raise InputError("No rule has been found; more searches longer.")
+        return self.result.best
+
+    def search(self, start: Result | None = None, **options: Any) -> Result:
+        with live_progress() as progress:
+            options = {"hasty": True, "start": start, "progress": progress} | self.state.options | options
+            result = self.material.search(**options)
+        self.state = replace(self.state, result=result)
+        return result
+
+    def change(self, state: State, undone: str) -> None:
+        self._history.append((self.state, undone))
+        self.state = state
+
+    def change_and_search(self, state: State, undone: str, start: Result | None = None) -> str:
+        """A change that the search refuses is not made."""
+        self.change(replace(state, result=None), undone)
+        if state.material is None or not state.material.listed():
+            return ""
+        try:
+            return summary(self.search(start))
+        except InputError:
+            self.undo()
+            raise
+
+    def undo(self) -> str:
+        if not self._history:
+            return "There is nothing to undo."
+        self.state, undone = self._history.pop()
+        return undone
+
+    def take(self, line: str) -> str:
+        """A line of examples and queries. They are kept even if the search then fails."""
+        old, earlier = self.state.material, self.state.result
+        if isinstance(old, Rows):
+            return self._take_rows(old, line)
+        before = len(old.listed()) if old else 0
+        new = old.extended(line) if old and before else first_typed(line)
+        added = list(new.listed().items())[before:]
+        # Each example of a line can be undone on its own.
+        for number, text in added[-_MOST_UNDONE_ALONE:]:
+            so_far = new.without([later for later, _ in added if later > number])
+            self.change(State(so_far, self.state.options), f"Dropped {text}.")
+        self.state = State(new, self.state.options)
+        return summary(self.search(earlier))
+
+    def predict(self, inputs: Sequence[Value]) -> Value:
+        best = self.best
+        if len(inputs) != len(best.inputs):
+            raise InputError(f"give {len(best.inputs)} values: {', '.join(best.inputs)}")
+        try:
+            return best(
+                *(float(v) if best.in_floats and isinstance(v, int | Fraction) else v for v in inputs)
+            )
+        except UndefinedError:
+            return None
+        except (TypeError, ValueError, OverflowError) as error:
+            raise InputError(f"these do not suit {', '.join(best.inputs)}: {error}") from None
+
+    def _take_rows(self, rows: Rows, line: str) -> str:
+        result, answers = self.result, []
+        fitted, new = result.measured or result.classified, rows
+        assert fitted
+        for inputs, output, _ in read_records(line):
+            value = self.predict(inputs)
+            if output is None:
+                answers.append(printable(f"{fitted.target} = {show(value)}"))
+            else:
+                cells = dict(zip((*self.best.inputs, fitted.target), (*inputs, output), strict=True))
+                new = new.with_row(
+                    {name: float(v) if type(v) in (int, Fraction) else v for name, v in cells.items()}
+                )
+        if new is not rows:
+            answers.append(
+                self.change_and_search(replace(self.state, material=new), "Dropped the typed rows.", result)
+            )
+        return "\n".join(answers)
+
+
+def summary(result: Result) -> str:
+    """One line, unless there is an answer to give or a failure to explain."""
+    if result.measured or result.classified:
+        return str(result)
+    if result.questions or result.best is None:
+        return describe(result)
+    return printable(f"{result.formula}   ({result.verdict})")

@@ -1,0 +1,1 @@
+"""Keeps work as versioned JSON."""

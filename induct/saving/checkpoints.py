@@ -1,0 +1,70 @@
+"""Keeps a running search's standing on disk."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from induct.engine.budget import Progress
+from induct.errors import InputError
+from induct.language.grammar import Production, Space
+from induct.language.library import BUILT_IN
+from induct.language.program import Program
+from induct.saving import documents
+
+_SECONDS_APART = 2.0
+
+
+class Checkpoint:
+    def __init__(self, path: Path, space: Space, task: Sequence[object]) -> None:
+        """`task` is the data, by which a checkpoint of another search is told apart."""
+        digest = hashlib.sha256(repr([v.name for v in space.inputs]).encode())
+        for part in task:
+            is_numeric = isinstance(part, np.ndarray) and part.dtype != object
+            digest.update(part.tobytes() if is_numeric else repr(list(part)).encode())  # type: ignore[attr-defined,call-overload]
+        self._path, self._task, self._space = path, digest.hexdigest(), space
+        self._written, self._written_at = ([""], 0), -math.inf
+        documents.refuse_to_overwrite(path)
+
+    def read(self) -> tuple[list[Program], int]:
+        if not documents.is_saved(self._path):
+            return [], 0
+        operators = [a.operator for a in self._space.grammar.alternatives if isinstance(a, Production)]
+        own = list(
+            {
+                o.name: o
+                for o in operators
+                if o.name not in BUILT_IN or o.function is not BUILT_IN[o.name].function
+            }.values()
+        )
+        with documents.opened(self._path, own) as (kind, content, reader):
+            if kind != "checkpoint" or content["task"] != self._task:
+                raise InputError("it is not a checkpoint of a search on these data; name another file")
+            programs = list(map(reader.program, content["programs"]))
+            if programs and programs[0].space.grammar.text != self._space.grammar.text:
+                raise InputError(
+                    f"it is a checkpoint of a search in the grammar {programs[0].space.grammar.name}"
+                )
+            return programs, max(0, int(content["position"]))
+
+    def note(self, progress: Progress) -> None:
+        """A new best is written at once."""
+        is_due = progress.seconds > self._written_at + _SECONDS_APART
+        if is_due or [progress.best] != self._written[0][:1]:
+            self._written_at = progress.seconds
+            self.write(progress.leaders, progress.position)
+
+    def write(self, programs: Sequence[Program], position: int) -> None:
+        if (state := (list(map(str, programs)), position)) != self._written:
+            self._written = state
+            documents.write(
+                self._path,
+                "checkpoint",
+                lambda writer: {
+                    "task": self._task,
+                    "position": position,
+                    "programs": list(map(writer.program, programs)),
+                },
+            )
