@@ -25,10 +25,11 @@ from induct.language.operators import INVALID
 from induct.language.program import Program
 from induct.language.terms import Term, Variable
 from induct.language.types import BOOL, Floats, Integers, Value, frozen, thawed
-from induct.objectives.description import DISTINCT_SHARE, Prior, data_bits
+from induct.objectives.description import Prior, data_bits
 from induct.objectives.losses import read_objective
 from induct.problem import Example, Problem, Row, as_row, from_examples, from_pairs
 
+_TAPER = 0.3  # bits by which each size, as a whole, is less likely than the one before
 _PROBES = 12
 _FIRST_EXAMPLES = 12
 _CANDIDATES = 200
@@ -233,18 +234,33 @@ class VersionSpace:
             known = {codes.tobytes() for codes in self._catalogue.shelf.rows[rows]}
             solved = [term for term in solved if self._columns.evaluate(term, inputs).tobytes() not in known]
             terms = [*map(self._catalogue.term, rows.tolist()), *solved]
-            bits = [DISTINCT_SHARE * prior.bits(term) for term in terms]
+            scale = self._growth_bits() / prior.unit
+            bits = [scale * prior.bits(term) for term in terms]
             weights = np.array(posterior([*bits, self._bits_of_the_rest(prior)])[:-1])
             self._weighed = rows, solved, weights
         return self._weighed
 
+    def _growth_bits(self) -> float:
+        """What a node costs: a little more than distinct programs multiply by, which the bank shows."""
+        bank, shelf = self._catalogue.bank, self._catalogue.shelf
+        first = next((size for size in range(1, bank.size) if shelf.up_to(size)), bank.size)
+        middle = max(first, bank.size - 6)
+        growth = math.log2(max(len(shelf), 1) / max(shelf.up_to(middle), 1)) / max(bank.size - middle, 1)
+        return growth + _TAPER
+
     def _bits_of_the_rest(self, prior: Prior) -> float:
         """Larger programs fit by chance. Together they weigh about as much as the last few sizes."""
         catalogue, problem = self._catalogue, self._problem
-        if problem.is_whole_truth_table or catalogue.enumerator.is_exhausted() or catalogue.bank.size >= self._budget.max_size:
+        if (
+            problem.is_whole_truth_table
+            or catalogue.enumerator.is_exhausted()
+            or catalogue.bank.size >= self._budget.max_size
+        ):
             return math.inf
         sizes = range(max(1, catalogue.bank.size - 3), catalogue.bank.size + 1)
-        mass = sum(len(catalogue.shelf.of_size(s)) * 2 ** (-DISTINCT_SHARE * prior.occam * prior.unit * s) for s in sizes)
+        mass = sum(
+            len(catalogue.shelf.of_size(s)) * 2 ** (-self._growth_bits() * prior.occam * s) for s in sizes
+        )
         outputs = list({example.inputs: example.output for example in problem.examples}.values())
         return (data_bits(outputs, problem.output) if outputs else 0) - math.log2(mass + 1e-300)
 

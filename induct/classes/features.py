@@ -19,7 +19,7 @@ from induct.measurements import Observations
 _LARGEST = 5
 _MOST_VALUES = 1_500_000
 _MOST_FEATURES = 4000
-_BITS_PER_NODE = 1.5
+_BITS_PER_NODE = 0.5
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from induct.language.types import Floats, Integers
 from induct.objectives.losses import cross_entropy, softmax
 
 _SPREAD = 5.0  # of the prior on a weight, for a feature with a standard deviation of 1
-_BITS_PER_TERM = 2.0
+_BITS_PER_TERM = 1.0
 _MOST_TERMS = 150
 _PATIENCE = 3
 
@@ -48,18 +48,18 @@ class Softmax:
         """Adds the term that helps most, and drops those that no longer pay, while that gains anything."""
         constants = tuple((k, -1) for k in range(1, self.classes))
         now = self.fit(constants, np.zeros(len(constants)))
-        record, idle, seen = now.bits, 0, {frozenset(constants)}
-        while idle < _PATIENCE + self.classes // 3 and len(now.parts) < _MOST_TERMS:
-            options = [
-                (*now.parts, p) for p in self._promising(now) if frozenset((*now.parts, p)) not in seen
-            ]
+        record, idle, tried = now.bits, 0, set[Part]()
+        while idle < _PATIENCE + self.classes - 2 and len(now.parts) < _MOST_TERMS:
+            options = [(*now.parts, part) for part in self._promising(now, tried)]
             if not options:
                 return
             now = min((self.fit(parts, np.append(now.weights, 0)) for parts in options), key=lambda s: s.bits)
-            seen.add(frozenset(now.parts))
+            tried.add(now.parts[-1])
             while (smaller := self._without_weakest(now)) and smaller.bits < now.bits:
                 now = smaller
-            record, idle = min(record, now.bits), 0 if now.bits < record - 0.01 else idle + 1
+            idle += 1
+            if now.bits < record - 0.01:
+                record, idle, tried = now.bits, 0, set()
             yield now
 
     def sums(self, scores: Scores) -> list[dict[int, float]]:
@@ -102,7 +102,7 @@ class Softmax:
         own = self.occam * float(digits + naming.sum())
         return Scores(bits + own, parts, weights, weights**2 / inverse.diagonal(), chances)
 
-    def _promising(self, now: Scores) -> list[Part]:
+    def _promising(self, now: Scores, tried: set[Part]) -> list[Part]:
         """By the score test, for every class and feature at once."""
         slopes = self._values @ (self.weights[:, None] * (self._targets - now.chances))
         variances = self.weights[:, None] * now.chances * (1 - now.chances)
@@ -114,13 +114,13 @@ class Softmax:
             curvatures[:, k] -= (overlaps @ np.linalg.inv(gram) * overlaps).sum(axis=1)
         gains = (slopes**2 / (2 * math.log(2) * (curvatures.clip(0) + _SPREAD**-2)))[:-1]
         gains[np.isinf(self._spreads)] = -np.inf
-        for k, feature in now.parts[self.classes - 1 :]:
+        for k, feature in (*now.parts[self.classes - 1 :], *tried):
             gains[feature, k] = -np.inf
         if self.classes == 2:
             gains[:, 0] = -np.inf  # only the difference of two scores matters
         self.candidates += gains.size
         # The test underrates a feature that parts the classes cleanly, so several are tried.
-        count = 6 if len(now.parts) < 12 else 1
+        count = 6 if len(now.parts) < 12 else 2
         costs = [(self.occam * share * self.features.bits[:, None] - gains).ravel() for share in (1, 3)]
         places = dict.fromkeys(int(i) for cost in costs for i in smallest(cost, count) if cost[i] < np.inf)
         return [(place % self.classes, place // self.classes) for place in places]

@@ -148,7 +148,7 @@ class ClassSearch:
         columns = [column[rows] for column in self.data.columns]
         for scores in softmax.path():
             sums, wanted = softmax.sums(scores)[1], scores.chances.argmax(axis=1)
-            if wanted.any():
+            if 0 < wanted.sum() < len(wanted):
                 term = _rounded(partial(inequality, sums, features), columns, wanted)
                 tests.append(Test(scores.bits, term))
         return tests, boxes.candidates + softmax.candidates

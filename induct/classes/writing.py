@@ -69,7 +69,7 @@ def sum_term(weights: Mapping[int, float], features: Features, digits: int) -> T
 
 def inequality(weights: Mapping[int, float], features: Features, digits: int) -> Term:
     """That the sum is positive, scaled so that one weight is 1."""
-    lead = weights[min(feature for feature in weights if feature >= 0)]
+    lead = weights[min(feature for feature, weight in weights.items() if feature >= 0 and weight)]
     left = sum_term({f: weight / lead for f, weight in weights.items() if f >= 0}, features, digits)
     bound = Constant(float(f"{-weights[-1] / lead:.{digits}g}"))
     return operation("at_least" if math.copysign(1, lead) > 0 else "at_most", left, bound)

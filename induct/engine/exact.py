@@ -274,7 +274,8 @@ class ExactSearch:
             more, least = 1.5, 35
         else:
             more, least = 3, 200
-        if self.budget.is_hasty and (best.evidence > 0 or len(self.problem.examples) < 4):
+        is_short = best.term.size <= 2 * self.complete_size + 2
+        if self.budget.is_hasty and is_short and (best.evidence > 0 or len(self.problem.examples) < 4):
             more, least = 1.2, 14
         elif self._searched_size and not self.budget.is_hasty:
             least *= math.ceil(

@@ -153,7 +153,11 @@ class LarkSyntax:
     def _could_mislead(self, operand: Term, text: str, rule: Rule, place: int) -> bool:
         if isinstance(operand, Constant):
             raised = rule.alias in ("power", "square", "cube", "factorial")
-            return operand.type == self._types[rule.head] == NUMBER and (text[0] == "-" or "/" in text) and (place > 0 or raised)
+            return (
+                operand.type == self._types[rule.head] == NUMBER
+                and (text[0] == "-" or "/" in text)
+                and (place > 0 or raised)
+            )
         if isinstance(operand, Variable) or rule.symbols[place] not in self._flat:
             return False
         return any(
@@ -168,7 +172,12 @@ class LarkSyntax:
             return "".join(parts)
         text = parts[0]
         for i, part in enumerate(parts[1:], 1):
-            apart = _is_infix(rule, i) or _is_infix(rule, i - 1) or text.endswith(",") or (rule.alias, i) == ("score", 2)
+            apart = (
+                _is_infix(rule, i)
+                or _is_infix(rule, i - 1)
+                or text.endswith(",")
+                or (rule.alias, i) == ("score", 2)
+            )
             words = re.match(r"[\w\])\"]", text[-1]) and re.match(r"[^\W²³]|\"", part)
             operands_meet = isinstance(rule.symbols[i], str) and re.match(r"\w", text[-1])
             text += " " * bool(apart or words or operands_meet) + part

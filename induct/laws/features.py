@@ -12,7 +12,7 @@ from induct.engine.budget import Budget
 from induct.engine.enumeration import WORK_PER_CODE, Enumerator
 from induct.language.floats import RoundedFloats
 from induct.language.types import Floats, Integers, Mask
-from induct.laws.formula import ONE, Node, Number, Product, Sum
+from induct.laws.formula import ONE, Node, Product, Sum, monomial
 from induct.laws.language import LawLanguage
 
 
@@ -138,9 +138,4 @@ def monomials(leaves: Sequence[Node], values: Sequence[Floats], powers: Integers
             table = (column / (np.abs(column).mean() or 1)) ** span[:, None].astype(float)
             matrix[used] *= table[exponents[used] - span[0]]
 
-    def node(i: int) -> Node:
-        return Sum(
-            [Product(ONE, [(leaf, Number(float(p))) for leaf, p in zip(leaves, powers[i], strict=True) if p])]
-        )
-
-    return Features(matrix, _by_rank(len(powers), 1), node)
+    return Features(matrix, _by_rank(len(powers), 1), lambda i: Sum([monomial(leaves, powers[i])]))

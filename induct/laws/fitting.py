@@ -63,16 +63,8 @@ def fit(
     small = (1e-6 if patient else 0.3) / len(sample)
     gram, units, count = identity, np.ones(len(values)), 0
     for count in range(steps + 1 if len(values) else 0):
-        matrix = jacobian(slopes)
-        lengths = np.abs(matrix).max(axis=1) + 1e-300
-        matrix /= lengths[:, None]
-        gram = matrix @ matrix.T
-        norms = np.sqrt(gram.diagonal()) + 1e-150
-        gram, gradient, units = (
-            gram / norms / norms[:, None],
-            matrix @ errors / norms,
-            1 / (lengths * norms + 1e-300),
-        )
+        matrix, norms, gram, units = _normalised(jacobian(slopes))
+        gradient = matrix @ errors / norms
         if count == steps or total < 1e-30 * len(sample):
             break
         if not np.linalg.solve(gram + 1e-14 * identity, gradient) @ gradient > small * total:
@@ -101,6 +93,8 @@ def fit(
     misfit = least_misfit(sample.scales, predicted)
     if not math.isfinite(misfit.bits) or not np.isfinite(values).all():
         return None
+    if len(values) and (sharpness := scale.sharpness(predicted)) is not None:
+        _, _, gram, units = _normalised(jacobian(sharpness))
     variance = max(total, scale.floor * len(sample)) / max(len(sample) - len(values), 0.5)
     try:
         root = np.linalg.cholesky(gram + (len(values) * 4 * _RIDGE) * identity)
@@ -116,3 +110,12 @@ def fit(
         fitted, misfit, sample.strictness * formula_bits(fitted, len(sample.inputs)), np.log2(2 + ranges * sharpness),
         variance * (inverse.T @ inverse), units, tape, values, count < steps,
     )  # fmt: skip
+
+
+def _normalised(matrix: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """The Jacobian with rows of a like size, their norms, their correlations, and the unit of each number."""
+    lengths = np.abs(matrix).max(axis=1) + 1e-300
+    matrix /= lengths[:, None]
+    gram = matrix @ matrix.T
+    norms = np.sqrt(gram.diagonal()) + 1e-150
+    return matrix, norms, gram / norms / norms[:, None], 1 / (lengths * norms + 1e-300)

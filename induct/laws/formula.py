@@ -4,7 +4,7 @@ Every node has a `key`, which is the same for formulas that differ only in their
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, SupportsFloat
 
 from induct.language.operators import Operator
 
@@ -76,6 +76,10 @@ def free(value: float) -> Number:
 
 def scaled(node: Node, coefficient: Number = ONE, exponent: Number = ONE) -> Product:
     return Product(coefficient, [(node, exponent)])
+
+
+def monomial(bases: Iterable[Node], powers: Iterable[SupportsFloat]) -> Product:
+    return Product(ONE, [(base, Number(float(p))) for base, p in zip(bases, powers, strict=True) if p])
 
 
 def as_sum(node: Node) -> Sum:

@@ -8,7 +8,7 @@ import numpy as np
 from induct.engine.selection import smallest
 from induct.language.types import Floats
 from induct.laws.features import Features
-from induct.laws.formula import ONE, Apply, Factor, Node, Number, Product, Sum, as_sum, free, scaled
+from induct.laws.formula import ONE, Apply, Factor, Node, Number, Product, Sum, as_sum, free, monomial, scaled
 from induct.laws.inner_constants import Family
 from induct.laws.library import Library
 from induct.laws.normal_form import normal
@@ -108,12 +108,9 @@ class Products:
         arguments = [sign * (direction * top).round().clip(-4, 4) for top in (1, 2) for sign in (1, -1)]
 
         def nodes(rows: Sequence[Floats]) -> list[Node]:
-            made = (
-                Product(ONE, [(v, Number(p)) for v, p in zip(inputs, row.tolist(), strict=True) if p])
-                for row in rows
-            )
+            made = (monomial(inputs, row.tolist()) for row in rows)
             usable = (m for m in made if m.factors and np.isfinite(self.library.values(m)).all())
-            return list({monomial.key: as_sum(monomial) for monomial in usable}.values())
+            return list({m.key: as_sum(m) for m in usable}.values())
 
         return nodes(factors), nodes(arguments)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from induct.algebra.linear import reduced, solve_exactly
 from induct.language.types import Floats, Mask
-from induct.laws.formula import ONE, Apply, Input, Node, Number, Product, Sum
+from induct.laws.formula import Apply, Input, Node, Number, Product, Sum, monomial
 
 
 @dataclass(frozen=True)
@@ -49,20 +49,15 @@ class Dimensions:
         """A product of inputs with the target's dimensions, if there is one; and the dimensionless groups."""
         matrix = [[Fraction(v).limit_denominator(12) for v in row] for row in self.inputs.T.tolist()]
 
-        def monomial(powers: Sequence[float | Fraction]) -> Node:
-            return Sum(
-                [Product(ONE, [(v, Number(float(p))) for v, p in zip(inputs, powers, strict=True) if p])]
-            )
-
         rows, pivots = reduced(matrix)
         groups = []
         for column in sorted(set(range(len(inputs))) - set(pivots)):
             powers = [Fraction(i == column) for i in range(len(inputs))]
             for row, pivot in zip(rows, pivots, strict=True):
                 powers[pivot] = Fraction(-row[column], row[pivot])
-            groups.append(monomial([p * max(q.denominator for q in powers) for p in powers]))
+            groups.append(Sum([monomial(inputs, [p * max(q.denominator for q in powers) for p in powers])]))
         solution = solve_exactly(matrix, [Fraction(v).limit_denominator(12) for v in self.target.tolist()])
-        return [monomial(solution)] if solution and any(solution) else [], groups
+        return [Sum([monomial(inputs, solution)])] if solution and any(solution) else [], groups
 
     def of_constants(self, formula: Node, target: float | None = None) -> list[Floats] | None:
         """The dimensions that each free number needs, in order; None if no choice makes the formula consistent."""

@@ -10,7 +10,7 @@ from induct.language.types import BOOL, LIST, NUMBER, TEXT, Type, Value
 
 # Most programs repeat the behaviour of another, so only this share of a program's bits
 # counts the chances that the search had of fitting by luck.
-DISTINCT_SHARE = 0.6
+_DISTINCT_SHARE = 0.6
 _IGNORED_OPERAND_BITS = 6.0
 _BITS_PER_ITEM = 2.5  # of a text or a list, which mostly copies from the input
 
@@ -43,7 +43,7 @@ class Prior:
         """The logarithm of how many behaviours are as easy to reach as this program's."""
         solved = [part for part in subterms(term) if isinstance(part, Constant) and part.solved]
         digits = sum(value_bits(c.value, c.type) for c in solved)
-        return self.occam * (DISTINCT_SHARE * self.unit * term.size + digits)
+        return self.occam * (_DISTINCT_SHARE * self.unit * term.size + digits)
 
 
 def constant_bits(constant: Constant) -> float:

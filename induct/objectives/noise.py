@@ -48,6 +48,10 @@ class Scale:
             errors, slopes = errors * kept, slopes * kept
         return float(errors @ errors), errors, slopes
 
+    def sharpness(self, predicted: Floats) -> Floats | None:
+        """The slopes that give the constants' errors, where they are not those that fitting uses."""
+        return None
+
     def misfit(self, predicted: Floats) -> "Misfit":
         squares = self.errors(predicted) ** 2
         count, total = len(squares), float(squares.sum())
@@ -130,6 +134,18 @@ class LossScale(Scale):
         pulls /= slopes + 1e-300
         factor = math.sqrt(len(errors) * variance) / (float(np.linalg.norm(pulls)) or 1.0)
         return len(errors) * variance, factor * pulls, factor * slopes
+
+    def sharpness(self, predicted: Floats) -> Floats:
+        """By the sandwich formula, with the loss's curvature taken over the width of the errors."""
+        variance, loss = self._variance(predicted)
+        step = max(0.7 * float(np.median(np.abs(self.y - predicted))), PRECISION * self.unit)
+        below, here, above = (loss(predicted + side * step, self.y) for side in (-1, 0, 1))
+        pull, curvature = (
+            np.mean(((above - below) / 2 / step) ** 2),
+            np.mean(above + below - 2 * here) / step**2,
+        )
+        ratio = variance * self.unit**2 * curvature**2 / pull if pull > 0 else 1.0
+        return self.weights * math.sqrt(min(max(ratio, 0.2), 1e4) if math.isfinite(ratio) else 1)
 
     def misfit(self, predicted: Floats) -> "Misfit":
         variance = self._variance(predicted)[0] + self.floor

@@ -12,6 +12,7 @@ from induct.api.run import Run
 from induct.errors import InputError, excerpt
 from induct.files import unused_path, write_new
 from induct.language import catalog
+from induct.readers.classes import categories, holds_classes
 from induct.readers.literals import ARROW, read_records
 from induct.readers.table_files import TABLE_SUFFIXES, read_table
 from induct.repl import exploring
@@ -117,7 +118,15 @@ def _load(session: Session, argument: str) -> str:
         return summary(session.state.result) if session.state.result else f"Loaded {path}."
     if path.suffix.lower() not in TABLE_SUFFIXES:
         return _examples(session, argument)
-    session.change(State(Rows(read_table(path)), session.state.options), f"Back to before {path}.")
+    table = read_table(path)
+    last = len(table.names) - 1
+    ends_in_classes = (
+        holds_classes(table.columns[last]) and 1 < len(categories(table, last)[0]) <= len(table.places) / 3
+    )
+    session.change(
+        State(Rows(table, table.names[last] if ends_in_classes else None), session.state.options),
+        f"Back to before {path}.",
+    )
     return summary(session.search())
 
 
@@ -193,9 +202,7 @@ def _try(session: Session, argument: str) -> str:
 @command
 def _predict(session: Session, argument: str) -> str:
     """predict 3, 5: the best program's value on these inputs"""
-    if not argument:
-        raise InputError(f"give {len(session.best.inputs)} values: {', '.join(session.best.inputs)}")
-    return show(session.predict(read_records(f"{argument} -> ?")[0][0]))
+    return show(session.predict(read_records(f"{argument} -> ?")[0][0] if argument else ()))
 
 
 @command

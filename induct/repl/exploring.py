@@ -39,7 +39,9 @@ def programs_of_size(session: Session, size: int) -> str:
         if session.any_program.in_floats:
             catalogue = Catalogue(space, RoundedFloats(), list(map(RoundedFloats.encode, points)), budget, 16)
         else:
-            catalogue = Catalogue(space, Columns(), list((10 * points).astype(np.int64)), budget)
+            catalogue = Catalogue(
+                space, Columns(), list((10 * points[: len(inputs)]).astype(np.int64)), budget
+            )
     try:
         level = next(itertools.islice(catalogue.levels(), size - 1, None), range(0))
     except Stopped:

@@ -116,7 +116,7 @@ class Session:
     def predict(self, inputs: Sequence[Value]) -> Value:
         best = self.best
         if len(inputs) != len(best.inputs):
-            raise InputError(f"give {len(best.inputs)} values: {', '.join(best.inputs)}")
+            raise InputError(f"give a value for each input: {', '.join(best.inputs)}")
         try:
             return best(
                 *(float(v) if best.in_floats and isinstance(v, int | Fraction) else v for v in inputs)

@@ -16,6 +16,7 @@ from induct.language.types import NUMBER
 from induct.measurements import Measurements, Observations
 from induct.problem import Problem
 from induct.report.record import Boundaries, Record
+from induct.sequences.rules import SequenceProgram
 
 Target = str | os.PathLike[str] | None
 
@@ -44,6 +45,9 @@ def plot(result: Record, path: Target = None) -> Any:
     elif best and problem and _is_drawable(problem):
         axes, frontier = (figure := new_figure(2)).subplots(1, 2)
         _examples(axes, best, problem)
+    elif isinstance(best, SequenceProgram):
+        axes, frontier = (figure := new_figure(2)).subplots(1, 2)
+        _terms(axes, best)
     else:
         frontier = (figure := new_figure(1)).subplots()
     _frontier(frontier, result)
@@ -134,7 +138,7 @@ def _examples(axes: Any, best: Program, problem: Problem) -> None:
     axes.scatter(places, [float(e.output) for e in examples], s=60, color=_DATA, label="example")
     axes.plot(
         places,
-        [np.nan if v is None or abs(v) > 1e300 else float(v) for v in given],
+        list(map(_height, given)),
         "x",
         color=_LAW,
         label="program",
@@ -142,6 +146,19 @@ def _examples(axes: Any, best: Program, problem: Problem) -> None:
     _label(axes, "Fit", "example", "output")
     axes.xaxis.get_major_locator().set_params(integer=True)
     axes.legend()
+
+
+def _terms(axes: Any, best: SequenceProgram) -> None:
+    places = range(best.first_index, best.first_index + len(best.initial) + 20)
+    terms = np.array([_height(best.term_or_none(n)) for n in places])
+    axes.plot(places, terms, "o", color=_LAW)
+    _label(axes, "Terms", "n", "a(n)")
+    axes.set(yscale="log" if _is_wide(terms) else "linear")
+    axes.xaxis.get_major_locator().set_params(integer=True)
+
+
+def _height(value: Any) -> float:
+    return np.nan if value is None or abs(value) > 1e300 else float(value)
 
 
 def _frontier(axes: Any, result: Record) -> None:

@@ -37,6 +37,9 @@ def read_result(data: Any, reader: ProgramReader) -> Result:
     converter.register_structure_hook(Program, lambda program, _: reader.program(program))
     converter.register_structure_hook(float, lambda number, _: float(read_value(number)))
     converter.register_structure_hook_func(lambda kind: kind is Any, lambda value, _: read_value(value))
+    converter.register_structure_hook_func(
+        lambda kind: kind == list[Any], lambda values, _: read_value(list(values))
+    )
     _leave_out(converter, converter.register_structure_hook, make_dict_structure_fn)
     result = converter.structure(data, Result)
     line, polynomial = (

@@ -55,7 +55,7 @@ class SequenceSearch:
             for guess in guesses(self.terms, 1, self.budget.check):
                 self._offer(guess, 1)
             while True:
-                work = _FIRST_WORK * 5**self.round
+                work = _FIRST_WORK * 5**self.round / (3 if self.budget.is_hasty else 1)
                 for order, first_index, skipped in _SEARCHES:
                     if self.budget.is_hasty and self._evidence() > 0 and (order or skipped):
                         return "solved"
