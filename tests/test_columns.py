@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from induct.engine.budget import Budget
 from induct.engine.selection import smallest
 from induct.engine.table import RowTable
 from induct.language.columns import Columns
@@ -71,7 +72,7 @@ def test_codes_are_one_to_one(values):
 
 
 def test_the_table_agrees_with_a_dict_while_it_grows():
-    chance, table, seen = np.random.default_rng(0), RowTable(3), {}
+    chance, table, seen = np.random.default_rng(0), RowTable(3, Budget()), {}
     for _ in range(8):
         block = chance.integers(-15, 15, (3, 3000))
         rows = list(map(tuple, block.T.tolist()))

@@ -1,9 +1,12 @@
 """For each nonterminal, one row for each distinct behaviour, smallest program first."""
 
+import math
+import threading
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from functools import partial
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -14,6 +17,8 @@ from induct.language.operators import INVALID, Operator
 from induct.language.terms import Call, Term
 from induct.language.types import Integers, Mask
 
+BLOCK_CODES = 2**17  # a megabyte: it stays in the processor's cache, and threads seldom wait for each other
+BATCH = 24  # blocks that threads add at once
 _MOST_INDEXES = 6
 
 
@@ -24,6 +29,13 @@ class Arithmetic(Protocol):
 
     @property
     def bytes(self) -> int: ...
+    @property
+    def is_shareable(self) -> bool: ...
+
+    def fork(self) -> Self: ...
+
+    def join(self, other: Self) -> None: ...
+
     def evaluate(self, term: Term, inputs: Sequence[Integers]) -> Integers: ...
     def apply(self, operator: Operator, operands: Sequence[Integers]) -> Integers: ...
 
@@ -36,6 +48,9 @@ class Block:
     ranges: tuple[range, ...]
     axes: tuple[int, ...]  # the operands, from the slowest varying to the fastest
 
+    def __len__(self) -> int:
+        return math.prod(map(len, self.ranges))
+
     def operand_rows(self, places: Integers) -> list[Integers]:
         rows = [places] * len(self.axes)
         for axis in reversed(self.axes):
@@ -47,29 +62,41 @@ class Block:
 class Index:
     """Finds a shelf's rows by some of their columns."""
 
-    def __init__(self, columns: Integers) -> None:
-        self.columns = columns
-        self.keys = RowTable(len(columns))
+    def __init__(self, columns: Integers, budget: Budget) -> None:
+        self.columns, self._budget = columns, budget
+        self.keys = RowTable(len(columns), budget)
         self.first_rows = np.empty(0, np.int64)
         self.covered = 0
 
-    def catch_up(self, rows: Integers, budget: Budget) -> None:
-        firsts = [self.first_rows]
-        for start in range(self.covered, len(rows), 16384):
-            budget.check()
-            firsts.append(start + self.keys.add(rows[start : start + 16384].T[self.columns]))
-        self.first_rows, self.covered = np.concatenate(firsts), len(rows)
+    def catch_up(self, rows: Integers) -> None:
+        step, firsts = max(64, BLOCK_CODES // len(self.columns)), [self.first_rows]
+        try:
+            self.keys.reserve(len(rows) - self.covered)
+            while self.covered < len(rows):
+                self._budget.check()
+                starts = range(self.covered, len(rows), step)[:BATCH]
+                parts = [rows[start : start + step] for start in starts]
+                make = partial(_keys_of, parts, self.columns)
+                firsts += map(np.add, starts, self.keys.add_all(make, list(map(len, parts)), len(parts) > 1))
+                self.covered += sum(map(len, parts))
+        finally:
+            self.first_rows = np.concatenate(firsts)
+
+
+def _keys_of(parts: list[Integers], columns: Integers, number: int) -> tuple[Integers, None]:
+    return parts[number].T[columns], None
 
 
 class Shelf:
     """The rows of one nonterminal, with back-pointers to how each was made."""
 
     def __init__(self, width: int, budget: Budget) -> None:
-        self.table, self._budget = RowTable(width), budget
+        self.table, self._budget = RowTable(width, budget), budget
         self.ends = [0]  # by size: the rows before this one are no larger
         self.firsts: list[int] = []
         self.origins: list[tuple[Block | list[Term], Integers]] = []
         self._indexes: dict[bytes, Index] = {}
+        self._indexing = threading.Lock()
 
     def __len__(self) -> int:
         return self.table.count
@@ -88,21 +115,30 @@ class Shelf:
         return np.searchsorted(self.ends, rows, side="right")
 
     def add(self, origin: Block | list[Term], codes: Integers, wanted: Mask | None) -> None:
-        first = len(self)
-        if len(places := self.table.add(codes, wanted)):
+        self.note(origin, len(self), self.table.add(codes, wanted))
+
+    def note(self, origin: Block | list[Term], first: int, places: Integers) -> None:
+        if len(places):
             self.firsts.append(first)
             self.origins.append((origin, places.astype(np.int32)))
 
+    def index(self, columns: Integers) -> Index | None:
+        """Up to date; None for all columns, for which the table itself serves."""
+        if len(columns) == self.rows.shape[1]:
+            return None
+        with self._indexing:
+            index = self._indexes.pop(columns.tobytes(), None) or Index(columns, self._budget)
+            self._indexes[columns.tobytes()] = index
+            if len(self._indexes) > _MOST_INDEXES:
+                del self._indexes[next(iter(self._indexes))]
+            if index.covered < len(self):
+                index.catch_up(self.rows)
+        return index
+
     def find(self, keys: Integers, columns: Integers) -> Integers:
         """The smallest row that has each key in those columns, or -1."""
-        if len(columns) == self.rows.shape[1]:
+        if (index := self.index(columns)) is None:
             return self.table.find(keys)
-        index = self._indexes.pop(columns.tobytes(), None) or Index(columns)
-        self._indexes[columns.tobytes()] = index
-        if len(self._indexes) > _MOST_INDEXES:
-            del self._indexes[next(iter(self._indexes))]
-        if index.covered < len(self):
-            index.catch_up(self.rows, self._budget)
         found = index.keys.find(keys)
         hits = found >= 0
         found[hits] = index.first_rows[found[hits]]
@@ -139,6 +175,7 @@ class Bank:
         self.shelves = {head: Shelf(self.width, budget) for head in space.leaves}
         self.size = 0  # of the largest programs it has
         self.complete_size = 0  # up to which it has every behaviour
+        self.kept_huge: list[bool] = []  # by size, whether numbers beyond 64 bits were computed
         self._terms: dict[tuple[str, int], Term] = {}
 
     def bytes_with(self, head: str, more: int) -> int:
@@ -153,13 +190,13 @@ class Bank:
         kept: Mask = valid.any(axis=0) if self._keeps_partial else valid.all(axis=0)
         return kept
 
-    def compute(self, block: Block) -> Integers:
+    def compute(self, block: Block, arithmetic: Arithmetic) -> Integers:
         operands = []
         for position, (name, rows) in enumerate(zip(block.production.operands, block.ranges, strict=True)):
             shape = [len(rows) if axis == position else 1 for axis in block.axes]
             codes = self.shelves[name].rows[rows.start : rows.stop].T
             operands.append(np.ascontiguousarray(codes).reshape(self.width, *shape))
-        return self.arithmetic.apply(block.production.operator, operands).reshape(self.width, -1)
+        return arithmetic.apply(block.production.operator, operands).reshape(self.width, -1)
 
     def term(self, head: str, row: int) -> Term:
         if (head, row) not in self._terms:

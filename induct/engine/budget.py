@@ -5,11 +5,14 @@ import re
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral, Real
-from typing import Literal, TypedDict, TypeVar, cast
+from typing import Any, Literal, TypedDict, TypeVar, cast
+
+import numpy as np
 
 from induct.errors import InputError, excerpt
 from induct.language.grammar import Space
@@ -60,6 +63,7 @@ class Limits(TypedDict, total=False):
     memory: int | str
     seed: int
     progress: Callable[[Progress], None] | None
+    client: Any  # of a Dask cluster
 
 
 class Budget:
@@ -71,14 +75,18 @@ class Budget:
         memory: int | str = "2GB",
         seed: int = 0,
         progress: Callable[[Progress], None] | None = None,
+        client: Any = None,
     ) -> None:
+        if client is not None and not hasattr(client, "nthreads"):
+            raise InputError(f"client must be a dask.distributed.Client, not {excerpt(client)}")
         if not isinstance(cast(object, seconds), Real) or not seconds > 0:
             raise InputError(f"seconds must be a positive number, not {excerpt(seconds)}")
         for name, value, least in (("threads", threads, 1), ("max_size", max_size, 1), ("seed", seed, 0)):
             if value is not None and (not isinstance(cast(object, value), Integral) or value < least):
                 raise InputError(f"{name} must be a whole number of at least {least}, not {excerpt(value)}")
         self.seconds, self.seed, self.progress = float(seconds), seed or 0, progress
-        self.threads = min(threads or 64, os.cpu_count() or 1)
+        self.threads = min(threads or 64, _cores())
+        self.client, self._is_cancelled = client, False
         self.max_size = max_size or 10**6
         self.memory = _bytes(memory)
         self.candidates, self._allowed = 0, self.seconds
@@ -110,28 +118,80 @@ class Budget:
         now = time.perf_counter()
         if now - self._started > self.seconds:
             raise Stopped("time")
+        if self._is_cancelled:
+            raise Stopped("interrupted")
         if self.progress and now - self._reported > 0.25 and threading.get_ident() == self._owner:
             self._reported = now
             self.progress(Progress(now - self._started, self.candidates, *self._leaders()))
 
+    @property
+    def has_threads(self) -> bool:
+        """A unit that runs on one of them has none of its own."""
+        return self.threads > 1 and threading.get_ident() == self._owner
+
     def map(
-        self, work: Callable[[Unit], Outcome], units: Iterable[Unit], large: bool = True
+        self,
+        work: Callable[[Unit], Outcome],
+        units: Iterable[Unit],
+        on_threads: Callable[[Unit], bool] = lambda _: True,
     ) -> Iterator[Outcome]:
-        """Does the units, on several threads if the job is large, and yields their outcomes in order."""
-        if self.threads == 1 or not large:
+        """Does the units and yields their outcomes in order, with a check of the limits before each."""
+        running: deque[Future[Outcome]] = deque()
+        try:
             for unit in units:
                 self.check()
+                if self.has_threads and on_threads(unit):
+                    running.append(self._pool.submit(work, unit))
+                    if len(running) > 2 * self.threads:
+                        yield self.outcome(running.popleft())
+                    continue
+                while running:
+                    yield self.outcome(running.popleft())
                 yield work(unit)
-            return
-        with ThreadPoolExecutor(self.threads) as pool:
-            running: deque[Future[Outcome]] = deque()
-            for unit in units:
+            while running:
+                yield self.outcome(running.popleft())
+        finally:
+            if running:
+                self._is_cancelled = True
+                wait([future for future in running if not future.cancel()])
+                self._is_cancelled = False
+
+    def each(self, work: Callable[[Unit], Outcome], units: Sequence[Unit]) -> list[Outcome]:
+        """For very short units, which must all be done: this thread and the others take them in turn."""
+        outcomes: dict[int, Outcome] = {}
+        queue = iter(list(enumerate(units)))
+
+        def take() -> None:
+            for number, unit in queue:
+                outcomes[number] = work(unit)
+
+        helpers = [
+            self._pool.submit(take) for _ in range(min(self.threads, len(units)) - 1) if self.has_threads
+        ]
+        try:
+            take()
+        finally:
+            for helper in helpers:
+                helper.result()
+        return [outcomes[number] for number in range(len(units))]
+
+    def outcome(self, future: Any) -> Any:
+        """Waits for a thread's future or a cluster's, with an ear on the limits."""
+        while True:
+            try:
+                return future.result(0.05)
+            except TimeoutError:
                 self.check()
-                running.append(pool.submit(work, unit))
-                if len(running) > self.threads:
-                    yield running.popleft().result()
-            for future in running:
-                yield future.result()
+
+    @cached_property
+    def _pool(self) -> ThreadPoolExecutor:
+        """Its threads end when the budget is collected."""
+        return ThreadPoolExecutor(self.threads, "induct", np.seterr, ("ignore",))
+
+
+def _cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _bytes(memory: int | str) -> int:

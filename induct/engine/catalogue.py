@@ -42,7 +42,8 @@ class Catalogue:
         bank, columns, loops = self.bank, self._columns, self._loops
         # Huge numbers are slow, so large sizes leave them out, and then claim nothing.
         columns.keeps_huge = self._needs_huge or self.enumerator.next_work() < 20 * MILLISECOND
-        columns.left_out = False
+        columns.left_out, columns.check = False, bank.budget.check
+        bank.kept_huge[bank.size :] = [columns.keeps_huge]
         try:
             self.enumerator.grow(quota, lambda size: not loops or loops.add_loops(size, min(quota / 3, 1e12)))
         except Stopped as stop:
@@ -50,7 +51,7 @@ class Catalogue:
                 raise
             self.is_full = True
         finally:
-            columns.keeps_huge = self._needs_huge
+            columns.keeps_huge, columns.check = self._needs_huge, None
         if columns.left_out and not self.is_full:
             bank.complete_size = min(bank.complete_size, bank.size - 1)
 

@@ -12,6 +12,7 @@ from induct.algebra.monomials import Powers, monomial_value, monomials
 from induct.engine.bank import Bank
 from induct.engine.goals import Goal
 from induct.engine.selection import smallest
+from induct.language.codebook import is_plain
 from induct.language.columns import Columns
 from induct.language.grammar import Space
 from induct.language.library.arithmetic import ADD, DIV, MOD, MUL, POWER, SQUARE, SUB
@@ -29,6 +30,7 @@ class ConstantSolver:
 
     def __init__(self, bank: Bank, columns: Columns) -> None:
         self.bank, self.columns, self.book = bank, columns, columns.book(NUMBER)
+        self._approximated: dict[str, Floats] = {}
         self._has_mod = any(p.operator.name == MOD.name for p in bank.space.productions)
 
     def __call__(self, goal: Goal, work: float) -> Iterator[Term]:
@@ -41,29 +43,39 @@ class ConstantSolver:
             constant = space.admit(Constant(self.columns.book(type_).decode(codes[:1])[0], type_), goal.head)
             yield from [constant] if constant else []
         elif space.types[goal.head] == NUMBER:
-            rows = self.bank.shelves[goal.head].rows[
-                : int(min(work / 60, _MOST_CODES) / len(examples)) + 30, examples
-            ]
-            self.columns.work += 60 * rows.size + 300_000
-            values, target = self.book.approximate(rows), self.book.approximate(codes)
+            rows = self.bank.shelves[goal.head].rows[: int(min(work / 60, _MOST_CODES) / len(examples)) + 30]
+            self.columns.work += 60 * len(rows) * len(examples) + 300_000
+            values, target = self._floats(goal.head, rows), self.book.approximate(codes)
             with np.errstate(all="ignore"):
-                yield from self._lines(goal.head, rows, codes, values, target)
-                if self._has_mod and len(examples) > 2:
-                    yield from self._remainders(goal.head, rows, codes, values, target)
+                yield from self._lines(goal, values, target)
+                if self._has_mod and len(examples) > 2 and (target == codes).all() and codes.min() >= 0:
+                    yield from self._remainders(goal, rows)
 
-    def _lines(
-        self, head: str, rows: Integers, codes: Integers, values: Floats, target: Floats
-    ) -> Iterator[Term]:
+    def _floats(self, head: str, rows: Integers) -> Floats:
+        """A line for each example."""
+        if head not in self._approximated or self._approximated[head].shape[1] < len(rows):
+            self._approximated[head] = self.book.approximate(
+                np.ascontiguousarray(rows[:, : self.bank.examples].T)
+            )
+        return self._approximated[head][:, : len(rows)]
+
+    def _lines(self, goal: Goal, values: Floats, target: Floats) -> Iterator[Term]:
+        head, examples = goal.head, goal.columns
+        codes = goal.codes[examples]
         other = int(np.argmax(codes != codes[0]))
-        slopes = (target[other] - target[0]) / (values[:, other] - values[:, 0])
-        offsets = target[0] - slopes * values[:, 0]
-        errors = np.abs(slopes[:, None] * values + offsets[:, None] - target).max(axis=1)
-        near = np.flatnonzero(errors <= 1e-9 * np.abs(target).max())
+        slopes = (target[other] - target[0]) / (values[examples[other]] - values[examples[0]])
+        offsets = target[0] - slopes * values[examples[0]]
+        tolerance = 1e-9 * np.abs(target).max()
+        # One more example rules nearly every row out.
+        near = np.flatnonzero(np.abs(slopes * values[examples[-1]] + offsets - target[-1]) <= tolerance)
+        errors = slopes[near] * values[examples[:, None], near] + offsets[near] - target[:, None]
+        if not len(near := near[(np.abs(errors) <= tolerance).all(axis=0)]):
+            return
         awkward = sum(np.log2(1 + np.abs(v[near])) + 6 * (v[near] % 1 != 0) for v in (slopes, offsets))
         ranks = 3 * self.bank.shelves[head].sizes(near) + awkward
         wanted = self.book.decode(codes)
         for row in near[smallest(ranks, _MOST_FITS)].tolist():
-            given = self.book.decode(rows[row])
+            given = self.book.decode(self.bank.shelves[head].rows[row, examples])
             slope = Fraction(wanted[other] - wanted[0], given[other] - given[0])
             offset = wanted[0] - slope * given[0]
             self.columns.work += 200_000
@@ -72,14 +84,19 @@ class ConstantSolver:
                     self.bank.space, head, [(slope, self.bank.term(head, row)), (offset, None)]
                 )
 
-    def _remainders(
-        self, head: str, rows: Integers, codes: Integers, values: Floats, target: Floats
-    ) -> Iterator[Term]:
-        if (target == codes).all() and codes.min() >= 0:
-            moduli = np.gcd.reduce(rows - codes, axis=1)
-            for row in np.flatnonzero((moduli > codes.max()) & (values == rows).all(axis=1))[:2].tolist():
-                term = call(MOD, self.bank.term(head, row), Constant(int(moduli[row])))
-                yield from filter(None, [self.bank.space.admit(term, head)])
+    def _remainders(self, goal: Goal, rows: Integers) -> Iterator[Term]:
+        codes = goal.codes[goal.columns]
+        alive, moduli = np.arange(len(rows)), np.zeros(len(rows), np.int64)
+        for example, code in zip(goal.columns, codes, strict=True):
+            column = rows[alive, example]
+            moduli = np.gcd(moduli, column - code)
+            kept = is_plain(column) & ((moduli > codes.max()) | (moduli == 0))
+            if not len(alive := alive[kept]):
+                return
+            moduli = moduli[kept]
+        for row, modulus in zip(alive[moduli > 0][:2].tolist(), moduli[moduli > 0].tolist(), strict=False):
+            term = call(MOD, self.bank.term(goal.head, row), Constant(modulus))
+            yield from filter(None, [self.bank.space.admit(term, goal.head)])
 
 
 def polynomials(space: Space, examples: Sequence[Example]) -> Iterator[Term]:

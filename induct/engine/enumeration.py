@@ -3,18 +3,19 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
-from induct.engine.bank import Bank, Block
+from induct.engine.bank import BATCH, BLOCK_CODES, Arithmetic, Bank, Block
 from induct.engine.budget import Stopped
 from induct.language.columns import WORK_PER_CALL
 from induct.language.grammar import Production
 from induct.language.terms import Call, Term
-from induct.language.types import Integers
+from induct.language.types import Integers, Mask
 
-BLOCK_CODES = 2**16  # half a megabyte, which stays in the processor's cache
 WORK_PER_CODE = 5
+_WORK_PER_BATCH = 8e7
 
 # A production, and the rows of one size of each of its operands.
 Split = tuple[Production, tuple[range, ...]]
@@ -65,15 +66,6 @@ class Enumerator:
                     if all(ranges):
                         yield production, ranges
 
-    def blocks(self, split: Split) -> Iterator[tuple[Block, Integers]]:
-        """The split's candidates, a block at a time."""
-        # Only NumPy releases the interpreter, so plain functions gain nothing from threads.
-        large = split[0].operator.kernel is not None and _count(split) * self.bank.width > 8 * BLOCK_CODES
-        for block, codes in self.budget.map(lambda b: (b, self.bank.compute(b)), self._cut(split), large):
-            self.budget.candidates += codes.shape[1]
-            self.bank.arithmetic.work += WORK_PER_CODE * codes.size
-            yield block, codes
-
     def _add_leaves(self, size: int) -> None:
         bank = self.bank
         for head, shelf in bank.shelves.items():
@@ -89,13 +81,39 @@ class Enumerator:
 
     def _add_split(self, split: Split) -> None:
         bank, head = self.bank, split[0].head
-        before = bank.arithmetic.work
-        for block, codes in self.blocks(split):
-            if codes.shape[1] > 256 and bank.bytes_with(head, codes.shape[1]) > self.budget.memory:
+        before, shelf, blocks = bank.arithmetic.work, bank.shelves[head], self.cut(split)
+        shares = split[0].operator.is_vectorised and bank.arithmetic.is_shareable
+        # A batch is as long on one thread as on many, so that the memory is full at the same point.
+        rate = self._work(split) / _count(split) / bank.width
+        most = max(
+            1,
+            int(
+                min(BATCH, self.budget.memory / (400 * BLOCK_CODES), _WORK_PER_BATCH / rate / BLOCK_CODES)
+                * shares
+            ),
+        )
+        while batch := list(itertools.islice(blocks, most)):
+            self.budget.check()
+            lengths, forks = list(map(len, batch)), [bank.arithmetic.fork() for _ in batch]
+            if sum(lengths) > 256 and bank.bytes_with(head, sum(lengths)) > self.budget.memory:
                 raise Stopped("memory")
-            bank.shelves[head].add(block, codes, bank.worth_keeping(codes))
+            first, make = len(shelf), partial(self._candidates, batch, forks)
+            for block, fork, places in zip(
+                batch, forks, shelf.table.add_all(make, lengths, len(batch) > 1), strict=True
+            ):
+                shelf.note(block, first, places)
+                bank.arithmetic.join(fork)
+                first += len(places)
+            self.budget.candidates += sum(lengths)
+            bank.arithmetic.work += WORK_PER_CODE * sum(lengths) * bank.width
         if _count(split) > 500:
             self._work_per_candidate[split[0]] = (bank.arithmetic.work - before) / _count(split)
+
+    def _candidates(
+        self, batch: list[Block], forks: list[Arithmetic], number: int
+    ) -> tuple[Integers, Mask | None]:
+        codes = self.bank.compute(batch[number], forks[number])
+        return codes, self.bank.worth_keeping(codes)
 
     def _work(self, split: Split) -> float:
         operator = split[0].operator
@@ -109,11 +127,11 @@ class Enumerator:
         order = np.argsort(work, kind="stable")
         return [splits[i] for i in np.sort(order[work[order].cumsum() <= quota])]
 
-    def _cut(self, split: Split) -> Iterator[Block]:
+    def cut(self, split: Split) -> Iterator[Block]:
         production, ranges = split
         # The longest operand varies fastest, so that NumPy's inner loops are long.
         axes = tuple(sorted(range(len(ranges)), key=lambda axis: len(ranges[axis])))
-        room = max(64, BLOCK_CODES // self.bank.width)
+        room = max(64, BLOCK_CODES // self.bank.width // (1 if production.operator.is_vectorised else 2))
         steps = [1] * len(ranges)
         for axis in reversed(axes):
             others = math.prod(len(ranges[other]) for other in axes[: axes.index(axis)])

@@ -10,12 +10,14 @@ from induct.engine.budget import Budget, Reason, Standing, Stopped
 from induct.engine.cases import MOST_SAMPLED, Cases
 from induct.engine.catalogue import MILLISECOND, Catalogue
 from induct.engine.constants import ConstantSolver, polynomials
+from induct.engine.crew import Crew
 from induct.engine.descent import Descent, Solver
 from induct.engine.enumeration import Enumerator
 from induct.engine.goals import Goal, parts_as_goals
 from induct.engine.loops import LoopSolver
 from induct.engine.probes import probes_for
 from induct.engine.ranking import ENOUGH_EVIDENCE, Ranking
+from induct.engine.scanning import scanned
 from induct.engine.slices import Slices
 from induct.language.codebook import is_plain
 from induct.language.columns import Columns
@@ -113,17 +115,17 @@ class ExactSearch:
 
     def _search_on_sample(self) -> Reason:
         catalogue, columns, budget = self._new_catalogue(), self.columns, self.budget
-        bank = catalogue.bank
+        bank, crew = catalogue.bank, Crew(catalogue.bank, columns)
         if self._most_work == math.inf:
             budget.follow(self.space, lambda: Standing(self.ranking.leaders(), self.complete_size))
         solvers: list[Solver] = [ConstantSolver(bank, columns)] if self._solves_constants else []
         if any(production.operator.cuts for production in self.space.productions):
-            plain = Descent(bank, columns, list(solvers))
+            plain = Descent(crew, list(solvers))
             solvers.append(
                 Slices(bank, columns, lambda goal, work: plain.smallest(goal, work, self._largest_wanted()))
             )
         loops = LoopSolver(bank, columns, self._search_body)
-        descent = Descent(bank, columns, [*solvers, loops] if self.space.loops else solvers)
+        descent = Descent(crew, [*solvers, loops] if self.space.loops else solvers)
         root = Goal(self.space.start, self.ranking.target[self.sample])
         cases = [
             Cases(bank, columns, production, self.sample, self.ranking.inputs, self.ranking.target)
@@ -188,16 +190,10 @@ class ExactSearch:
         return Catalogue(self.space, self.columns, inputs, self.budget, len(self.sample), needs_huge)
 
     def _scan(self, enumerator: Enumerator, descent: Descent, root: Goal) -> None:
-        """With no room to store more, tries the larger programs that the bank's rows combine into."""
-        bank = enumerator.bank
-        self._consider(descent.solve(root, self.budget.seconds * 300 * MILLISECOND, self._largest_wanted))
-        for size in range(bank.size + 1, min(3 * bank.size + 2, self.budget.max_size + 1)):
-            for split in enumerator.splits(size):
-                if self.columns.work > self._patience():
-                    return
-                for block, codes in enumerator.blocks(split) if split[0].head == root.head else ():
-                    hits = np.flatnonzero((codes[: bank.examples] == root.codes[:, None]).all(axis=0))
-                    self._consider(bank.term_in(block, place) for place in hits[:4].tolist())
+        self._consider(
+            descent.solve(root, min(self.budget.seconds, 1e6) * 300 * MILLISECOND, self._largest_wanted)
+        )
+        self._consider(scanned(enumerator, descent.crew, root, lambda: self.columns.work > self._patience()))
 
     def _shrink(self, descent: Descent, effort: float) -> None:
         """Looks for a smaller program for each part of the best, largest part first."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from induct.engine.bank import Bank
+from induct.engine.bank import Arithmetic, Bank
 from induct.language.codebook import PACKED, PLAIN, Codebook, is_plain, unpack
 from induct.language.grammar import Production
 from induct.language.operators import INVALID, WILD
@@ -66,7 +66,7 @@ def parts_as_goals(term: Term, bank: Bank) -> list[tuple[Goal, Term]]:
     return sorted(parts[1:], key=lambda pair: -pair[1].size)
 
 
-def look_up(bank: Bank, head: str, codes: Integers) -> Integers:
+def look_up(bank: Bank, head: str, codes: Integers, arithmetic: Arithmetic) -> Integers:
     """The smallest row that meets each goal in a block, or -1."""
     shelf = bank.shelves[head]
     if codes.min() > WILD or not (wild := codes == WILD).any():
@@ -79,7 +79,7 @@ def look_up(bank: Bank, head: str, codes: Integers) -> Integers:
         elif len(members) < 4:
             for member in members:
                 found[member] = next(iter(shelf.matching(codes[columns, member], columns)), -1)
-            bank.arithmetic.work += 3 * len(shelf) * len(members)
+            arithmetic.work += 3 * len(shelf) * len(members)
         else:
             found[members] = shelf.find(codes[columns][:, members], columns)
     return found
@@ -107,6 +107,9 @@ def remaining_bits(book: Codebook, codes: Integers) -> Floats:
         bits = 2 * np.minimum(ones, book.type.width - ones)
     elif book.type == NUMBER and max(codes.max(), -codes.min()) < PLAIN:
         return np.log2(np.abs(codes.astype(np.float32)) + 1).sum(axis=0)
+    elif book.type == NUMBER and codes.min() > WILD and not ((codes >= PLAIN) & (codes < PACKED)).any():
+        above, below = (part.astype(np.float32) for part in unpack(codes))
+        return np.log2((np.abs(above) + 1) * below * below).sum(axis=0)
     else:
         numbered = ~is_plain(codes) & (codes > 0) & (codes < PACKED)
         tops, bottoms = unpack(codes)

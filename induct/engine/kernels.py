@@ -2,6 +2,8 @@
 
 Numba's cache misses edits in other files, so all that the kernels call stands here.
 A slot holds the top half of a row's hash above the row's number plus one; 0 is an empty slot.
+Threads may add at once: each stages its candidates under numbers that follow the order of the blocks, the
+lowest number wins a row's slot, and `commit` then numbers the winners as one thread would have.
 """
 
 from collections.abc import Callable
@@ -11,6 +13,8 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
+
+FIND, ADD, STAGE = range(3)
 
 _MIXER = np.uint64(0x9E37_79B9_7F4A_7C15)
 _HALF = np.uint64(32)
@@ -37,51 +41,99 @@ def _prefetch_definition(_: Any, array: Any, index: Any) -> Any:
     return numba.void(array, index), generate
 
 
+def _swap_definition(_: Any, array: Any, index: Any, old: Any, new: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        outcome = builder.cmpxchg(builder.gep(data, [arguments[1]]), *arguments[2:], "acq_rel", "acquire")
+        return builder.extract_value(outcome, 1)
+
+    return numba.boolean(array, index, old, new), generate
+
+
+def _load_definition(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        return builder.load_atomic(builder.gep(data, [arguments[1]]), "acquire", 8)
+
+    return numba.uint64(array, index), generate
+
+
 _prefetch = intrinsic(_prefetch_definition)
+_swap = intrinsic(_swap_definition)  # if the slot is still as it was
+_load = intrinsic(_load_definition)
 
 
 def _probe(
-    block: Any, wanted: Any, slots: Any, shift: Any, rows: Any, count: Any, store: Any, found: Any
+    block: Any,
+    wanted: Any,
+    slots: Any,
+    shift: Any,
+    rows: Any,
+    count: Any,
+    mode: Any,
+    staged: Any,
+    first: Any,
+    found: Any,
 ) -> Any:
-    """Sets `found` to the row that equals each column of the block, or to -1 where none does.
+    """Looks each column of the block up, and says in `found`, from `first` on, what became of it.
 
-    With `store`, such a column becomes a new row, and its place is noted in `found` instead.
-    Returns the new count of rows.
+    To FIND, that is its row or -1. To ADD, `staged` is the rest of `rows`, and `found` lists the new columns;
+    their count is returned. To STAGE, it is the slot that the column holds, or -1.
     """
     width, length = block.shape
-    hashes = found.view(np.uint64)
-    for j in range(length):
-        hashes[j] = 0
+    hashes = np.zeros(length, np.uint64)
     for c in range(width):
         for j in range(length):
             mixed = (hashes[j] ^ np.uint64(block[c, j])) * _MIXER
             hashes[j] = mixed ^ (mixed >> _HALF)
-    last, first_new = np.uint64(len(slots) - 1), count
+
+    last, added = np.uint64(len(slots) - 1), np.int64(0)
     for j in range(length):
         if j + 2 * _AHEAD < length:
             _prefetch(slots, hashes[j + 2 * _AHEAD] >> shift)
             likely = slots[hashes[j + _AHEAD] >> shift]
             same_tag = likely >> _HALF == hashes[j + _AHEAD] >> _HALF
             _prefetch(rows, (np.int64(likely & _LOW) - 1) * width * same_tag)
-        tag, place, match = hashes[j] >> _HALF, hashes[j] >> shift, np.int64(-1)
-        while wanted[j] and slots[place] and match < 0:
-            if slots[place] >> _HALF == tag:
-                match = np.int64(slots[place] & _LOW) - 1
-                difference = 0
+
+        tag, place = hashes[j] >> _HALF, hashes[j] >> shift
+        own = added if mode == ADD else first + j
+        found[first + j] = -1
+        while wanted[j]:
+            slot = _load(slots, place)
+            row, difference = np.int64(slot & _LOW) - 1, np.int64(slot != 0 and slot >> _HALF != tag)
+            if slot and not difference:
                 for c in range(width):
-                    difference |= rows[match, c] ^ block[c, j]
-                if difference:
-                    match = np.int64(-1)
-            place = (place + np.uint64(1)) & last
-        if not store:
-            found[j] = match
-        elif match < 0 and wanted[j]:
-            slots[place] = tag << _HALF | np.uint64(count + 1)
+                    difference |= (rows[row, c] if row < count else staged[row - count, c]) ^ block[c, j]
+            if difference:
+                place = (place + np.uint64(1)) & last
+                continue
+            if mode == FIND or (slot and row < count + own):
+                found[first + j] = row if mode == FIND else -1
+                break
             for c in range(width):
-                rows[count, c] = block[c, j]
-            found[count - first_new] = j
+                staged[own, c] = block[c, j]
+            claim = tag << _HALF | np.uint64(count + own + 1)
+            if mode == ADD:
+                slots[place], found[added] = claim, j
+                added += 1
+                break
+            found[own] = np.int64(place)
+            if _swap(slots, place, slot, claim):
+                if slot:
+                    found[row - count] = -1
+                break
+    return added
+
+
+def _commit(staged: Any, held: Any, slots: Any, rows: Any, count: Any) -> None:
+    for j in range(len(held)):
+        if j + _AHEAD < len(held):
+            _prefetch(slots, max(held[j + _AHEAD], 0))
+        if held[j] >= 0:
+            for c in range(staged.shape[1]):
+                rows[count, c] = staged[j, c]
             count += 1
-    return count
+            slots[held[j]] = slots[held[j]] & ~_LOW | np.uint64(count)
 
 
 def _rehash(old: Any, slots: Any, shift: Any) -> None:
@@ -89,10 +141,10 @@ def _rehash(old: Any, slots: Any, shift: Any) -> None:
     for i in range(len(old)):
         if old[i]:
             place = old[i] >> shift
-            while slots[place]:
+            while not _swap(slots, place, np.uint64(0), old[i]):
                 place = (place + np.uint64(1)) & last
-            slots[place] = old[i]
 
 
 probe = compiled(_probe)
+commit = compiled(_commit)
 rehash = compiled(_rehash)

@@ -101,6 +101,20 @@ class Codebook(dict[Value, int]):
                 values[i] = numbered[code - PLAIN] if code > 0 else None
         return values
 
+    def exported(self, codes: Integers) -> dict[int, Value]:
+        """What another process needs besides these codes: the values of those that are numbered."""
+        numbered = np.unique(codes[self._is_numbered(codes)])
+        return dict(zip(numbered.tolist(), self.decode(numbered), strict=True))
+
+    def adopted(self, codes: Integers, exported: dict[int, Value]) -> Integers:
+        """Another process's codes as this book has them."""
+        own, numbered = codes.copy(), self._is_numbered(codes)
+        own[numbered] = self.encode(exported.values())[np.searchsorted(list(exported), codes[numbered])]
+        return own
+
+    def _is_numbered(self, codes: Integers) -> Mask:
+        return (codes >= PLAIN) & (codes < PACKED) & (not self.type.width)
+
     def approximate(self, codes: Integers) -> Floats:
         """Numbers as floats; NaN where they are invalid or too large."""
         plain = is_plain(codes)

@@ -4,9 +4,12 @@ Each element takes the fastest path that is exact for it: the operator's kernel 
 cannot overflow, its form for short fractions, or its plain function, once for each distinct input.
 """
 
+import copy
+import itertools
 import math
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Self
 
 import numpy as np
 
@@ -20,25 +23,42 @@ WORK_PER_BLOCK = 20_000
 WORK_PER_CALL = 450
 WORK_PER_RATIO = 60
 WORK_PER_MASKED = 12
+_CALLS_BETWEEN_CHECKS = 256
 
 
 class Columns:
     def __init__(self, longest: float = math.inf) -> None:
-        self._longest = longest
+        self.longest = longest
         self._books: dict[Type, Codebook] = {}
-        self._numbering = threading.Lock()
+        self.numbering = threading.Lock()
         self.work = 0
         self.keeps_huge = True  # whether numbers that need the slow path are computed, or left out
         self.left_out = False
+        self.check: Callable[[], None] | None = None  # may raise, to end a long run of plain calls
 
     def book(self, type_: Type) -> Codebook:
         if type_ not in self._books:
-            self._books[type_] = Codebook(type_, self._longest)
+            self._books.setdefault(type_, Codebook(type_, self.longest))
         return self._books[type_]
 
     @property
     def bytes(self) -> int:
         return sum(book.bytes for book in self._books.values())
+
+    @property
+    def is_shareable(self) -> bool:
+        """Whether kernels may run on several threads, since they number no new value."""
+        return not self.keeps_huge
+
+    def fork(self) -> Self:
+        """With the same codes, and a count of work of its own."""
+        other = copy.copy(self)
+        other.work = 0
+        return other
+
+    def join(self, other: Self) -> None:
+        self.work += other.work
+        self.left_out |= other.left_out
 
     def encode_inputs(self, inputs: Sequence[Variable], rows: Sequence[Sequence[Value]]) -> list[Integers]:
         return [self.book(v.type).encode(row[v.index] for row in rows) for v in inputs]
@@ -104,7 +124,8 @@ class Columns:
     ) -> Mask:
         """Fills in what short fractions can give, and returns what is still pending."""
         short = pending & _all([(o >= PACKED) | (np.abs(o) < SHORT) for o in operands])
-        tops, bottoms = ratios(*map(unpack, _select(operands, short)))
+        # The operands are far smaller than their block, so they are unpacked before they are spread over it.
+        tops, bottoms = _select(ratios(*map(unpack, operands)), short)
         self.work += WORK_PER_RATIO * len(tops)
         divisors = np.gcd(tops, bottoms) * np.sign(bottoms)
         tops, bottoms = tops // divisors, bottoms // divisors
@@ -130,9 +151,13 @@ class Columns:
             values = np.fromiter(self.book(type_).decode(codes), object, len(codes))
             arguments.append(values[pick[valid]].tolist())
         self.work += WORK_PER_CALL * len(valid) + WORK_PER_MASKED * keys.size + 4 * WORK_PER_BLOCK
-        outcomes = _or_none(map(operator if operator.domain else operator.function, *arguments))
+        calls, outcomes = map(operator if operator.domain else operator.function, *arguments), list[Value]()
+        while len(outcomes) < len(arguments[0]):
+            _extend(outcomes, calls, min(8 + len(outcomes), _CALLS_BETWEEN_CHECKS))
+            if self.check:
+                self.check()
         table = np.full(len(valid), INVALID)
-        with self._numbering:
+        with self.numbering:
             table[valid] = self.book(operator.gives).encode(outcomes)
         result: Integers = table[keys]
         return result
@@ -181,13 +206,9 @@ def _compact(keys: Integers, bound: int) -> tuple[Integers, Integers]:
     return distinct, places[keys]
 
 
-def _or_none(calls: Iterator[Value]) -> list[Value]:
-    """Runs the calls at C speed, with None for each that raises."""
-    outcomes: list[Value] = []
-    while True:
-        try:
-            outcomes.extend(calls)
-        except Exception:  # a user's operator may raise anything
-            outcomes.append(None)
-        else:
-            return outcomes
+def _extend(outcomes: list[Value], calls: Iterator[Value], count: int) -> None:
+    """Runs up to that many calls at C speed. One that raises gives None, and ends the run."""
+    try:
+        outcomes.extend(itertools.islice(calls, count))
+    except Exception:  # a user's operator may raise anything
+        outcomes.append(None)

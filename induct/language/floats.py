@@ -1,6 +1,7 @@
 """Evaluation in floats, for measured data. What is invalid is NaN."""
 
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
@@ -40,9 +41,16 @@ class RoundedFloats:
     """A bank's arithmetic: a code is a float's bits, rounded so that equal formulas get equal codes."""
 
     bytes = 0
+    is_shareable = True
 
     def __init__(self) -> None:
         self.work = 0
+
+    def fork(self) -> Self:
+        return type(self)()
+
+    def join(self, other: Self) -> None:
+        self.work += other.work
 
     def evaluate(self, term: Term, inputs: Sequence[Integers]) -> Integers:
         floats = [codes.view(np.float64) for codes in inputs]

@@ -12,7 +12,7 @@ Lesson = tuple[tuple[Value, Value, Value], Value]  # (accumulator, position, ite
 # Codes that no value has. They look random so that no likely machine word collides with them.
 INVALID = -0x7A3C_91E5_D2B7_4F61
 WILD = INVALID + 1
-ANYTHING = object()  # what an inverse returns where every operand would do; its code is WILD
+ANYTHING = ...  # what an inverse returns where every operand would do; its code is WILD
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +54,11 @@ class Operator:
         if self.domain and not (all(o.denominator == 1 for o in operands) and self.domain(*operands)):
             raise ValueError(f"outside the domain of {self.name}")
         return self.function(*(map(int, operands) if self.domain else operands))
+
+    @property
+    def is_vectorised(self) -> bool:
+        """Only NumPy releases the interpreter, so the others gain nothing from threads."""
+        return bool(self.kernel or self.ratios or self.floats)
 
     def __repr__(self) -> str:
         return f"<operator {self.name}>"

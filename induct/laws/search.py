@@ -1,11 +1,15 @@
 """The search for a law: rounds of closed-form scans and of growth, each with a larger library."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from induct.engine.blas import one_blas_thread
 from induct.engine.budget import Budget, Reason, Standing, Stopped
+from induct.engine.cluster import in_order, shipped
+from induct.engine.table import warm_up
 from induct.laws.fitting import Law, fit
 from induct.laws.formula import ONE, Apply, Node, Product, Sum, columns_of, free, walk
 from induct.laws.growth import Growth, wrapped
@@ -16,10 +20,10 @@ from induct.laws.pool import Pool
 from induct.laws.products import Products
 from induct.laws.rewrites import loosened, relaxed, removals
 from induct.laws.sample import Sample
+from induct.laws.scans import plain_view, scan
 from induct.laws.snapping import rounded
-from induct.laws.sums import pair_products, ratios, sparse_sums, weighted_sum
+from induct.laws.sums import weighted_sum
 from induct.laws.units import Dimensions
-from induct.laws.views import View, outer_views
 
 _EFFORTS = (
     Effort(128, 1200, 12, 60),
@@ -55,11 +59,7 @@ class LawSearch:
                 self._begin()
                 if self.is_form and not any(isinstance(node, Sum) for _, node in walk(self.starts[0])):
                     return "solved"
-                for self.round in itertools.count(first_round):
-                    library = self._library()
-                    if not self.is_form:
-                        self._scan(library)
-                    self._grow(library, 10 if self.round else 7)
+                for _ in self._rounds(first_round):
                     if self._is_explained():
                         break
         except Stopped as stop:
@@ -67,6 +67,61 @@ class LawSearch:
         except KeyboardInterrupt:
             return "interrupted"
         return "solved"
+
+    def _rounds(self, first: int) -> Iterator[None]:
+        """The first lap's rounds build on each other. Those of a later lap are units, which start alike."""
+        for self.round in range(first, len(_EFFORTS)):
+            self._do_round()
+            yield
+        for start in itertools.count(max(first, len(_EFFORTS)), len(_EFFORTS)):
+            lap, rounds = self._lap(), range(start, start + len(_EFFORTS))
+            if self.budget.client is None:
+                gains: Iterable[_Gains] = (lap.do_round(number, self.budget) for number in rounds)
+            else:
+                # A worker stops a little early, so that what it has found gets back in time.
+                seconds = max(0.9 * (self.budget.seconds - self.budget.elapsed) - 0.1, 0.01)
+                jobs = (
+                    (number, seconds, self.budget.max_size, self.budget.memory, self.budget.seed)
+                    for number in rounds
+                )
+                gains = in_order(self.budget, _do_remotely, jobs, shipped(self.budget, lap))
+            for self.round, gain in zip(rounds, gains, strict=True):
+                self._take(gain.laws)
+                self._grown |= gain.grown
+                self._hints, self.budget.candidates = gain.hints, self.budget.candidates + gain.candidates
+                if gain.stop and self.budget.client is None:
+                    raise Stopped(gain.stop)
+                self.budget.check()
+                yield
+
+    def _do_round(self) -> None:
+        library, best = self._library(), self.pool.best
+        if not self.is_form:
+            is_noise_left = bool(
+                self.round and best and not best.misfit.is_nil and not self._has_pattern(best)
+            )
+            self._hints = scan(self.pool, library, self.round, is_noise_left)
+        self._grow(library, 10 if self.round else 7)
+
+    def _lap(self) -> "_Lap":
+        return _Lap(
+            self.sample.take(slice(None)), self.language, self.dimensions, self.is_form, self._gains(None)
+        )
+
+    def _gains(self, stop: Reason | None, candidates: int = 0) -> "_Gains":
+        laws = (*filter(None, [self.pool.best]), *self.pool.front(3), *self.pool.ranked()[:40])
+        return _Gains(
+            list({law.formula.key: law.formula for law in laws}.values()),
+            dict(self._grown),
+            self._hints,
+            candidates,
+            stop,
+        )
+
+    def _take(self, formulas: Sequence[Node]) -> None:
+        for formula in formulas:
+            if law := fit(formula, self.sample, 0):
+                self.pool.add(law)
 
     def _standing(self) -> Standing:
         laws = filter(None, [self.pool.best, *self._leaders()] if self.pool.best else [])
@@ -86,10 +141,10 @@ class LawSearch:
         for scale in reversed(sample.scales):
             sample.scale = scale
             self.pool.forget_fits()
-            self.pool.offer_all(Products(self._view(library), library).monomial())
+            self.pool.offer_all(Products(plain_view(library), library).monomial())
         sample.scale = sample.scales[0]
         if len(sample.inputs) < len(sample) - 2:
-            self.pool.offer_all([weighted_sum(self._view(library), library, sample.inputs)])
+            self.pool.offer_all([weighted_sum(plain_view(library), library, sample.inputs)])
         if self.pool.best:
             sample.assume(self.pool.best.misfit)
 
@@ -131,9 +186,6 @@ class LawSearch:
         ]
         return any(one @ other > 4 * np.sqrt(len(signs)) for one, other in pairs)
 
-    def _view(self, library: Library) -> View:
-        return View(self.sample.y[: library.rows], self.sample.weights[: library.rows], lambda node: node)
-
     def _library(self) -> Library:
         lap, turn = divmod(self.round, len(_EFFORTS))
         effort = _EFFORTS[turn]
@@ -154,58 +206,6 @@ class LawSearch:
         return Library(
             self.sample, self.language, inputs, derived[:_MOST_DERIVED], effort, self.budget, self.dimensions
         )
-
-    def _scan(self, library: Library) -> None:
-        offer, language = self.pool.offer_all, self.language
-        firsts, depth = (32, 28) if self.round == 0 else (64, 36)
-        if (
-            self.round
-            and self.pool.best
-            and not self.pool.best.misfit.is_nil
-            and not self._has_pattern(self.pool.best)
-        ):
-            depth = 7  # what is left is noise, which no number of terms will explain
-        products = Products(self._view(library), library)
-        factors, self._hints = products.divisors()
-        if self.dimensions:
-            factors = self.dimensions.monomials(self.sample.inputs)[0] + factors
-        if self.round == 0:
-            library.derived = [*library.derived, *(hint for hint in self._hints[:4] if len(hint.key) > 12)]
-        offer(products.with_factors(firsts))
-        offer(sparse_sums(self._view(library), library, library.terms, firsts, depth))
-        offer(Products(self._view(library), library).with_exponential(library.terms, firsts))
-        offer(Products(self._view(library), library).with_tuned_factor(5))
-        offer(pair_products(self._view(library), library), keep=2)
-        powers = [
-            p for p, needs in ((1, "add"), (-1, "div"), (2, "sqrt"), (-2, "sqrt")) if language.has(needs)
-        ]
-        for factor in [None, *factors[: 1 + (self.round > 0)]]:
-            plain = self._view(library)
-            plain = plain.over(factor, library.values(factor)) if factor else plain
-            for power in powers[factor is None :]:
-                if (view := plain if power == 1 else plain.raised(power)).is_usable:
-                    offer(sparse_sums(view, library, library.terms, firsts // 2, depth), keep=1)
-            if language.has("div") and self.round in (0, 2) and plain.is_usable:
-                offer(ratios(plain, library, 60), keep=2)
-        offer(
-            Products(self._view(library), library).with_exponential(
-                library.low_monomials, firsts, with_powers=False
-            ),
-            keep=1,
-        )
-        for features in library.dictionaries():
-            offer(sparse_sums(self._view(library), library, features, 64, 4))
-            offer(Products(self._view(library), library).with_exponential(features, firsts), keep=1)
-        for view in (
-            outer_views(self._view(library), language) if self.round in (0, 1) or self.round % 5 == 3 else ()
-        ):
-            inner = Products(view, library)
-            offer(itertools.chain(inner.monomial(), inner.with_factors(firsts // 2)), keep=1)
-            if self.round == 0:
-                offer(inner.with_exponential(library.low_monomials, firsts, with_powers=False), keep=2)
-            if self.round == 1:
-                offer(inner.with_exponential(library.terms, firsts // 2), keep=1)
-                offer(sparse_sums(view, library, library.terms, firsts // 2, 6), keep=1)
 
     def _lengths(self) -> list[float]:
         """On clean data a long sum always fits better than a short law that is one step from exact.
@@ -267,6 +267,48 @@ class LawSearch:
     def _refitted(self, formula: Node) -> Law | None:
         self.budget.check()
         return fit(formula, self.sample, 3)
+
+
+class _Gains(NamedTuple):
+    """The state of a search, as far as another needs it."""
+
+    laws: list[Node]
+    grown: dict[str, int]
+    hints: list[Node]
+    candidates: int
+    stop: Reason | None
+
+
+class _Lap(NamedTuple):
+    sample: Sample
+    language: LawLanguage
+    dimensions: Dimensions | None
+    is_form: bool
+    start: _Gains
+
+    def do_round(self, number: int, budget: Budget) -> _Gains:
+        search = LawSearch(
+            self.sample.take(slice(None)), self.language, budget, self.dimensions, is_form=self.is_form
+        )
+        search.round, search._grown, search._hints = number, dict(self.start.grown), self.start.hints
+        search.pool.on_best = search._on_best
+        before, stop = budget.candidates, None
+        try:
+            search._take(self.start.laws)
+            search._do_round()
+        except Stopped as stopped:
+            stop = stopped.reason if stopped.reason != "solved" else None
+        except KeyboardInterrupt:
+            stop = "interrupted"
+        candidates, budget.candidates = budget.candidates - before, before
+        return search._gains(stop, candidates)
+
+
+def _do_remotely(lap: _Lap, job: tuple[int, float, int, int, int]) -> _Gains:
+    number, seconds, max_size, memory, seed = job
+    warm_up()
+    with one_blas_thread(), np.errstate(all="ignore"):
+        return lap.do_round(number, Budget(seconds, 1, max_size, memory, seed))
 
 
 def _parts(formula: Node) -> Iterator[Node]:

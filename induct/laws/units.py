@@ -50,7 +50,7 @@ class Dimensions:
         matrix = [[Fraction(v).limit_denominator(12) for v in row] for row in self.inputs.T.tolist()]
 
         rows, pivots = reduced(matrix)
-        groups = []
+        groups: list[Node] = []
         for column in sorted(set(range(len(inputs))) - set(pivots)):
             powers = [Fraction(i == column) for i in range(len(inputs))]
             for row, pivot in zip(rows, pivots, strict=True):

@@ -1,0 +1,61 @@
+"""Runs units on a Dask cluster. Every input is a task, so the scheduler can make again what a worker loses."""
+
+import pickle
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from induct.engine.budget import Budget
+from induct.errors import InputError, needs_extra
+
+_IN_FLIGHT = 4  # for each of the cluster's threads
+
+
+def connect(address: str) -> Any:
+    with needs_extra("cluster"):
+        from distributed import Client
+
+    try:
+        return Client(address, timeout=5, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+
+
+def shipped(budget: Budget, value: object) -> Any:
+    """A future that stands for the value in any unit, and that each worker fetches once."""
+    return budget.client.submit(pickle.loads, _packed(value), pure=False)
+
+
+def in_order(budget: Budget, work: Callable[..., Any], jobs: Iterable[object], *shared: Any) -> Iterator[Any]:
+    """`work(*shared, job)` for each job."""
+    from distributed import KilledWorker
+
+    threads = sum(budget.client.nthreads().values())
+    if not threads:
+        raise InputError("the cluster has no worker; start some with `dask worker ADDRESS`")
+    running: deque[Any] = deque()
+    try:
+        for job in jobs:
+            budget.check()
+            running.append(budget.client.submit(_unpacked, work, _packed(job), *shared, pure=False))
+            if len(running) > _IN_FLIGHT * threads:
+                yield budget.outcome(running.popleft())
+        while running:
+            yield budget.outcome(running.popleft())
+    except KilledWorker:
+        raise InputError(
+            "the workers keep dying; each needs about as much memory as the `memory` option"
+        ) from None
+    finally:
+        running.clear()  # Dask cancels what nothing refers to
+
+
+def _packed(value: object) -> bytes:
+    """As bytes, so that Dask does not search its parts for futures."""
+    import cloudpickle
+
+    return cloudpickle.dumps(value)
+
+
+def _unpacked(work: Callable[..., Any], job: bytes, *shared: Any) -> Any:
+    return work(*shared, pickle.loads(job))
