@@ -16,8 +16,9 @@ from induct.engine.enumeration import Enumerator
 from induct.engine.goals import Goal, parts_as_goals
 from induct.engine.loops import LoopSolver
 from induct.engine.probes import probes_for
-from induct.engine.ranking import ENOUGH_EVIDENCE, Ranking
+from induct.engine.ranking import ENOUGH_EVIDENCE, Fit, Ranking
 from induct.engine.scanning import scanned
+from induct.engine.shortcuts import shortcuts
 from induct.engine.slices import Slices
 from induct.language.codebook import is_plain
 from induct.language.columns import Columns
@@ -29,7 +30,7 @@ from induct.objectives.description import Prior
 from induct.problem import Earlier, Problem
 
 _FIRST_SAMPLE = 12
-_MOST_PROBES = 4
+_MOST_PROBES = 5
 _RIVAL_BITS = 7  # a program this much longer than the best has under 1% of its weight
 _OVERWHELMING = 25.0  # bits of evidence past which no rival is expected by luck
 _SHARE = 80 * MILLISECOND  # of each second of the budget, for one size
@@ -65,6 +66,7 @@ class ExactSearch:
         self.ranking = Ranking(problem, self.prior, self.columns, probes_for(problem, budget.seed))
         self.complete_size = 0
         self._searched_size = 0  # by an earlier search
+        self._shortened: Fit | None = None
         self._improved_at = 0  # the work done when the best program was found
         self._solves_constants = any(space.patterns.values())
         numbers = [
@@ -199,6 +201,9 @@ class ExactSearch:
         """Looks for a smaller program for each part of the best, largest part first."""
         bank = descent.bank
         stop = self.columns.work + effort / 2
+        while (best := self.ranking.best) and best is not self._shortened:
+            self._shortened = best
+            self._consider(shortcuts(best.term, bank), refutes=False)
         while (best := self.ranking.best) and self.columns.work < stop:
             for goal, part in parts_as_goals(best.term, bank):
                 if part.size > bank.complete_size and self.columns.work < stop and self.ranking.best is best:

@@ -3,6 +3,7 @@
 import itertools
 import random
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from induct.language.types import BOOL, LIST, NUMBER, TEXT, Type, Value, type_of
@@ -25,7 +26,24 @@ def probes_for(problem: Problem, seed: int) -> tuple[Row, ...]:
         ]
     if problem.queries or problem.is_specification:
         return problem.queries
-    return inputs_like(problem, _PROBES * (4 if any(v.type == LIST for v in problem.inputs) else 1), seed)
+    if not any(v.type == LIST for v in problem.inputs):
+        return inputs_like(problem, _PROBES, seed)
+    usual = inputs_like(problem, 4 * _PROBES, seed)
+    return (*usual[:2], *_unusual(problem, usual[2:5], random.Random(seed)), *usual[2:])
+
+
+def _unusual(problem: Problem, rows: Sequence[Row], chance: random.Random) -> Iterator[Row]:
+    """Lists that are longer and shorter than any example's, and that have items which none has."""
+    seen = [value for example in problem.examples[:100] for value in example.inputs if type(value) is tuple]
+    items, lengths = [item for value in seen for item in value], list(map(len, seen))
+    numbers = {item for item in items if type(item) is int} or {0}
+    near = sorted({number + step for number in numbers for step in (-1, 1)} - numbers, key=abs)
+    longest = max(lengths) + 3
+    made = (chance.choices(items or near, k=longest), chance.choices(items or near, k=1), near[: longest + 9])
+    for row, items in zip(rows, made, strict=True):
+        yield tuple(
+            tuple(chance.sample(items, len(items))) if type(value) is tuple else value for value in row
+        )
 
 
 def inputs_like(problem: Problem, count: int, seed: int) -> tuple[Row, ...]:

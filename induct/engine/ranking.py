@@ -128,6 +128,9 @@ class Ranking:
     def _convinces(self) -> bool:
         if self.best is None or self.best.evidence < ENOUGH_EVIDENCE or self._distinct < 2:
             return self.best is not None and self.problem.is_whole_truth_table
+        # That it fails on inputs like the examples' shows a case which they leave open.
+        if not self.problem.queries and self.best.predictions.count(None) > max(2, len(self.probes) / 4):
+            return False
         if not self._is_branching_confirmed(self.best.term, self.problem.examples[:200]):
             return False
         nearest = self.nearest()

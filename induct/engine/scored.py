@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from induct.engine.budget import Reason, Standing, Stopped
 from induct.engine.catalogue import MILLISECOND, Catalogue
-from induct.language.terms import Call, Constant, Term, subterms
+from induct.language.terms import Call, Constant, Term, replaced, subterms
 from induct.language.types import NUMBER, Integers, exact
 
 _PARENTS = 12
@@ -100,7 +100,7 @@ class ScoredSearch:
             best = self.leaders[0]
             for place, part in enumerate(subterms(best.term)):
                 for operand in part.operands if isinstance(part, Call) else ():
-                    self._try(_replaced(best.term, place, operand))
+                    self._try(replaced(best.term, place, operand))
         raise Stopped("solved")
 
     def _try(self, term: Term) -> None:
@@ -123,7 +123,7 @@ class ScoredSearch:
             )
             term = parents[int(len(parents) * self._chance.random() ** 2)].term
             place, part = self._chance.choice(list(enumerate(subterms(term))))
-            self._try(_replaced(term, place, self._chance.choice([*self._changes(part)] or [part])))
+            self._try(replaced(term, place, self._chance.choice([*self._changes(part)] or [part])))
 
     def _changes(self, part: Term) -> Iterator[Term]:
         """One of each kind: a new number, an operand in its place, a small program, and an operator around it."""
@@ -155,16 +155,3 @@ class ScoredSearch:
     def _small(self, head: str) -> Term:
         rows = min(len(self.bank.shelves[head]), _DONORS)
         return self.bank.term(head, int(rows * self._chance.random() ** 3))
-
-
-def _replaced(term: Term, place: int, new: Term) -> Term:
-    """Places are counted as `subterms` lists them."""
-    if not place or not isinstance(term, Call):
-        return new
-    operands, place = list(term.operands), place - 1
-    for i, operand in enumerate(operands):
-        if place < (count := sum(1 for _ in subterms(operand))):
-            operands[i] = _replaced(operand, place, new)
-            break
-        place -= count
-    return Call(term.operator, tuple(operands))

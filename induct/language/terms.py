@@ -58,6 +58,19 @@ def subterms(term: Term) -> Iterator[Term]:
             stack.extend(reversed(term.operands))
 
 
+def replaced(term: Term, place: int, new: Term) -> Term:
+    """Places are counted as `subterms` lists them."""
+    if not place or not isinstance(term, Call):
+        return new
+    operands, place = list(term.operands), place - 1
+    for i, operand in enumerate(operands):
+        if place < (count := sum(1 for _ in subterms(operand))):
+            operands[i] = replaced(operand, place, new)
+            break
+        place -= count
+    return Call(term.operator, tuple(operands))
+
+
 def variables(term: Term) -> set[Variable]:
     """The inputs that it uses."""
     return {part for part in subterms(term) if isinstance(part, Variable) and part.index >= 0}

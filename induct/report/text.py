@@ -66,7 +66,9 @@ def _why(result: Record) -> str:
         return f"it fits every example, but so do rivals (its weight is {result.weight:.0%})"
     if result.evidence < ENOUGH_EVIDENCE:
         return "it fits every example, but with so few that could be luck"
-    return "it fits every example, but a shorter rule nearly does"
+    if result.nearest:
+        return "it fits every example, but a shorter rule nearly does"
+    return "it fits every example, but they leave some of its cases open"
 
 
 def _nearest(result: Record, nearest: Nearest) -> Iterator[Line]:
