@@ -1,14 +1,19 @@
 """Runs units on a Dask cluster. Every input is a task, so the scheduler can make again what a worker loses."""
 
+import ctypes
+import os
 import pickle
+import platform
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from induct.engine.budget import Budget
 from induct.errors import InputError, needs_extra
 
-_IN_FLIGHT = 4  # for each of the cluster's threads
+_IN_FLIGHT = 3  # for each of the cluster's threads
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # as malloc.h numbers them
 
 
 def connect(address: str) -> Any:
@@ -58,4 +63,20 @@ def _packed(value: object) -> bytes:
 
 
 def _unpacked(work: Callable[..., Any], job: bytes, *shared: Any) -> Any:
-    return work(*shared, pickle.loads(job))
+    with _memory_kept():
+        return work(*shared, pickle.loads(job))
+
+
+@contextmanager
+def _memory_kept() -> Iterator[None]:
+    """Dask has glibc hand back every freed array at once, and the page faults make a unit four times slower."""
+    usual = os.environ.get("MALLOC_TRIM_THRESHOLD_", "")
+    if not usual.isdecimal() or platform.libc_ver()[0] != "glibc":
+        yield
+        return
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(_TRIM_THRESHOLD, 2**27), mallopt(_MMAP_THRESHOLD, 2**25)
+    try:
+        yield
+    finally:
+        mallopt(_TRIM_THRESHOLD, int(usual)), mallopt(_MMAP_THRESHOLD, 2**17)

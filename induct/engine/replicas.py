@@ -1,5 +1,6 @@
 """Copies of a bank on a cluster's workers. Only back-pointers travel, from which each worker builds the rows."""
 
+import itertools
 import math
 import threading
 from collections.abc import Iterable, Iterator
@@ -18,6 +19,7 @@ from induct.language.grammar import Space
 from induct.language.types import Integers, Value
 
 _ROWS_IN_A_PIECE = 1_500_000
+_UNITS_IN_A_TASK = 4
 
 Numbered = dict[int, Value]  # each process numbers texts and lists in its own way
 
@@ -84,14 +86,16 @@ def _take(piece: _Piece, bank: Bank, columns: Columns) -> None:
 
 
 def _run(
-    replica: Replica, pieces: list[_Piece], job: tuple[Inversion | Scan, Numbered]
-) -> tuple[Finds, Numbered]:
-    (bank, columns), (unit, numbered) = replica.up_to_date(pieces), job
-    with columns.numbering:
-        unit = unit._replace(codes=columns.book(unit.type).adopted(unit.codes, numbered))
-    with np.errstate(all="ignore"):
-        finds = unit.run(bank, columns.fork())
-    return finds, columns.book(finds.type).exported(finds.codes)
+    replica: Replica, pieces: list[_Piece], job: list[tuple[Inversion | Scan, Numbered]]
+) -> list[tuple[Finds, Numbered]]:
+    (bank, columns), outcomes = replica.up_to_date(pieces), []
+    for unit, numbered in job:
+        with columns.numbering:
+            codes = columns.book(unit.type).adopted(unit.codes, numbered)
+        with np.errstate(all="ignore"):
+            finds = unit._replace(codes=codes).run(bank, columns.fork())
+        outcomes.append((finds, columns.book(finds.type).exported(finds.codes)))
+    return outcomes
 
 
 class Shipper:
@@ -110,8 +114,11 @@ class Shipper:
 
     def run(self, units: Iterable[Inversion | Scan]) -> Iterator[Finds]:
         self._pieces += map(partial(shipped, self.budget), self._new_pieces())
-        jobs = ((unit, self.columns.book(unit.type).exported(unit.codes)) for unit in units)
-        for finds, numbered in in_order(self.budget, _run, jobs, self._replica, self._pieces):
+        packed = ((unit, self.columns.book(unit.type).exported(unit.codes)) for unit in units)
+        jobs = iter(lambda: list(itertools.islice(packed, _UNITS_IN_A_TASK)), [])
+        for finds, numbered in itertools.chain.from_iterable(
+            in_order(self.budget, _run, jobs, self._replica, self._pieces)
+        ):
             yield finds._replace(codes=self.columns.book(finds.type).adopted(finds.codes, numbered))
 
     def _new_pieces(self) -> Iterator[_Piece]:
