@@ -14,6 +14,7 @@ from induct.language.types import Floats, Integers, Mask
 _BEAM = 4
 _MOST_SIDES = 10
 _MOST_BOXES = 6
+_MOST_EXPRESSIONS = 80  # that may be more than the first side of a box
 
 
 class Side(NamedTuple):
@@ -55,8 +56,13 @@ class Boxes:
             occam,
             budget,
         )
-        self._order = np.argsort(features.values, axis=1, kind="stable")
+        self._order = np.argsort(
+            features.values,
+            axis=1,
+        )
         self._gains = weights * positive
+        self._plain = np.flatnonzero(features.bits == features.bits.min())
+        self._promise = np.empty(len(features))  # the bits of each one's best threshold
         self.candidates = 0
 
     def rules(self, most_boxes: int = _MOST_BOXES) -> Iterator[Rule]:
@@ -74,13 +80,12 @@ class Boxes:
 
     def _with_another_box(self, earlier: tuple[Box, ...]) -> Iterator[Rule]:
         beam: list[Box] = [()]
-        record, idle = math.inf, 0
+        record, idle, useful = math.inf, 0, np.arange(len(self.features))
+        self._promise[:] = np.inf
         for depth in range(_MOST_SIDES):
-            options = [
-                option
-                for box in beam
-                for option in self._narrowed(earlier, box, np.arange(len(self.features)))
-            ]
+            options = [option for box in beam for option in self._narrowed(earlier, box, useful)]
+            if depth == 0:
+                useful = np.union1d(self._plain, smallest(self._promise, _MOST_EXPRESSIONS))
             beam = list({frozenset(s[:3] for s in box): box for _, box in sorted(options)}.values())[:_BEAM]
             if not beam:
                 return
@@ -93,7 +98,7 @@ class Boxes:
 
     def _halves(self) -> list[Box]:
         """Where classes alternate like a chessboard, no first threshold gains anything."""
-        few = np.flatnonzero(self.features.bits == self.features.bits.min())[:8]
+        few = self._plain[:8]
         middles = np.median(self.features.values[few], axis=1).tolist()
         return [
             (Side(int(i), 1, m, m, self.features.bits[i] + 4),) for i, m in zip(few, middles, strict=True)
@@ -102,7 +107,7 @@ class Boxes:
     def _snug_box(self) -> Box:
         """The smallest box of plain inputs around the positives, if no other row is in it."""
         sides = []
-        for feature in np.flatnonzero(self.features.bits == self.features.bits.min()).tolist()[:40]:
+        for feature in self._plain.tolist()[:40]:
             for sign in (-1, 1):
                 values = sign * self.features.values[feature]
                 if (beyond := values[values > (inner := values[self.positive].max())]).size:
@@ -168,6 +173,7 @@ class Boxes:
                 + self.occam * own
             )
             bits[gains * all_weights <= all_gains * weights] = np.inf  # it must raise the share of positives
+            np.minimum.at(self._promise, features[owners], bits)
             best = smallest(bits, 40)
             for i in best[np.sort(np.unique(owners[best], return_index=True)[1])][:_BEAM]:
                 if bits[i] < np.inf:

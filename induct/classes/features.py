@@ -17,7 +17,7 @@ from induct.language.types import NUMBER, TEXT, Floats, Integers, Mask
 from induct.measurements import Observations
 
 _LARGEST = 5
-_MOST_VALUES = 1_500_000
+_MOST_VALUES = 1_000_000
 _MOST_FEATURES = 4000
 _BITS_PER_NODE = 0.5
 
@@ -53,7 +53,7 @@ def with_expressions(plain: Features, space: Space, budget: Budget) -> Features 
     places = np.flatnonzero(~plain.is_test)
     numbers = [v for v in space.inputs if v.type == NUMBER]
     inner, arithmetic, rows = space.grammar.space(numbers, NUMBER), RoundedFloats(), plain.values.shape[1]
-    count = min(_MOST_FEATURES, _MOST_VALUES // rows)
+    count = min(_MOST_FEATURES, _MOST_VALUES // rows, 100 * len(numbers) ** 2)
     if not inner.productions or not 0 < 2 * len(numbers) ** 2 <= count:
         return None
     for leaves in inner.leaves.values():

@@ -22,6 +22,7 @@ Part = tuple[int, int]  # a class and a feature; -1 is the constant
 
 class Scores(NamedTuple):
     bits: float
+    naming_bits: float  # the part of them that says which features it has
     parts: tuple[Part, ...]
     weights: Floats  # of the standardised features
     certainties: Floats  # each weight's square over its variance
@@ -100,7 +101,7 @@ class Softmax:
         digits = np.linalg.slogdet(curvature * _SPREAD**2)[1] / (2 * math.log(2))
         naming = self.features.bits[features[features >= 0]] + _BITS_PER_TERM + math.log2(self.classes - 1)
         own = self.occam * float(digits + naming.sum())
-        return Scores(bits + own, parts, weights, weights**2 / inverse.diagonal(), chances)
+        return Scores(bits + own, self.occam * float(naming.sum()), parts, weights, weights**2 / inverse.diagonal(), chances)
 
     def _promising(self, now: Scores, tried: set[Part]) -> list[Part]:
         """By the score test, for every class and feature at once."""

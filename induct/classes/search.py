@@ -52,6 +52,7 @@ class ClassSearch:
             label_bits(count, total) for count, total in zip(counts[1:], counts.cumsum()[1:], strict=True)
         )
         self.constant = Model(float(naming), label_term(data.labels[int(counts.argmax())]))
+        budget.seconds -= min(budget.seconds / 2, 2e-6 * len(data.y))  # for trying the result on every row
         self.models: list[Model] = []
 
     @property
@@ -150,7 +151,10 @@ class ClassSearch:
             sums, wanted = softmax.sums(scores)[1], scores.chances.argmax(axis=1)
             if 0 < wanted.sum() < len(wanted):
                 term = _rounded(partial(inequality, sums, features), columns, wanted)
-                tests.append(Test(scores.bits, term))
+                # Labels that are flipped at random are better told by a sharp boundary and a list of errors.
+                errors = label_bits(weights[wanted != positive].sum(), weights.sum())
+                sharp = errors + scores.naming_bits + occam * (len(sums) - 1) * (2 + math.log2(len(wanted)))
+                tests.append(Test(min(scores.bits, float(sharp)), term))
         return tests, boxes.candidates + softmax.candidates
 
     def _argmax(self, softmax: Softmax, scores: Scores) -> Term:

@@ -214,7 +214,9 @@ class ExactSearch:
     def _try_cases(self, cases: Cases, descent: Descent, effort: float) -> None:
         self._consider(cases.solve(lambda goal: descent.smallest(goal, effort / 6, self._largest_wanted())))
         strangers = np.setdiff1d(cases.uncovered, cases.sample)
-        if 0 < len(strangers) == len(cases.uncovered) and len(self.sample) < MOST_SAMPLED:
+        # Terms that cover the sample and few other examples have only memorised it.
+        is_promising = len(strangers) < 0.6 * len(self.problem.examples)
+        if 0 < len(strangers) == len(cases.uncovered) and is_promising and len(self.sample) < MOST_SAMPLED:
             raise _Refuted(strangers[:4].tolist())
 
     def _consider(self, terms: Iterable[Term], refutes: bool = True) -> None:

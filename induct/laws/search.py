@@ -165,6 +165,8 @@ class LawSearch:
         idle_rounds = self.round - self._improved_in
         if best.misfit.is_nil:
             return idle_rounds >= 1
+        if self.budget.is_hasty and not self._has_pattern(best):
+            return True
         is_monomial = best.formula.key.count("(") == 1 and "+" not in best.formula.key
         patience = (
             0

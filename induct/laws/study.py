@@ -94,7 +94,8 @@ class Study:
         constant = _constant(sample)
         best = search.pool.best or constant
         frontier = _frontier(search.pool) if form is None else []
-        if len(seen) > len(sample):
+        is_rushed = reason == "interrupted"
+        if len(seen) > len(sample) and not is_rushed:
             sample = self.whole.take(seen[:_CHOOSING_ROWS])
             best, constant = self._chosen_again(best, search.pool, sample), _constant(sample)
         elif form is None and _gain(best, constant, sample) <= _LEAST_GAIN:
@@ -108,7 +109,7 @@ class Study:
         gain = _gain(best, constant, sample)
         if gain <= _LEAST_GAIN and form is None:
             best = constant
-        fitted_rows = np.sort(order[-_FITTED_ROWS:])
+        fitted_rows = np.sort(order[-(_CHOOSING_ROWS if is_rushed else _FITTED_ROWS) :])
         everything = self.whole.take(fitted_rows)
         final = _constant(everything) if best is constant else _refitted(best, everything, patient=True)
         if final is None:  # it is undefined on a row that it had not seen

@@ -46,7 +46,7 @@ def observations(table: Table, target: str | None, weights: Any = None) -> Obser
     )
     rows = _filled_rows(table, notes)
     numbers = numeric_columns(table, rows)
-    table = table.take(rows)
+    table = table if rows.all() else table.take(rows)
     if isinstance(weights, str):
         if (place := find_column(weights, table.names)) not in numbers:
             raise InputError(f"the weights column {excerpt(table.names[place])} does not hold numbers")
@@ -88,7 +88,7 @@ def observations(table: Table, target: str | None, weights: Any = None) -> Obser
         )
     return Observations(
         distinct_names([table.names[i] or f"x{i + 1}" for i in inputs]),
-        [column[complete] for column in inputs.values()],
+        [column if complete.all() else column[complete] for column in inputs.values()],
         table.names[chosen] or "y", y, [labels[i] for i in present], weight[complete] / weight[complete].mean(),
         table.places[complete], table.place_word, tuple(notes),
     )  # fmt: skip

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -170,7 +171,7 @@ def data_rows(table: Table, notes: list[str]) -> Mask:
     rows, totals = np.zeros(len(table.places), bool), np.zeros(len(table.places), bool)
     for column in sorted(table.columns, key=lambda column: column.dtype.kind not in "fiub"):
         if column.dtype.kind in "fiub":
-            rows |= column == column
+            rows |= rows.all() or column == column
         else:
             rows[~rows] = list(map(is_number, column[~rows].tolist()))
             last = np.flatnonzero(rows)[-3:]
@@ -197,6 +198,9 @@ def numeric_columns(table: Table, rows: Mask) -> dict[int, Floats]:
 
 
 def _read_column(table: Table, index: int, cells: list[Any], places: Integers) -> Floats:
+    with suppress(TypeError, ValueError):  # most columns hold nothing but plain numbers
+        if table.mark != ",":
+            return np.array(cells, float)
     mark = table.mark or decimal_mark(
         (f"{table.place_word} {n}", cell) for n, cell in zip(places, cells, strict=True)
     )

@@ -17,7 +17,7 @@ from induct.measurements import Measurements, listed
 from induct.report.record import Comparison, Estimate, FrontierPoint, Measured, Stop, falling
 from induct.report.result import Result
 
-_MOST_COMPARED_CELLS = 2_000_000
+_MOST_COMPARED_CELLS = 600_000
 
 
 def law_result(study: Study, findings: Findings) -> Result:
@@ -89,7 +89,7 @@ def _compare(
     with np.errstate(all="ignore"):
         degree = degree or best_degree(*table(seen[:3000]))
         most = max(3000, _MOST_COMPARED_CELLS // math.comb(len(data.names) + degree, degree))
-        seen, unseen = seen[:most], unseen[:most]
+        seen, unseen = np.sort(seen[:most]), np.sort(unseen[: most // 2])
         X, y = table(np.concatenate([seen, unseen]))
         fit = least_squares(X, y, degree, names=data.names)
         unseen_error = None
