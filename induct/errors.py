@@ -7,6 +7,10 @@ from contextlib import contextmanager
 class InputError(ValueError):
     """Something the user gave cannot be used. The message names the cause and the place."""
 
+    def __init__(self, message: str) -> None:
+        # It may quote a name of any length.
+        super().__init__(message if len(message) <= 600 else f"{message[:400]}…{message[-199:]}")
+
 
 class GrammarError(InputError):
     """A grammar is faulty, or does not suit the examples."""
@@ -22,7 +26,10 @@ class UndefinedError(ValueError):
 
 def excerpt(value: object, length: int = 60) -> str:
     """Quotes user's input in a message, cut short where it is long."""
-    text = repr(value)
+    return shortened(repr(value), length)
+
+
+def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from induct.errors import InputError, excerpt
+from induct.errors import InputError, excerpt, shortened
 from induct.language.grammar import Grammar, literal_text
 from induct.language.terms import Term, Variable, value_or_none
 from induct.language.types import BOOL, FLAGS, LIST, NUMBER, TEXT, Type, Value, frozen, type_of
@@ -177,8 +177,7 @@ def refuse_contradictions(examples: Sequence[Example]) -> None:
 
 
 def _shown(value: Value) -> str:
-    text = literal_text(value, type_of(value))
-    return text if len(text) <= 60 else text[:59] + "…"
+    return shortened(literal_text(value, type_of(value)), 60)
 
 
 def as_row(given: Value, place: str) -> Row:

@@ -1,10 +1,10 @@
 """All the programs that fit: to list, to count, to predict with, and to ask the next example of."""
 
-import heapq
 import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Unpack
 
@@ -110,9 +110,8 @@ class VersionSpace:
 
     def __iter__(self) -> Iterator[Program]:
         """Smallest first. It ends at `max_size`, or where the next would take more than `seconds` or `memory`."""
-        merged = heapq.merge(self._enumerated(), sorted(self._solved(), key=_size), key=_size)
         seen = set()
-        for term in merged:
+        for term in self._by_size(sorted(self._solved(), key=lambda term: term.size)):
             if (behaviour := self._columns.evaluate(term, self._catalogue.bank.inputs).tobytes()) not in seen:
                 seen.add(behaviour)
                 yield Program(term, self._space, gives_tuples=self._problem.gives_tuples)
@@ -204,15 +203,16 @@ class VersionSpace:
         self._columns.keeps_huge = True
         return bank.replay(self._space.start, rows, inputs)
 
-    def _enumerated(self) -> Iterator[Term]:
+    def _by_size(self, solved: list[Term]) -> Iterator[Term]:
+        """The bank's programs, with these among them."""
         self._budget.restart()
-        try:
-            for rows in self._fitting(math.inf):
-                for row in rows.tolist():
-                    yield self._catalogue.term(row)
-                    self._budget.restart()
-        except Stopped:
-            return
+        with suppress(Stopped):
+            for size, rows in enumerate(self._fitting(math.inf), 1):
+                yield from map(self._catalogue.term, rows.tolist())
+                while solved and solved[0].size <= size:
+                    yield solved.pop(0)
+                self._budget.restart()
+        yield from solved
 
     def _solved(self) -> list[Term]:
         """What the other strategies find: larger programs, and those with constants that are not listed."""
@@ -287,10 +287,6 @@ class VersionSpace:
             return False
         columns = [np.array([0, 0, 1, 1]), *[np.array([0, 1, 0, 1])] * (len(inputs) - 1)]
         return sum(map(len, Catalogue(self._space, Columns(), columns, Budget(threads=1)).levels())) == 16
-
-
-def _size(term: Term) -> int:
-    return term.size
 
 
 def _entropy(codes: Integers, weights: Floats) -> float:

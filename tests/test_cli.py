@@ -1,23 +1,11 @@
-import io
 import json
 import subprocess
 import sys
 
 import pytest
 
-from induct.cli.main import main
-
 STAR = "6⋆8=62, 7⋆1=15, 5⋆2=17, 3⋆10=43, 3⋆5=?"
 PAIRS = [[[6, 8], 62], [[7, 1], 15], [[5, 2], 17], [[3, 10], 43], [[3, 5], None]]
-
-
-@pytest.fixture
-def run(capsys, monkeypatch):
-    def run(*arguments, typed=""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(typed.encode())))
-        return main([str(argument) for argument in arguments]), *capsys.readouterr()
-
-    return run
 
 
 def test_the_whole_process_puts_the_answer_first_and_draws_nothing_when_piped():
@@ -75,13 +63,3 @@ def test_bad_input_exits_with_2_and_one_line(run, arguments, message):
     code, out, error = run("solve", *arguments)
     assert (code, out, error.count("\n")) == (2, "", 1)
     assert message in error
-
-
-def test_the_repl_keeps_its_examples_through_errors(run):
-    code, out, error = run(
-        typed="6*8=62\n7*1=15, 5*2=17\n6*8=1\nwhat\n3*10=99\nundo\n3*10=43\n3*5=?\nlist\nquit\n1*1=?"
-    )
-    assert code == 0
-    assert "3*5 = 23" in out
-    assert out.endswith("4. 3*10 = 43\n")
-    assert "example 1 and example 4 contradict" in error

@@ -131,3 +131,35 @@ def test_an_interrupt_returns_the_best_so_far():
 def test_bad_input_is_named(examples, options, message):
     with pytest.raises(induct.InputError, match=message):
         induct.search(examples, **options)
+
+
+@pytest.mark.parametrize("options", [{}, {"loss": "absolute"}])
+def test_ctrl_c_gives_the_best_so_far(options):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    noise = [((n, n * n % 17), pow(n, 7, 1009)) for n in range(1, 13)]
+    assert induct.search(noise, progress=interrupt, seconds=60, **options).stop.reason == "interrupted"
+
+
+def test_what_both_branches_share_is_written_once():
+    rules = '(x y "," " " "!" (str.++ S S) (ite B S S))) (B Bool ((str.suffixof S S)))'
+    cases = [("ab", "c!"), ("d", "ef"), ("ghi", "j!"), ("k", "lmn"), ("op", "qr!")]
+    constraints = (
+        f'(constraint (= (f "{x}" "{y}") "{x}, {y}{"" if "!" in y else ", !"}"))' for x, y in cases
+    )
+    task = f"(synth-fun f ((x String) (y String)) String ((S String) (B Bool)) ((S String {rules}))"
+    assert induct.solve(task + " ".join(constraints)).best.size <= 18
+
+
+def test_a_rule_that_fails_on_many_lists_like_the_examples_is_not_exact():
+    lists = [
+        [41, 7, 0, 33],
+        [9, 0, 12, 85, 6],
+        [18, 52, 64, 0, 3],
+        [77, 21, 0],
+        [5, 96, 14, 28, 0, 1],
+        [30, 0, 59, 8],
+    ]
+    result = induct.search([(xs, xs[: xs.index(0)]) for xs in lists])
+    assert (result.best([4, 2, 0, 1]), result.verdict) == ([4, 2], "tentative")

@@ -101,7 +101,14 @@ class Softmax:
         digits = np.linalg.slogdet(curvature * _SPREAD**2)[1] / (2 * math.log(2))
         naming = self.features.bits[features[features >= 0]] + _BITS_PER_TERM + math.log2(self.classes - 1)
         own = self.occam * float(digits + naming.sum())
-        return Scores(bits + own, self.occam * float(naming.sum()), parts, weights, weights**2 / inverse.diagonal(), chances)
+        return Scores(
+            bits + own,
+            self.occam * float(naming.sum()),
+            parts,
+            weights,
+            weights**2 / inverse.diagonal(),
+            chances,
+        )
 
     def _promising(self, now: Scores, tried: set[Part]) -> list[Part]:
         """By the score test, for every class and feature at once."""

@@ -92,8 +92,10 @@ class ExactSearch:
         """`start` is that of a search on these examples, or on fewer; `is_settled` if its verdict was exact."""
         reason: Reason
         self._searched_size = start.position
+        for term in start.terms:  # however short the time
+            if term.size <= self.budget.max_size:
+                self.ranking.offer(term)
         try:
-            self._consider(start.terms, refutes=False)
             if (
                 is_settled
                 and self.ranking.is_convincing()

@@ -48,11 +48,12 @@ class ScoredSearch:
             self.bank.space, lambda: Standing(tuple(s.term for s in self.leaders)), self.in_floats
         )
         try:
-            for term in start.terms:
+            for term in (term for term in start.terms if term.size <= self.budget.max_size):
                 self._offer(term)
             for rows in self.catalogue.levels(200 * MILLISECOND):
                 before = self._tries
                 for count, row in enumerate(self.shortlist(rows), 1):
+                    self.budget.check()
                     self._offer(self.catalogue.term(row), self.catalogue.shelf.rows[row])
                     if count % 200 == 0:
                         self._climb(200 + count)
@@ -74,7 +75,6 @@ class ScoredSearch:
         return self.enough == -math.inf and self._tries > _LEAST_TRIES + 3 * self._improved_at
 
     def _offer(self, term: Term, codes: Integers | None = None) -> None:
-        self.budget.check()
         self._tries += 1
         key = (self.bank.arithmetic.evaluate(term, self.bank.inputs) if codes is None else codes).tobytes()
         if key in self._errors and self._errors[key][1] <= term.size:
@@ -104,11 +104,11 @@ class ScoredSearch:
         raise Stopped("solved")
 
     def _try(self, term: Term) -> None:
+        self.budget.check()
         admitted = self.bank.space.admit(term, self.bank.space.start)
         if admitted and admitted.size <= min(self.budget.max_size, _LARGEST):
             self._offer(admitted)
         else:
-            self.budget.check()
             self._tries += 1
 
     def _climb(self, tries: int) -> None:

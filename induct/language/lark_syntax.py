@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from induct.errors import GrammarError, InputError, excerpt
+from induct.errors import GrammarError, InputError, excerpt, shortened
 from induct.language.grammar import Alternative, Inputs, Literals, Production, literal_text
 from induct.language.lark_rules import LarkFile, Rule, Token
 from induct.language.terms import LOOP_NAMES, Call, Constant, Term, Variable
@@ -79,7 +79,7 @@ class LarkSyntax:
             return Variable(LOOP_NAMES[index], index, self._types[rule.head], implied=True)
         if text not in inputs:
             names = ", ".join(dict.fromkeys(v.name for v in inputs.values()))
-            raise InputError(f"{excerpt(text)} is not an input; the inputs are {names}")
+            raise InputError(f"{excerpt(text)} is not an input; the inputs are {shortened(names, 200)}")
         return inputs[text]
 
     def spell(self, term: Term) -> str:

@@ -134,6 +134,7 @@ class LawSearch:
             if law := fit(Sum([Product(free(np.median(sample.y)))]), sample):
                 self.pool.add(law)
         sample.scale, sample.kept = sample.scales[0], None
+        self._take([normal(start) for start in self.starts if not self.is_form])  # however short the time
         self.pool.offer_all(self.starts, keep=len(self.starts))
         if self.is_form or not sample.inputs:
             return

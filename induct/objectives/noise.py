@@ -108,15 +108,13 @@ class LossScale(Scale):
         if self._objective.loss is huber:
             errors = np.abs(self.y - predicted) * self._trust
             spread = float(np.median(errors)) + PRECISION * self.unit
-            for _ in range(12):  # towards the likeliest spread
+            for _ in range(20):  # Huber's own estimate, at which the size below is least
                 spread = (
-                    math.sqrt(np.mean(errors * np.minimum(errors, HUBER_BEND * spread)))
-                    + PRECISION * self.unit
+                    math.sqrt(np.mean(np.minimum(errors, HUBER_BEND * spread) ** 2))
+                    + PRECISION * self.unit / 99
                 )
-            excess = float(np.mean(huber(errors, 0, spread))) / spread**2 - 1
-            return (spread / self.unit) ** 2 * math.exp(excess), lambda p, y: huber(
-                (p - y) * self._trust, 0, spread
-            )
+            size = (spread + float(np.mean(huber(errors, 0, spread))) / spread) / 2
+            return float(np.square(size / self.unit)), lambda p, y: huber((p - y) * self._trust, 0, spread)
         rows = self._trust**self._power
         mean = max(float(np.mean(rows * self._losses(predicted))), 0)
         variance = (self._typical / self.unit) ** 2 * np.float64(mean / self._far) ** (2 / self._power)

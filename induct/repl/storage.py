@@ -113,7 +113,11 @@ def _read_material(data: Any) -> Material:
         np.array(data["places"], np.int64),
         [_column(read_value(c["cells"])) for c in data["table"]],
     )
-    if any(column.shape != places.shape for column in columns) or data["mark"] not in (".", ",", None):
+    if (
+        (np.diff(places) <= 0).any()
+        or any(column.shape != places.shape for column in columns)
+        or data["mark"] not in (".", ",", None)
+    ):
         raise InputError("the columns of its table do not fit together")
     table = Table(
         [str(c["name"]) for c in data["table"]],

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from induct.errors import shortened
 from induct.report.record import Comparison, Record, Stop
 
 Line = tuple[str, str]  # a label and its text
@@ -50,5 +51,7 @@ def frontier_lines(result: Record, whole: bool = False, widest: int = 10**6) -> 
     for i, point in enumerate(points):
         mark, text = "*" if point.program == result.best else " ", result.simplify(point.program)
         name, value = result.measure(point)
-        shown = text if len(text) <= widest else text[: widest - 1] + "…"
-        yield "" if i else "Frontier", f"{mark} size {point.size:<3} {name} {value:<9.3g} {shown}"
+        yield (
+            "" if i else "Frontier",
+            f"{mark} size {point.size:<3} {name} {value:<9.3g} {shortened(text, widest)}",
+        )

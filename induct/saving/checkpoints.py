@@ -10,7 +10,7 @@ import numpy as np
 from induct.engine.budget import Progress
 from induct.errors import InputError
 from induct.language.grammar import Production, Space
-from induct.language.library import BUILT_IN
+from induct.language.library import is_built_in
 from induct.language.program import Program
 from induct.saving import documents
 
@@ -32,13 +32,7 @@ class Checkpoint:
         if not documents.is_saved(self._path):
             return [], 0
         operators = [a.operator for a in self._space.grammar.alternatives if isinstance(a, Production)]
-        own = list(
-            {
-                o.name: o
-                for o in operators
-                if o.name not in BUILT_IN or o.function is not BUILT_IN[o.name].function
-            }.values()
-        )
+        own = list({o.name: o for o in operators if not is_built_in(o)}.values())
         with documents.opened(self._path, own) as (kind, content, reader):
             if kind != "checkpoint" or content["task"] != self._task:
                 raise InputError("it is not a checkpoint of a search on these data; name another file")

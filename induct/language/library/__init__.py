@@ -17,7 +17,7 @@ from induct.language.library import (
     texts,
 )
 from induct.language.operators import Operator
-from induct.language.types import Type
+from induct.language.types import ANY, Type
 
 BUILT_IN: dict[str, Operator] = {
     operator.name: operator
@@ -26,13 +26,19 @@ BUILT_IN: dict[str, Operator] = {
 }
 
 
+def is_built_in(operator: Operator) -> bool:
+    return operator.name in BUILT_IN and BUILT_IN[operator.name].function is operator.function
+
+
 def _variant(name: str, takes: tuple[Type, ...], gives: Type, cost: int) -> Operator:
-    return replace(BUILT_IN[name], takes=takes, gives=gives, cost=cost)
+    operator = BUILT_IN[name]
+    typed = operator.on(takes[operator.takes.index(ANY)]) if ANY in operator.takes else operator
+    return replace(typed, takes=takes, gives=gives, cost=cost)
 
 
 def _pickled(operator: Operator) -> tuple[Any, ...]:
     """A built-in operator is full of lambdas, so it goes to another process by its name."""
-    if operator.name in BUILT_IN and BUILT_IN[operator.name].function is operator.function:
+    if is_built_in(operator):
         return _variant, (operator.name, operator.takes, operator.gives, operator.cost)
     return Operator, tuple(getattr(operator, field.name) for field in fields(operator))
 

@@ -16,7 +16,7 @@ SCORES = Type("scores")  # (class, score) pairs
 def _highest(scores: Any) -> Any:
     labels, values = zip(*scores, strict=True)
     table = np.array(np.broadcast_arrays(*values))
-    return np.where(np.isfinite(table).all(axis=0), np.stack(labels)[table.argmax(axis=0)], np.nan)
+    return np.where(np.isfinite(table).all(axis=0), np.stack(labels)[table.argmax(axis=0), ...], np.nan)
 
 
 def _pair(label: Any, score: Any) -> Any:

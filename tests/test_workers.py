@@ -1,0 +1,140 @@
+"""Threads and clusters give what one thread gives."""
+
+import os
+import random
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster, get_task_stream
+from reference import RING
+from threadpoolctl import threadpool_info
+
+import induct
+from induct.engine import crew, descent
+from induct.engine.budget import Budget
+from induct.engine.table import RowTable
+
+CHANCE = random.Random(0)
+ROWS = [tuple(CHANCE.randint(-9, 30) for _ in "xyz") for _ in range(8)]
+PLANTED = [((x, y, z), (x * y - z) * (z + x + 2) - y * (z - x * x)) for x, y, z in ROWS]
+NOISE = [(row, CHANCE.randint(-500, 500)) for row in ROWS]
+NAMES = [("ada lovelace", "LOVELACE, a"), ("alan turing", "TURING, a"), ("grace hopper", "HOPPER, g")]
+X = np.random.default_rng(0).uniform(1, 3, (40, 2))
+SEARCHES = {
+    "planted": lambda **options: induct.search(PLANTED, RING, seconds=200, **options),
+    "scan": lambda **options: induct.search(NOISE, RING, max_size=9, memory="4MB", seconds=20, **options),
+    "fractions": lambda **options: induct.search(NOISE, max_size=9, seconds=200, **options),
+    "texts": lambda **options: induct.search(NAMES, seconds=200, **options),
+    "law": lambda **options: induct.fit(
+        X, X[:, 0] * np.exp(X[:, 1]) + np.sin(99 * X[:, 0]) / 9, seconds=200, hasty=True, **options
+    ),
+    "classes": lambda **options: induct.classify(
+        X, (X.sum(axis=1) // 1.5).astype(int), seconds=200, **options
+    ),
+}
+
+
+def outcome(result):
+    return list(map(str, result.programs)), result.verdict, result.stop.reason, result.stop.candidates
+
+
+def many_threads():
+    budget = Budget(600)
+    budget.threads = 4  # however few cores there are
+    return budget
+
+
+def test_threads_number_the_rows_of_a_table_as_one_does():
+    chance = np.random.default_rng(0)
+    alone, together = RowTable(3, Budget(600, 1)), RowTable(3, many_threads())
+    for _ in range(6):
+        blocks = [(chance.integers(0, 60, (3, 9000)), chance.random(9000) < 0.9) for _ in range(8)]
+        expected = [alone.add(*block).tolist() for block in blocks]
+        assert [
+            places.tolist() for places in together.add_all(blocks.__getitem__, [9000] * 8, True)
+        ] == expected
+    assert np.array_equal(alone.rows, together.rows)
+    assert np.array_equal(together.find(alone.rows.T), np.arange(alone.count))
+
+
+@pytest.mark.parametrize("kind", SEARCHES)
+def test_one_thread_and_many_give_the_same(kind, monkeypatch):
+    expected = outcome(SEARCHES[kind](threads=1))
+    monkeypatch.setattr("induct.engine.budget._cores", lambda: 4)
+    assert outcome(SEARCHES[kind]()) == expected
+
+
+def test_searches_at_once_leave_each_other_and_blas_alone():
+    kinds = ["law", "texts", "classes", "fractions"]
+    expected, before = [outcome(SEARCHES[kind]()) for kind in kinds], threadpool_info()
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda kind: outcome(SEARCHES[kind]()), kinds)) == expected
+    assert threadpool_info() == before
+
+
+def test_at_the_memory_cap_it_scans_without_storing():
+    result = induct.search(
+        [((x, y, z), x * y * z * x * y) for x, y, z in ROWS],
+        RING.replace("-> mul", "-> max"),
+        memory="1MB",
+        max_size=9,
+    )
+    assert result.stop.reason == "memory"
+    largest = [((x, y, z), max(x + x + y, z + z + 3)) for x, y, z in ROWS]
+    assert induct.search(largest, RING.replace("-> mul", "-> max"), memory="1MB").best(1, 20, 4) == 22
+
+
+@pytest.mark.xdist_group("cluster")
+class TestCluster:
+    @pytest.fixture(scope="class")
+    def client(self):
+        options = {
+            "n_workers": 2,
+            "threads_per_worker": 1,
+            "host": "127.0.0.1",
+            "dashboard_address": None,
+            "silence_logs": 50,
+        }
+        with LocalCluster(**options) as cluster, Client(cluster, set_as_default=False) as client:
+            yield client
+
+    @pytest.fixture(autouse=True)
+    def small_jobs_go_too(self, monkeypatch):
+        monkeypatch.setattr(crew, "_WORTH_A_CLUSTER", 2e6)
+
+    @pytest.mark.parametrize("kind", ["planted", "scan", "texts"])
+    def test_the_result_is_the_local_one(self, client, kind, monkeypatch):
+        if kind == "texts":
+            monkeypatch.setattr(crew, "_WORTH_A_CLUSTER", 2e5)
+        with get_task_stream(client) as stream:
+            found = SEARCHES[kind](client=client)
+        assert outcome(found) == outcome(SEARCHES[kind]())
+        assert any("unpacked" in task["key"] for task in stream.data)
+
+    def test_the_later_rounds_of_a_law(self, client):
+        start = SEARCHES["law"]()
+        start = replace(start, stop=replace(start.stop, position=5))
+        with get_task_stream(client) as stream:
+            found = SEARCHES["law"](client=client, start=start)
+        assert outcome(found) == outcome(SEARCHES["law"](start=start))
+        assert any("unpacked" in task["key"] for task in stream.data)
+
+    def test_the_command_line(self, client, run):
+        puzzle = "6*8=62, 7*1=15, 5*2=17, 3*10=43, 3*5=?"
+        assert run("solve", puzzle, "--scheduler", client.scheduler.address)[1].startswith("3*5 = 23")
+
+    def test_killing_a_worker_loses_nothing(self, client, monkeypatch):
+        expected, victims = outcome(SEARCHES["planted"]()), list(client.run(os.getpid).values())[:1]
+        hits = descent.Descent._hits
+
+        def killing(self, *arguments):
+            if victims and "_shipper" in vars(self.crew) and self.bank.size > 6:
+                os.kill(victims.pop(), signal.SIGKILL)
+            return hits(self, *arguments)
+
+        monkeypatch.setattr(descent.Descent, "_hits", killing)
+        assert outcome(SEARCHES["planted"](client=client)) == expected
+        assert not victims
