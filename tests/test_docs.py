@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from induct.cli.main import main
+from induct.repl.commands import respond
+from induct.repl.session import Session
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -36,10 +38,20 @@ def test_commands(command, shown, monkeypatch, capsys):
     assert doctest.OutputChecker().check_output(shown, capsys.readouterr().out, doctest.ELLIPSIS)
 
 
-@pytest.mark.parametrize(
-    ("script", "shown"),
-    [("star_puzzle", "x·y + x + y"), ("kepler", "a^(3/2)"), ("turtle_language", "turn(step(x, 2))")],
-)
-def test_scripts(script, shown, capsys):
-    runpy.run_path(str(ROOT / "examples" / f"{script}.py"), run_name="__main__")
-    assert shown in capsys.readouterr().out
+@pytest.mark.parametrize("script", sorted((ROOT / "examples").glob("*.py")), ids=lambda script: script.stem)
+def test_scripts(script, capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    page = (ROOT / "docs/examples.md").read_text("utf-8")
+    shown = page.partition(f"$ python examples/{script.name}\n")[2].partition("```")[0]
+    runpy.run_path(str(script), run_name="__main__")
+    assert doctest.OutputChecker().check_output(shown, capsys.readouterr().out, doctest.ELLIPSIS)
+    assert all(f"(pictures/{picture.name})" in page for picture in tmp_path.iterdir())
+
+
+def test_the_repl_transcript(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    session, page = Session({}), (ROOT / "docs/repl.md").read_text("utf-8")
+    steps = re.findall(r"^induct> (.*)\n((?:(?!```|induct> ).*\n)*)", page, re.M)
+    assert steps
+    for line, shown in steps:
+        assert doctest.OutputChecker().check_output(shown, respond(session, line) + "\n", doctest.ELLIPSIS)
