@@ -57,9 +57,9 @@ def report(seed=0):
         "a hard law": partial(induct.fit, *workloads.law(seed, 300, noise=0.02, solvable=False), seconds=300),
     }
     print(
-        "\n| Work | One thread | Two workers | Same result | Tasks | Each takes | Gets | All sent | Returns |"
+        "\n| Work | One thread | Two workers | Same result | Local | Tasks | Each takes | Gets | All sent | Returns |"
     )
-    print("|---|---|---|---|---|---|---|---|---|")
+    print("|---" * 10 + "|")
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as workers,
         Client(workers) as client,
@@ -68,14 +68,16 @@ def report(seed=0):
             sent.clear()
             alone, expected = timed(search, threads=1)
             with get_task_stream(client) as stream:
+                before = time.process_time()
                 spread, found = timed(search, threads=1, client=client)
+                local = time.process_time() - before  # with the scheduler's
             tasks = [task for task in stream.data if "unpacked" in task["key"]]
             each = np.median(
                 [task["startstops"][-1]["stop"] - task["startstops"][-1]["start"] for task in tasks]
             )
             print(
                 f"| {label} | {alone:.1f} s | {alone / spread:.2f}x | {'yes' if found == expected else 'NO'} |",
-                f"{len(tasks)} |",
+                f"{local:.1f} s | {len(tasks)} |",
                 f"{each:.2f} s | {np.median(sent) / 1e3:.2g} kB | {sum(sent) / 1e6:.2g} MB |",
                 f"{np.mean([task['nbytes'] for task in tasks]) / 1e3:.2g} kB |",
                 flush=True,

@@ -163,3 +163,17 @@ def test_the_estimator_pickles_and_keeps_its_labels():
         pickle.dumps(InductClassifier().fit(table[["price", "power"]], (table.family == "yes") * 7.0))
     )
     assert model.predict(pd.DataFrame({"price": [28, 55], "power": [150, 150]})).tolist() == [7, 0]
+
+
+def test_a_class_named_average_is_no_row_of_totals():
+    result = induct.classify({"mark": [1, 5, 2, 6, 1, 5], "grade": ["poor", "average"] * 3})
+    assert (result.classified.rows, result.notes) == (6, [])
+
+
+def test_truth_values_in_a_file_are_inputs_when_predicting_too(run, tmp_path):
+    (tmp_path / "t.csv").write_text("wet,go\n" + "TRUE,no\nfalse,yes\n" * 9)
+    run("classify", tmp_path / "t.csv", "--save", tmp_path / "r.json")
+    assert run("predict", tmp_path / "r.json", tmp_path / "t.csv")[1].splitlines()[1:3] == [
+        "TRUE,no,no",
+        "false,yes,yes",
+    ]

@@ -163,3 +163,12 @@ def test_a_rule_that_fails_on_many_lists_like_the_examples_is_not_exact():
     ]
     result = induct.search([(xs, xs[: xs.index(0)]) for xs in lists])
     assert (result.best([4, 2, 0, 1]), result.verdict) == ([4, 2], "tentative")
+
+
+def test_a_long_rule_is_not_exact_until_its_rivals_have_been_sought():
+    pairs = [((6, 8), 62), ((7, 1), 15), ((5, 2), 17), ((3, 10), 43)]
+    settled = induct.search(pairs)
+    assert (settled.verdict, induct.search(pairs, start=settled, seconds=1e-6).verdict) == (
+        "exact",
+        "tentative",
+    )

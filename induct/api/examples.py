@@ -67,18 +67,16 @@ def _continued(given: list[Value], grammar: GrammarLike | None, run: Run) -> Res
     sequence = SequenceSearch(
         terms if None in terms else [*terms, None], language, run.budget, run.objective.occam
     )
-    start = run.start(sequence.space, terms)
-    return sequence_result(sequence, sequence.run(Standing(start.terms) if run.budget.is_hasty else start))
+    start = run.start(sequence.space, [terms], follows_on=not run.budget.is_hasty)
+    return sequence_result(sequence, sequence.run(start))
 
 
 def _solved(problem: Problem, grammar: GrammarLike | None, run: Run) -> Result:
     problem, space = space_for(problem, grammar)
     budget, objective = run.budget, run.objective
     refuse_unsuited(objective, problem.output == NUMBER)
-    start = run.start(space, [example[:2] for example in problem.examples])
     follows_on = _follows_on(problem, space, run.earlier)
-    if run.earlier and not follows_on:
-        start = Standing(start.terms)
+    start = run.start(space, [[example[:2] for example in problem.examples]], follows_on)
     is_settled = bool(follows_on and run.earlier and _is_settled(problem, run.earlier))
 
     seconds, exact = budget.seconds, ExactSearch(problem, space, budget, occam=objective.occam)

@@ -37,9 +37,13 @@ class Run:
         self._path = checkpoint
         self._checkpoint: Checkpoint | None = None
 
-    def start(self, space: Space, *task: Any) -> Standing:
-        """From the earlier result and the checkpoint, as far as this space has their programs."""
-        programs, position = (self.earlier.programs, self.earlier.stop.position) if self.earlier else ([], 0)
+    def start(self, space: Space, task: Sequence[object] = (), follows_on: bool = False) -> Standing:
+        """The programs of the earlier result and of the checkpoint, as far as this space has them.
+
+        With `follows_on`, what the earlier search got through need not be done again.
+        """
+        programs = self.earlier.programs if self.earlier else []
+        position = self.earlier.stop.position if self.earlier and follows_on else 0
         if self._path is not None:
             programs, position = self._resumed(space, task, programs, position)
         terms = [term for program in programs if (term := space.admit(program.term, space.start))]
@@ -60,7 +64,8 @@ class Run:
         def progress(now: Progress) -> None:
             # Until the search has taken up what the file holds, the file is further along.
             if now.leaders or not kept:
-                checkpoint.note(replace(now, position=max(now.position, reached)))
+                leaders = (*now.leaders, *(program for program in kept[:1] if str(program) != now.best))
+                checkpoint.note(replace(now, leaders=leaders, position=max(now.position, reached)))
             if listener:
                 listener(now)
 

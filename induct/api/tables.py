@@ -61,7 +61,9 @@ def fit(
         data, language, run.budget, None if units is None else read_dimensions(units, data), run.objective
     )
     names = {read(name): i for read in (tables.stem, str) for i, name in enumerate(data.names)}
-    start = run.start(language.space, *data.columns, data.y)
+    earlier = run.earlier and run.earlier.measured and run.earlier.measured.data
+    is_same = bool(earlier and earlier.names == data.names and np.array_equal(earlier.y, data.y))
+    start = run.start(language.space, (*data.columns, data.y), follows_on=is_same)
     with one_blas_thread(), np.errstate(all="ignore"):
         return run.finish(law_result(study, study.run(names, guess, form, start)))
 
@@ -107,6 +109,6 @@ def _classified(
     inputs = [Variable(name, i, type_) for i, (name, type_) in enumerate(zip(data.names, types, strict=True))]
     space = catalog.grammar(grammar or "classes").space(inputs, LABEL)
     search = ClassSearch(data, space, objective, run.budget)
-    start = run.start(space, *data.columns, data.y, data.labels)
+    start = run.start(space, (*data.columns, data.y, data.labels))
     with one_blas_thread():
         return run.finish(class_result(data, search, search.run(start)))

@@ -79,6 +79,8 @@ class Budget:
     ) -> None:
         if client is not None and not hasattr(client, "nthreads"):
             raise InputError(f"client must be a dask.distributed.Client, not {excerpt(client)}")
+        if client is not None and not client.nthreads():
+            raise InputError("the cluster has no worker; start some with `dask worker ADDRESS`")
         if not isinstance(cast(object, seconds), Real) or not seconds > 0:
             raise InputError(f"seconds must be a positive number, not {excerpt(seconds)}")
         for name, value, least in (("threads", threads, 1), ("max_size", max_size, 1), ("seed", seed, 0)):
@@ -143,13 +145,13 @@ class Budget:
                 if self.has_threads and on_threads(unit):
                     running.append(self._pool.submit(work, unit))
                     if len(running) > 2 * self.threads:
-                        yield self.outcome(running.popleft())
+                        yield self._next(running)
                     continue
                 while running:
-                    yield self.outcome(running.popleft())
+                    yield self._next(running)
                 yield work(unit)
             while running:
-                yield self.outcome(running.popleft())
+                yield self._next(running)
         finally:
             if running:
                 self._is_cancelled = True
@@ -175,13 +177,10 @@ class Budget:
                 helper.result()
         return [outcomes[number] for number in range(len(units))]
 
-    def outcome(self, future: Any) -> Any:
-        """Waits for a thread's future or a cluster's, with an ear on the limits."""
-        while True:
-            try:
-                return future.result(0.05)
-            except TimeoutError:
-                self.check()
+    def _next(self, running: deque[Future[Outcome]]) -> Outcome:
+        while not wait([running[0]], 0.05).done:
+            self.check()
+        return running.popleft().result()
 
     @cached_property
     def _pool(self) -> ThreadPoolExecutor:

@@ -4,12 +4,14 @@ import ctypes
 import os
 import pickle
 import platform
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
-from induct.engine.budget import Budget
+from induct.engine.budget import Budget, Stopped
 from induct.errors import InputError, needs_extra
 
 _IN_FLIGHT = 3  # for each of the cluster's threads
@@ -28,31 +30,42 @@ def connect(address: str) -> Any:
 
 def shipped(budget: Budget, value: object) -> Any:
     """A future that stands for the value in any unit, and that each worker fetches once."""
-    return budget.client.submit(pickle.loads, _packed(value), pure=False)
+    with _while_it_lasts():
+        return budget.client.submit(pickle.loads, _packed(value), pure=False)
 
 
 def in_order(budget: Budget, work: Callable[..., Any], jobs: Iterable[object], *shared: Any) -> Iterator[Any]:
     """`work(*shared, job)` for each job."""
-    from distributed import KilledWorker
-
-    threads = sum(budget.client.nthreads().values())
-    if not threads:
-        raise InputError("the cluster has no worker; start some with `dask worker ADDRESS`")
     running: deque[Any] = deque()
-    try:
+    with _while_it_lasts():
+        threads = max(1, sum(budget.client.nthreads().values()))  # a worker that died may be on its way back
         for job in jobs:
             budget.check()
             running.append(budget.client.submit(_unpacked, work, _packed(job), *shared, pure=False))
             if len(running) > _IN_FLIGHT * threads:
-                yield budget.outcome(running.popleft())
+                yield _outcome(running.popleft(), budget)
         while running:
-            yield budget.outcome(running.popleft())
-    except KilledWorker:
-        raise InputError(
-            "the workers keep dying; each needs about as much memory as the `memory` option"
-        ) from None
-    finally:
-        running.clear()  # Dask cancels what nothing refers to
+            yield _outcome(running.popleft(), budget)
+
+
+def _outcome(future: Any, budget: Budget) -> Any:
+    # A timeout on `result` would also break off the transfer.
+    while not future.done():
+        budget.check()
+        time.sleep(0.002)
+    return future.result()
+
+
+@contextmanager
+def _while_it_lasts() -> Iterator[None]:
+    """Where the scheduler goes, or every worker dies of one task, the search ends with its best so far."""
+    from distributed import KilledWorker
+    from distributed.client import ClosedClientError
+
+    try:
+        yield
+    except (KilledWorker, ClosedClientError, CancelledError, OSError):
+        raise Stopped("interrupted") from None
 
 
 def _packed(value: object) -> bytes:
@@ -69,7 +82,7 @@ def _unpacked(work: Callable[..., Any], job: bytes, *shared: Any) -> Any:
 
 @contextmanager
 def _memory_kept() -> Iterator[None]:
-    """Dask has glibc hand back every freed array at once, and the page faults make a unit four times slower."""
+    """Dask has glibc hand back every freed array at once, and the page faults make a unit three times slower."""
     usual = os.environ.get("MALLOC_TRIM_THRESHOLD_", "")
     if not usual.isdecimal() or platform.libc_ver()[0] != "glibc":
         yield

@@ -49,6 +49,15 @@ class Outcome:
     reason: Reason
     complete_size: int  # every program up to this size was tried
 
+    @property
+    def is_convincing(self) -> bool:
+        """Where the search for rivals was cut short, only more examples than nodes can make up for it."""
+        best, is_cut_short = self.ranking.best, self.reason in ("time", "interrupted")
+        is_unconfirmed = (
+            best is not None and is_cut_short and best.term.size > len(self.ranking.problem.examples)
+        )
+        return self.ranking.is_convincing() and not is_unconfirmed
+
     def pass_on_stop(self) -> None:
         """After a search that serves another, which must then stop too."""
         if self.reason in ("time", "interrupted"):

@@ -56,9 +56,10 @@ class Ranking:
     def missed_by(self, term: Term) -> Integers:
         examples = self.problem.examples
         if len(examples) > _CHECKED_PLAINLY:
-            keeps_huge, self.columns.keeps_huge = self.columns.keeps_huge, True
-            missed = np.flatnonzero(self.columns.evaluate(term, self.inputs) != self.target)
-            self.columns.keeps_huge = keeps_huge
+            columns = self.columns.fork()
+            columns.keeps_huge = True
+            missed = np.flatnonzero(columns.evaluate(term, self.inputs) != self.target)
+            self.columns.join(columns)
             if len(missed):
                 return missed
         self.columns.work += 1500 * term.size * min(len(examples), _CHECKED_PLAINLY)

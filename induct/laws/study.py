@@ -42,7 +42,7 @@ class Findings:
     gain: float  # in bits, over the constant
     frontier: list[Node]
     reason: Reason
-    rounds: int
+    rounds: int  # that were finished
     notes: list[str]
 
     @property
@@ -120,8 +120,9 @@ class Study:
             )
             final = best = next(filter(None, usable), None) or _constant(everything)
             gain = _gain(final, _constant(everything), everything)
+        rounds = search.round + (reason == "solved")
         return Findings(
-            final, fitted_rows, best.formula, seen, unseen, gain, frontier, reason, search.round, self.notes
+            final, fitted_rows, best.formula, seen, unseen, gain, frontier, reason, rounds, self.notes
         )
 
     def bits_of(self, term: Term) -> float:

@@ -72,6 +72,8 @@ def read_cell(cell: Any, mark: Mark) -> float | None:
         return math.nan
     if not isinstance(cell, str):
         return float(cell) if isinstance(cell, Number) and not isinstance(cell, complex) else None  # type: ignore[arg-type]
+    if cell.strip().lower() in ("true", "false"):
+        return float(cell.strip().lower() == "true")
     text = plain_number(cell, mark)
     return None if text is None else float(text[:-1]) / 100 if text.endswith("%") else float(text)
 

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from induct.errors import InputError, excerpt
 from induct.language.program import Program
 from induct.language.terms import Constant, subterms, variables
 from induct.language.types import NUMBER
 from induct.readers.classes import categories
-from induct.readers.tables import Table, distinct_names, find_column, numeric_columns
+from induct.readers.tables import Table, distinct_names, find_column, read_column
 
 
 def columns_for(program: Program, table: Table) -> list[np.ndarray]:
@@ -20,10 +19,7 @@ def columns_for(program: Program, table: Table) -> list[np.ndarray]:
             columns.append(np.zeros(rows))
         elif v.type == NUMBER:
             place = find_column(v.name, names)
-            numbers = numeric_columns(table.only(place), np.ones(rows, bool))
-            if not numbers and any(code >= 0 for code in categories(table, place)[1]):
-                raise InputError(f"the column {excerpt(names[place])} does not hold numbers")
-            columns.append(numbers.get(0, np.full(rows, np.nan)))
+            columns.append(read_column(table, place, table.columns[place].tolist(), table.places))
         else:
             labels, codes = categories(table, find_column(v.name, names))
             words = [part.value for part in subterms(program.term) if isinstance(part, Constant)]

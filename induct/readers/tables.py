@@ -175,7 +175,14 @@ def data_rows(table: Table, notes: list[str]) -> Mask:
         else:
             rows[~rows] = list(map(is_number, column[~rows].tolist()))
             last = np.flatnonzero(rows)[-3:]
-            totals[last] |= np.array([bool(_SUMMARY.fullmatch(str(cell))) for cell in column[last]], bool)
+            # Where it stands further up too, a word such as "average" is a category.
+            totals[
+                [
+                    i
+                    for i in last
+                    if _SUMMARY.fullmatch(str(column[i])) and column[i] not in map(str, column[:i])
+                ]
+            ] = True
     if totals.any():
         notes.append(
             f"Left out, as a summary of the others: {listed(table.place_word, table.places[totals])}."
@@ -193,11 +200,11 @@ def numeric_columns(table: Table, rows: Mask) -> dict[int, Floats]:
         elif column.dtype.kind not in "Mm":
             some = [cell for cell in column[:: len(column) // 500 + 1].tolist() if not is_missing(cell)]
             if sum(map(is_number, some)) > len(some) / 2:
-                numbers[i] = _read_column(table, i, column.tolist(), table.places[rows])
+                numbers[i] = read_column(table, i, column.tolist(), table.places[rows])
     return {i: column for i, column in numbers.items() if np.isfinite(column).any()}
 
 
-def _read_column(table: Table, index: int, cells: list[Any], places: Integers) -> Floats:
+def read_column(table: Table, index: int, cells: list[Any], places: Integers) -> Floats:
     with suppress(TypeError, ValueError):  # most columns hold nothing but plain numbers
         if table.mark != ",":
             return np.array(cells, float)

@@ -36,7 +36,7 @@ def exact_result(problem: Problem, space: Space, budget: Budget, outcome: Outcom
     best, weight = fits[0] if fits else (None, 0.0)
     return Result(
         best=program(best.term) if best else None,
-        verdict="none" if best is None else "exact" if ranking.is_convincing() else "tentative",
+        verdict="none" if best is None else "exact" if outcome.is_convincing else "tentative",
         stop=Stop(
             outcome.reason, outcome.complete_size, budget.candidates, budget.elapsed, outcome.complete_size
         ),

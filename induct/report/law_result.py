@@ -50,7 +50,7 @@ def law_result(study: Study, findings: Findings) -> Result:
     return Result(
         best=best,
         verdict="none" if not findings.is_law else "exact" if is_exact else "approximate",
-        stop=Stop(findings.reason, 0, budget.candidates, budget.elapsed, findings.rounds + 1),
+        stop=Stop(findings.reason, 0, budget.candidates, budget.elapsed, findings.rounds),
         evidence=findings.gain,
         frontier=falling(points, FrontierPoint(best, error)),
         notes=notes,
