@@ -17,17 +17,17 @@ from induct.engine.probes import MOST_TABULATED, varied_inputs
 from induct.engine.ranking import ENOUGH_WEIGHT, posterior
 from induct.engine.suggestions import space_for
 from induct.engine.table import warm_up
-from induct.errors import InputError
+from induct.errors import InputError, excerpt
 from induct.language import catalog
 from induct.language.catalog import GrammarLike
 from induct.language.columns import Columns
 from induct.language.operators import INVALID
 from induct.language.program import Program
 from induct.language.terms import Term, Variable
-from induct.language.types import BOOL, Floats, Integers, Value, frozen, thawed
+from induct.language.types import BOOL, FLAGS, LIST, Floats, Integers, Type, Value, frozen, thawed, type_of
 from induct.objectives.description import Prior, data_bits
 from induct.objectives.losses import read_objective
-from induct.problem import Example, Problem, Row, as_row, from_examples, from_pairs
+from induct.problem import Example, Problem, Row, as_row, from_pairs, refuse_contradictions
 
 _TAPER = 0.3  # bits by which each size, as a whole, is less likely than the one before
 _PROBES = 12
@@ -94,12 +94,9 @@ class VersionSpace:
     def add(self, given: Value, output: Value) -> None:
         """One more example. The programs that were enumerated are kept, and only tried on it."""
         place, old = f"example {len(self._problem.examples) + 1}", self._problem
-        row, output = self._row(given, place), frozen(output)
-        example = Example(row, bool(output) if old.output == BOOL and output in (0, 1) else output, place)
+        example = Example(self._row(given, place), _as(old.output, frozen(output), place), place)
         typed = sum(not v.implied for v in old.inputs)
-        from_examples(
-            [e._replace(inputs=e.inputs[:typed]) for e in (*old.examples, example)]
-        )  # refuses what is amiss
+        refuse_contradictions([e._replace(inputs=e.inputs[:typed]) for e in (*old.examples, example)])
         self._problem, space = space_for(
             replace(old, examples=(*old.examples, example), grammar=self._grammar), None
         )
@@ -165,7 +162,7 @@ class VersionSpace:
             raise InputError(
                 f"{place} has {len(row)} values, but the inputs are {', '.join(v.name for v in typed)}"
             )
-        row = tuple(bool(x) if v.type == BOOL and x in (0, 1) else x for v, x in zip(typed, row, strict=True))
+        row = tuple(_as(v.type, value, place) for v, value in zip(typed, row, strict=True))
         return row + self._problem.next_implied
 
     def _encoded(self, rows: Sequence[Row]) -> list[Integers]:
@@ -287,6 +284,15 @@ class VersionSpace:
             return False
         columns = [np.array([0, 0, 1, 1]), *[np.array([0, 1, 0, 1])] * (len(inputs) - 1)]
         return sum(map(len, Catalogue(self._space, Columns(), columns, Budget(threads=1)).levels())) == 16
+
+
+def _as(type_: Type, value: Value, place: str) -> Value:
+    if type_ == BOOL and value in (0, 1):
+        return bool(value)
+    is_word = type_.width and type(value) is int and 0 <= value < 2**type_.width
+    if not is_word and type_of(value) != (LIST if type_ == FLAGS else type_):
+        raise InputError(f"{place}: {excerpt(thawed(value))} is not a {type_}")
+    return value
 
 
 def _entropy(codes: Integers, weights: Floats) -> float:

@@ -177,3 +177,8 @@ def test_truth_values_in_a_file_are_inputs_when_predicting_too(run, tmp_path):
         "TRUE,no,no",
         "false,yes,yes",
     ]
+
+
+def test_a_class_for_each_row_is_no_rule():
+    points = np.random.default_rng(0).normal(size=(12, 2))
+    assert induct.classify(points, [f"id{i}" for i in range(12)]).verdict == "none"

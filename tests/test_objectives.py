@@ -142,3 +142,23 @@ def test_lasso_with_more_terms_than_rows():
     fit = induct.least_squares([-1, -0.5, 0, 0.5, 1], [-1, -0.125, 0, 0.125, 1], degree=9, lasso=1e-3)
     assert np.count_nonzero(fit.coefficients[1:]) <= 4
     assert fit.rmse < 0.01
+
+
+def test_a_loss_that_forgives_the_noise_does_not_make_a_law_exact():
+    y = 3.3 * X + np.random.default_rng(0).normal(0, 0.05, 150)
+    result = induct.fit(X, y, form="a*x1", loss=lambda predicted, actual: abs(predicted - actual) > 0.5)
+    assert result.verdict == "approximate"
+    assert result.measured.constants[0].error == pytest.approx(0.05 / np.linalg.norm(X), rel=0.6)
+
+
+@pytest.mark.parametrize(("scale", "loss"), [(1e160, "squared"), (1, lambda p, a: np.log(p / a) ** 2)])
+def test_losses_that_are_not_finite_everywhere(scale, loss):
+    assert induct.fit(X, scale * X**3, loss=loss, seconds=2).best(10.0) == pytest.approx(1000 * scale)
+
+
+def test_a_reward_on_truth_values():
+    table = {"p": [False, False, True, True], "q": [False, True, False, True]}
+    result = induct.maximise(
+        lambda f: sum(f(p, q) == (p != q) for p, q in zip(*table.values(), strict=True)), table
+    )
+    assert (str(result.best), result.reward) == ("p ^ q", 4)

@@ -50,6 +50,7 @@ def test_a_result_and_its_program_come_back_whole(kind, tmp_path):
         result.best.python(),
     )
     assert loaded.plot().axes
+    assert kind == "sygus" or str(pickle.loads(pickle.dumps(result))) == str(result)
     induct.save(loaded, tmp_path / "again.json")
     assert (tmp_path / "again.json").read_text() == (tmp_path / "r.json").read_text()
 

@@ -77,7 +77,7 @@ def test_sure_answers_are_mostly_right():
 
 def test_bad_examples_are_refused_and_change_nothing():
     space = induct.VersionSpace([((2, 2), 4)], RING)
-    for given, output in ((2, 2), 5), (1, 1), (("a", 1), 2):
+    for given, output in ((2, 2), 5), (1, 1), (("a", 1), 2), ((1, 1), "a"):
         with pytest.raises(induct.InputError):
             space.add(given, output)
     assert space.predict(2, 2).options[0][0] == 4

@@ -80,7 +80,7 @@ def _catalogue(
         language = catalog.grammar(grammar or "arithmetic")
         space = language.space([Variable("", 0, implied=True)], language.types[language.starts[0]])
         return Catalogue(space, Columns(), [np.zeros(1, np.int64)], run.budget, 1)
-    exact = [Example(as_row(row, "inputs"), 0, "inputs") for row in rows]
+    exact = [Example(row, row[0], "inputs") for row in (as_row(row, "inputs") for row in rows)]
     problem = from_examples(exact, names=list(inputs))
     in_floats = all(v.type == NUMBER for v in problem.inputs) and any(
         isinstance(v, float) for row in rows for v in row

@@ -98,11 +98,12 @@ class Boxes:
 
     def _halves(self) -> list[Box]:
         """Where classes alternate like a chessboard, no first threshold gains anything."""
-        few = self._plain[:8]
-        middles = np.median(self.features.values[few], axis=1).tolist()
-        return [
-            (Side(int(i), 1, m, m, self.features.bits[i] + 4),) for i, m in zip(few, middles, strict=True)
-        ]
+        halves: list[Box] = []
+        for i in self._plain[:8].tolist():
+            if len(values := np.unique(self.features.values[i])) > 1:
+                inner, outer = values[len(values) // 2 - 1 :][:2].tolist()
+                halves.append((Side(i, 1, inner, outer, self.features.bits[i] + 4),))
+        return halves
 
     def _snug_box(self) -> Box:
         """The smallest box of plain inputs around the positives, if no other row is in it."""

@@ -30,6 +30,7 @@ _FEW_FEATURES = 4
 class Model(NamedTuple):
     bits: float  # its own and those of its errors
     term: Term
+    favour: float = 0.0  # the bits that it is let off for being flawless, when it is chosen
 
 
 class Test(NamedTuple):
@@ -37,6 +38,7 @@ class Test(NamedTuple):
 
     bits: float
     term: Term | None  # None where the class is never predicted
+    favour: float = 0.0
 
 
 class ClassSearch:
@@ -57,7 +59,7 @@ class ClassSearch:
 
     @property
     def best(self) -> Model:
-        return min(self.models, key=lambda model: model.bits, default=self.constant)
+        return min(self.models, key=_favoured, default=self.constant)
 
     def run(self, start: Standing = Standing()) -> Reason:
         self.budget.follow(self.space, lambda: Standing((self.best.term,)), in_floats=True)
@@ -91,9 +93,9 @@ class ClassSearch:
         if loss is not cross_entropy:
             self._lists(features, loss is not zero_one and bool(has("add") and has("mul")))
 
-    def _offer(self, bits: float, term: Term) -> None:
+    def _offer(self, bits: float, term: Term, favour: float = 0.0) -> None:
         if (admitted := self.space.admit(term, self.space.start)) and admitted.size <= self.budget.max_size:
-            self.models.append(Model(bits, admitted))
+            self.models.append(Model(bits, admitted, favour))
 
     def _offer_by_errors(self, term: Term) -> None:
         """For a program whose derivation is not known. It stands until the search has found as good a one."""
@@ -126,13 +128,13 @@ class ClassSearch:
             left = ranked[1:] + [k for k in left if k not in found]
         # For the frontier and for a limit on size: the best list whose every test is within each size.
         for size in sorted({test.term.size for _, tests in steps for test in tests if test.term}):
-            term, bits = label_term(self.data.labels[left[0]]), 0.0
+            term, bits, favour = label_term(self.data.labels[left[0]]), 0.0, 0.0
             for k, tests in reversed(steps):
-                test = min((t for t in tests if not t.term or t.term.size <= size), key=lambda t: t.bits)
-                bits += test.bits
+                test = min((t for t in tests if not t.term or t.term.size <= size), key=_favoured)
+                bits, favour = bits + test.bits, favour + test.favour
                 if test.term:
                     term = operation("class_if", test.term, label_term(self.data.labels[k]), term)
-            self._offer(bits, term)
+            self._offer(bits, term, favour)
 
     def _tests(self, features: Features, rows: Mask, with_sums: bool, k: int) -> tuple[list[Test], int]:
         """Good tests of several sizes, and how many were tried."""
@@ -141,8 +143,8 @@ class ClassSearch:
         tests = []
         for rule in boxes.rules() if self.space.operator("or") else boxes.rules(1):
             term = joined("or", [box_term(box, features) for box in rule.boxes]) if rule.boxes else None
-            bonus = _FLAWLESS_BITS * min(1, occam) * (rule.is_flawless and len(features) <= _FEW_FEATURES)
-            tests.append(Test(rule.bits - bonus, term))
+            favour = _FLAWLESS_BITS * min(1, occam) * (rule.is_flawless and len(features) <= _FEW_FEATURES)
+            tests.append(Test(rule.bits, term, favour))
         if not with_sums:
             return tests, boxes.candidates
         softmax = Softmax(features, positive.astype(np.int64), weights, occam, self.budget)
@@ -169,6 +171,10 @@ class ClassSearch:
             return operation("argmax", joined("more_scores", pairs))
 
         return _rounded(written, self.data.columns, np.array(labels, object)[scores.chances.argmax(axis=1)])
+
+
+def _favoured(candidate: Model | Test) -> float:
+    return candidate.bits - candidate.favour
 
 
 def _rounded(written: Callable[[int], Term], columns: Sequence[np.ndarray], wanted: np.ndarray) -> Term:

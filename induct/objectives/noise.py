@@ -85,12 +85,10 @@ class LossScale(Scale):
     def __init__(self, y: Floats, trust: Floats | None, objective: Objective) -> None:
         super().__init__(y, math.inf, trust, objective.occam)
         self._objective, self._trust = objective, self.weights * self.unit
-        self._least = objective.losses(y, y)
-        self._typical = float(np.std(y)) or self.unit
-        near, self._far = (
-            float(np.mean([self._losses(y + side * self._typical) for side in (-share, share)]))
-            for share in (0.01, 1)
-        )
+        self._divisor = 1.0 if objective.is_users else self.unit  # so that no square overflows
+        self._least = objective.losses(y / self._divisor, y / self._divisor)
+        self._typical = (float(np.std(y / self.unit)) or 1.0) * self.unit
+        near, self._far = (self._loss_at(share * self._typical) for share in (0.01, 1))
         if not 0 < self._far < math.inf:
             raise InputError(
                 "the loss must be finite, and larger for a wrong prediction than for the right one"
@@ -99,7 +97,12 @@ class LossScale(Scale):
         self._power = min(max(math.log(self._far / near, 100), 0.5), 8) if near > 0 else 2.0
 
     def _losses(self, predicted: Floats) -> Floats:
-        return self._objective.losses(predicted, self.y) - self._least
+        return self._objective.losses(predicted / self._divisor, self.y / self._divisor) - self._least
+
+    def _loss_at(self, error: float) -> float:
+        """The mean over both sides, as far as it is defined: a ratio's logarithm is not, below zero."""
+        losses = np.concatenate([self._losses(self.y + side) for side in (-error, error)])
+        return float(np.ma.masked_invalid(losses).mean() or 0)
 
     def _variance(self, predicted: Floats) -> tuple[float, LossFunction]:
         """The squared size of errors that would give this loss, and the loss of each row that it comes from."""
@@ -118,7 +121,9 @@ class LossScale(Scale):
         rows = self._trust**self._power
         mean = max(float(np.mean(rows * self._losses(predicted))), 0)
         variance = (self._typical / self.unit) ** 2 * np.float64(mean / self._far) ** (2 / self._power)
-        return float(variance), lambda p, _: rows * self._losses(p)
+        # A loss that forgives small errors does not make them vanish.
+        forgiven = np.median(self.errors(predicted) ** 2) / 50
+        return float(np.maximum(variance, forgiven)), lambda p, _: rows * self._losses(p)
 
     def linearised(self, predicted: Floats, kept: Floats | None) -> tuple[float, Floats, Floats]:
         """Reweighted least squares: each row gets the square that has the slope of its loss."""
@@ -138,12 +143,10 @@ class LossScale(Scale):
         variance, loss = self._variance(predicted)
         step = max(0.7 * float(np.median(np.abs(self.y - predicted))), PRECISION * self.unit)
         below, here, above = (loss(predicted + side * step, self.y) for side in (-1, 0, 1))
-        pull, curvature = (
-            np.mean(((above - below) / 2 / step) ** 2),
-            np.mean(above + below - 2 * here) / step**2,
-        )
-        ratio = variance * self.unit**2 * curvature**2 / pull if pull > 0 else 1.0
-        return self.weights * math.sqrt(min(max(ratio, 0.2), 1e4) if math.isfinite(ratio) else 1)
+        pull, curvature = np.mean((above - below) ** 2) / 4, np.mean(above + below - 2 * here)
+        ratio = variance * (self.unit / step) ** 2 * curvature**2 / pull
+        plain = variance / (np.mean(self.errors(predicted) ** 2) + self.floor)  # as for least squares
+        return self.weights * math.sqrt(min(ratio if ratio > plain / 4 else plain, 1e4) or 1)
 
     def misfit(self, predicted: Floats) -> "Misfit":
         variance = self._variance(predicted)[0] + self.floor

@@ -27,10 +27,10 @@ def class_result(data: Observations, search: ClassSearch, reason: Reason) -> Res
 
     chosen, gain = program(search.best.term), search.constant.bits - search.best.bits
     predicted = predicted_places(chosen, data)
-    is_flawless = (predicted == data.y).all() and len(data.labels) > 1
+    is_flawless = (predicted == data.y).all() and 1 < len(data.labels) <= max(2, len(data.y) / 2)
     verdict: Verdict = "approximate" if gain > _LEAST_GAIN else "none"
     if is_flawless:
-        verdict = "exact" if gain > ENOUGH_EVIDENCE + 2 * _LEAST_GAIN else "tentative"
+        verdict = "exact" if gain > ENOUGH_EVIDENCE + _LEAST_GAIN else "tentative"
     elif verdict == "none":
         chosen = program(search.constant.term)
         predicted = predicted_places(chosen, data)

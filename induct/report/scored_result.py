@@ -17,7 +17,11 @@ from induct.report.result import Result
 
 def reward_result(search: ScoredSearch, reason: Reason) -> Result:
     result = _result(search, reason)
-    return replace(result, reward=0.0 - search.leaders[0].error) if search.leaders else result
+    return (
+        replace(result, reward=0.0 - search.leaders[0].error)
+        if search.leaders
+        else replace(result, notes=["No program had a reward."])
+    )
 
 
 def loss_result(problem: Problem, losses: ExampleLosses, search: ScoredSearch, reason: Reason) -> Result:

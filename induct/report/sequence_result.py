@@ -1,11 +1,12 @@
 """Turns the rules found for a sequence into a Result."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from induct.engine.budget import Reason
 from induct.engine.ranking import ENOUGH_EVIDENCE, ENOUGH_WEIGHT, posterior
 from induct.language.program import Program
-from induct.language.types import NUMBER, write_number
+from induct.language.types import NUMBER, Value, write_number
 from induct.problem import Example, Problem
 from induct.report.exact_result import LEAST_WEIGHT, MOST_RIVALS, compare_with_line
 from induct.report.record import Alternative, FrontierPoint, Stop
@@ -47,9 +48,13 @@ def sequence_result(search: SequenceSearch, reason: Reason) -> Result:
         compare=partial(
             compare_with_line,
             Problem((INDEX,), NUMBER, known),
-            (lambda row: program(best).term_or_none(row[0])) if best else None,
+            partial(_term_at, program(best)) if best else None,
         ),
     )
+
+
+def _term_at(program: SequenceProgram, row: Sequence[Value]) -> Value:
+    return program.term_or_none(row[0])
 
 
 def _formula(program: Program) -> str:
