@@ -13,7 +13,6 @@ from induct.language.types import Floats, Integers
 from induct.objectives.losses import cross_entropy, softmax
 
 _SPREAD = 5.0  # of the prior on a weight, for a feature with a standard deviation of 1
-_BITS_PER_TERM = 1.0
 _MOST_TERMS = 150
 _PATIENCE = 3
 
@@ -99,7 +98,7 @@ class Softmax:
                 step /= 2
             weights, (bits, scores) = weights + step, trial
         digits = np.linalg.slogdet(curvature * _SPREAD**2)[1] / (2 * math.log(2))
-        naming = self.features.bits[features[features >= 0]] + _BITS_PER_TERM + math.log2(self.classes - 1)
+        naming = self.features.bits[features[features >= 0]] + math.log2(self.classes - 1)
         own = self.occam * float(digits + naming.sum())
         return Scores(
             bits + own,
