@@ -3,7 +3,7 @@
 import argparse
 import importlib
 
-PARTS = ("interfaces", "limits", "cores", "inner_loops")
+PARTS = ("interfaces", "repl", "limits", "cores", "inner_loops")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

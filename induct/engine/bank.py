@@ -129,7 +129,7 @@ class Shelf:
         with self._indexing:
             index = self._indexes.pop(columns.tobytes(), None) or Index(columns, self._budget)
             self._indexes[columns.tobytes()] = index
-            if len(self._indexes) > _MOST_INDEXES:
+            while len(self._indexes) > (2 if self.rows.nbytes > self._budget.memory / 20 else _MOST_INDEXES):
                 del self._indexes[next(iter(self._indexes))]
             if index.covered < len(self):
                 index.catch_up(self.rows)
@@ -153,8 +153,8 @@ class Shelf:
         return found[(rows[found[:, None], columns] == key).all(axis=1)]
 
     def bytes_with(self, more: int) -> int:
-        indexes = sum(i.keys.bytes_with(len(self) + more - i.covered) for i in self._indexes.values())
-        return self.table.bytes_with(more) + indexes + 12 * len(self)
+        """With room for two indexes, whether or not they exist here, since workers may hold them."""
+        return self.table.bytes_with(more) + (len(self) + more) * (12 * self.rows.shape[1] + 80)
 
 
 class Bank:
