@@ -7,7 +7,6 @@ import numpy as np
 import workloads
 from distributed import Client, LocalCluster, get_task_stream
 from enumeration import GRAMMAR
-from sklearn.datasets import load_digits
 
 import induct
 from induct.engine import cluster
@@ -20,10 +19,6 @@ def fixed_work(seed):
     yield (
         "`bits` to size 12",
         partial(induct.search, workloads.words(seed, 10, False), "bits", max_size=12, seconds=30),
-    )
-    yield (
-        "rules for digits",
-        partial(induct.classify, *load_digits(return_X_y=True), loss="zero_one", seconds=100),
     )
     yield "a noisy law", partial(induct.fit, *workloads.law(seed, 1000, noise=0.1), seconds=100)
 
@@ -79,7 +74,7 @@ def report(seed=0):
                 f"| {label} | {alone:.1f} s | {alone / spread:.2f}x | {'yes' if found == expected else 'NO'} |",
                 f"{local:.1f} s | {len(tasks)} |",
                 f"{each:.2f} s | {np.median(sent) / 1e3:.2g} kB | {sum(sent) / 1e6:.2g} MB |",
-                f"{np.mean([task['nbytes'] for task in tasks]) / 1e3:.2g} kB |",
+                f"{np.mean([task['nbytes'] for task in tasks]) / 1e3:.0f} kB |",
                 flush=True,
             )
 

@@ -50,6 +50,7 @@ class Run:
         return Standing(tuple(dict.fromkeys(terms)), position if len(terms) == len(programs) else 0)
 
     def finish(self, result: Result) -> Result:
+        self.budget.release()
         if self._checkpoint and result.programs:
             self._checkpoint.write(result.programs[:10], result.stop.position)
         return result

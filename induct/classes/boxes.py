@@ -63,7 +63,6 @@ class Boxes:
         self._gains = weights * positive
         self._plain = np.flatnonzero(features.bits == features.bits.min())
         self._promise = np.empty(len(features))  # the bits of each one's best threshold
-        self.candidates = 0
 
     def rules(self, most_boxes: int = _MOST_BOXES) -> Iterator[Rule]:
         """The best that were met, with ever more thresholds."""
@@ -148,7 +147,7 @@ class Boxes:
         order = order[rows[order]].reshape(len(features), count)
         values = self.features.values[features[:, None], order]
         is_gap = values[:, 1:] > values[:, :-1]
-        self.candidates += 2 * int(is_gap.sum())
+        self.budget.candidates += 2 * int(is_gap.sum())
         # The best threshold always stands beside a change of class, or beside rows that tie.
         classes = self.positive[order]
         tied = np.pad(~is_gap, ((0, 0), (1, 1)))

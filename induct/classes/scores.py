@@ -42,7 +42,6 @@ class Softmax:
         self._squares = self._values**2
         self._means, self._spreads = means * sizes, spreads * sizes
         self._targets = np.eye(self.classes)[y]
-        self.candidates = 0
 
     def path(self) -> Iterator[Scores]:
         """Adds the term that helps most, and drops those that no longer pay, while that gains anything."""
@@ -125,7 +124,7 @@ class Softmax:
             gains[feature, k] = -np.inf
         if self.classes == 2:
             gains[:, 0] = -np.inf  # only the difference of two scores matters
-        self.candidates += gains.size
+        self.budget.candidates += gains.size
         # The test underrates a feature that parts the classes cleanly, so several are tried.
         count = 6 if len(now.parts) < 12 else 2
         costs = [(self.occam * share * self.features.bits[:, None] - gains).ravel() for share in (1, 3)]

@@ -89,7 +89,6 @@ class ClassSearch:
             softmax = Softmax(features, self.data.y, self.data.weights, self.objective.occam, self.budget)
             for scores in softmax.path():
                 self._offer(scores.bits, self._argmax(softmax, scores))
-            self.budget.candidates += softmax.candidates
         if loss is not cross_entropy:
             self._lists(features, loss is not zero_one and bool(has("add") and has("mul")))
 
@@ -113,18 +112,12 @@ class ClassSearch:
         while len(left) > 1:
             rows = np.isin(self.data.y, left)
             tried = left if len(left) <= 4 or not steps else left[:1]
-            found = dict(
-                zip(
-                    tried,
-                    self.budget.map(partial(self._tests, features.on(rows), rows, with_sums), tried),
-                    strict=True,
-                )
-            )
-            self.budget.candidates += sum(count for _, count in found.values())
+            remaining = features.on(rows)
+            found = {k: self._tests(remaining, rows, with_sums, k) for k in tried}
             total = float(self.data.weights[rows].sum())
             baselines = {k: label_bits(self.data.weights[self.data.y == k].sum(), total) for k in found}
-            ranked = sorted(found, key=lambda k: min(test.bits for test in found[k][0]) / baselines[k])
-            steps.append((ranked[0], found[ranked[0]][0]))
+            ranked = sorted(found, key=lambda k: min(test.bits for test in found[k]) / baselines[k])
+            steps.append((ranked[0], found[ranked[0]]))
             left = ranked[1:] + [k for k in left if k not in found]
         # For the frontier and for a limit on size: the best list whose every test is within each size.
         for size in sorted({test.term.size for _, tests in steps for test in tests if test.term}):
@@ -136,8 +129,8 @@ class ClassSearch:
                     term = operation("class_if", test.term, label_term(self.data.labels[k]), term)
             self._offer(bits, term, favour)
 
-    def _tests(self, features: Features, rows: Mask, with_sums: bool, k: int) -> tuple[list[Test], int]:
-        """Good tests of several sizes, and how many were tried."""
+    def _tests(self, features: Features, rows: Mask, with_sums: bool, k: int) -> list[Test]:
+        """Good tests of several sizes, for class k among these rows."""
         positive, weights, occam = self.data.y[rows] == k, self.data.weights[rows], self.objective.occam
         boxes = Boxes(features, positive, weights, occam, self.budget)
         tests = []
@@ -146,7 +139,7 @@ class ClassSearch:
             favour = _FLAWLESS_BITS * min(1, occam) * (rule.is_flawless and len(features) <= _FEW_FEATURES)
             tests.append(Test(rule.bits, term, favour))
         if not with_sums:
-            return tests, boxes.candidates
+            return tests
         softmax = Softmax(features, positive.astype(np.int64), weights, occam, self.budget)
         columns = [column[rows] for column in self.data.columns]
         for scores in softmax.path():
@@ -157,7 +150,7 @@ class ClassSearch:
                 errors = label_bits(weights[wanted != positive].sum(), weights.sum())
                 sharp = errors + scores.naming_bits + occam * (len(sums) - 1) * (2 + math.log2(len(wanted)))
                 tests.append(Test(min(scores.bits, float(sharp)), term))
-        return tests, boxes.candidates + softmax.candidates
+        return tests
 
     def _argmax(self, softmax: Softmax, scores: Scores) -> Term:
         sums, labels = softmax.sums(scores), self.data.labels

@@ -115,6 +115,10 @@ class Budget:
 
         self._leaders = leaders
 
+    def release(self) -> None:
+        """Lets go of the search, so that its tables and threads are freed at once, not at the next collection."""
+        self._leaders = lambda: ((), 0)
+
     def check(self) -> None:
         """Called between units of work."""
         now = time.perf_counter()
@@ -135,7 +139,7 @@ class Budget:
         self,
         work: Callable[[Unit], Outcome],
         units: Iterable[Unit],
-        on_threads: Callable[[Unit], bool] = lambda _: True,
+        on_threads: Callable[[Unit], bool],
     ) -> Iterator[Outcome]:
         """Does the units and yields their outcomes in order, with a check of the limits before each."""
         running: deque[Future[Outcome]] = deque()
