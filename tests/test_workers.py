@@ -87,20 +87,21 @@ def test_at_the_memory_cap_it_scans_without_storing():
     assert induct.search(largest, RING.replace("-> mul", "-> max"), memory="1MB").best(1, 20, 4) == 22
 
 
+@pytest.fixture(scope="module")
+def client():
+    options = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "silence_logs": 50,
+    }
+    with LocalCluster(**options) as cluster, Client(cluster, set_as_default=False) as client:
+        yield client
+
+
 @pytest.mark.xdist_group("cluster")
 class TestCluster:
-    @pytest.fixture(scope="class")
-    def client(self):
-        options = {
-            "n_workers": 2,
-            "threads_per_worker": 1,
-            "host": "127.0.0.1",
-            "dashboard_address": None,
-            "silence_logs": 50,
-        }
-        with LocalCluster(**options) as cluster, Client(cluster, set_as_default=False) as client:
-            yield client
-
     @pytest.fixture(autouse=True)
     def small_jobs_go_too(self, monkeypatch):
         monkeypatch.setattr(crew, "_WORTH_A_CLUSTER", 2e6)
