@@ -154,7 +154,7 @@ def test_options_for_numbers_are_refused(options, message):
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_scikit_learns_checks():
-    check_estimator(InductClassifier(threads=1, grammar="intervals"))
+    check_estimator(InductClassifier())
 
 
 def test_the_estimator_pickles_and_keeps_its_labels():

@@ -12,7 +12,6 @@ from induct.laws.formula import Apply, Input, Node, Number, Path, Product, Sum, 
 
 # Takes how the whole formula changes with a node, and adds what follows to the Jacobian.
 Backward = Callable[[Any, Floats], None]
-Step = Callable[[Floats], tuple[Any, Backward]]
 
 
 class Parameter(NamedTuple):
