@@ -50,7 +50,7 @@ def with_predictions(program: Program, path: Path, name: str) -> str:
     texts = (cell(v).replace(".", ",") if has_commas and isinstance(v, float) else cell(v) for v in values)
     names = rows[header] + [""] * (width - len(rows[header]))
     lines_out = [
-        [*names, cell(distinct_names([*names, name])[-1])],
+        [*names, cell(distinct_names([*filter(None, names), name])[-1])],
         *([*row, text] for row, text in zip(cells.tolist(), texts, strict=True)),
     ]
     return csv_text(lines_out, separator, "\n")
@@ -62,9 +62,7 @@ def _header(rows: list[list[str]], needed: list[Variable]) -> tuple[int, list[in
     for number, row in enumerate(rows[:50]):
         if filled := sum(bool(text.strip()) for text in row):
             try:
-                names = distinct_names(
-                    [" ".join(text.split()).lstrip("# ") or f"x{i + 1}" for i, text in enumerate(row)]
-                )
+                names = distinct_names([" ".join(text.split()).lstrip("# ") for text in row])
                 return number, [find_column(v.name, names) for v in needed]
             except InputError as error:
                 failure = max(failure, (filled, error), key=lambda pair: pair[0])

@@ -56,10 +56,7 @@ class Boxes:
             occam,
             budget,
         )
-        self._order = np.argsort(
-            features.values,
-            axis=1,
-        )
+        self._order = np.argsort(features.values, axis=1)
         self._gains = weights * positive
         self._plain = np.flatnonzero(features.bits == features.bits.min())
         self._promise = np.empty(len(features))  # the bits of each one's best threshold

@@ -131,7 +131,7 @@ def _predict(found: Result | Program, arguments: Namespace) -> None:
     best = found.best if isinstance(found, Result) else found
     if best is None:
         raise InputError(f"{arguments.saved} holds no program, since none was found")
-    fitted = isinstance(found, Result) and (found.measured or found.classified)
+    fitted = isinstance(found, Result) and found.fitted
     text = with_predictions(
         best, Path(arguments.table), f"predicted {fitted.target}" if fitted else "predicted"
     )

@@ -12,7 +12,7 @@ from induct.readers.tables import Table, distinct_names, find_column, read_colum
 def columns_for(program: Program, table: Table) -> list[np.ndarray]:
     """By name. Those that it does not use need not be there."""
     used, rows = variables(program.term), len(table.places)
-    names = distinct_names([name or f"x{i + 1}" for i, name in enumerate(table.names)])
+    names = distinct_names(table.names)
     columns = []
     for v in (v for v in program.space.inputs if not v.implied):
         if v not in used:

@@ -33,9 +33,6 @@ class Table:
         if len(self.names) > MOST_COLUMNS:
             raise InputError(f"a table may have at most {MOST_COLUMNS:,} columns")
 
-    def only(self, column: int) -> "Table":
-        return replace(self, names=[self.names[column]], columns=[self.columns[column]])
-
     def take(self, rows: Integers | Mask) -> "Table":
         return replace(self, columns=[column[rows] for column in self.columns], places=self.places[rows])
 
@@ -220,8 +217,9 @@ def read_column(table: Table, index: int, cells: list[Any], places: Integers) ->
 
 
 def distinct_names(names: Sequence[str]) -> tuple[str, ...]:
+    """A blank one is named by its place."""
     seen: dict[str, None] = {}
-    for name in names:
+    for name in (name or f"x{i + 1}" for i, name in enumerate(names)):
         seen[
             next(n for k in range(1, len(names) + 2) if (n := name if k == 1 else f"{name}_{k}") not in seen)
         ] = None

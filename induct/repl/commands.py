@@ -157,7 +157,7 @@ def _show(session: Session, _: str) -> str:
 def _rivals(session: Session, _: str) -> str:
     """rivals: other programs that fit, with their weights"""
     result = session.result
-    if result.measured or result.classified:
+    if result.fitted:
         return _frontier(session, "")
     if not (result.best and result.alternatives):
         return "There is no rival."

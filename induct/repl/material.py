@@ -141,10 +141,7 @@ class Rows:
         return replace(self, table=self.table.take(~np.isin(self.table.places, list(numbers))))
 
     def with_row(self, cells: dict[str, Value]) -> Self:
-        table, names = (
-            self.table,
-            distinct_names([name or f"x{i + 1}" for i, name in enumerate(self.table.names)]),
-        )
+        table, names = self.table, distinct_names(self.table.names)
         values = (cells.get(name, np.nan) for name in names)
         columns = [
             np.append(

@@ -48,7 +48,7 @@ class Session:
     def live_result(self) -> Result:
         """With the data that it was found from, which one that was loaded lacks."""
         result = self.result
-        fitted = result.measured or result.classified
+        fitted = result.fitted
         is_live = result.problem or (fitted and fitted.data) or isinstance(self.material, Terms)
         return result if is_live else self.search(result)
 
@@ -128,7 +128,7 @@ class Session:
 
     def _take_rows(self, rows: Rows, line: str) -> str:
         result, answers = self.result, []
-        fitted, new = result.measured or result.classified, rows
+        fitted, new = result.fitted, rows
         assert fitted
         for inputs, output, _ in read_records(line):
             value = self.predict(inputs)
@@ -148,7 +148,7 @@ class Session:
 
 def summary(result: Result) -> str:
     """One line, unless there is an answer to give or a failure to explain."""
-    if result.measured or result.classified:
+    if result.fitted:
         return str(result)
     if result.questions or result.best is None:
         return describe(result)

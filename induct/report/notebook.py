@@ -10,7 +10,7 @@ from induct.report.text import show
 
 
 def as_html(result: Record) -> str:
-    fitted = result.measured or result.classified
+    fitted = result.fitted
     name = f"{_text(fitted.target)} = " if fitted else ""
     facts = [
         (_text(q), _text(show(answer))) for q, answer in zip(result.questions, result.answers, strict=True)

@@ -51,7 +51,7 @@ def plot(result: Record, path: Target = None) -> Any:
     else:
         frontier = (figure := new_figure(1)).subplots()
     _frontier(frontier, result)
-    name = f"{fitted.target} = " if (fitted := measured or classified) else ""
+    name = f"{result.fitted.target} = " if result.fitted else ""
     figure.suptitle(
         textwrap.shorten(f"{name}{result.formula or 'No rule found'}", 200), parse_math=False, wrap=True
     )

@@ -197,6 +197,11 @@ class Record:
         return self.compare()
 
     @property
+    def fitted(self) -> Measured | Classified | None:
+        """How well it fits its table, if it was found from one."""
+        return self.measured or self.classified
+
+    @property
     def programs(self) -> list[Program]:
         """Every program that it names, the best first."""
         holders = [*self.alternatives, *filter(None, [self.nearest]), *reversed(self.frontier)]
