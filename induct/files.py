@@ -1,71 +1,154 @@
-"""Reads and writes text files."""
+"""Reads and writes files."""
 
 import codecs
+import importlib
 import itertools
+import lzma
 import os
 import shutil
 import sys
 import uuid
+import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
-from induct.errors import InputError
+from induct.errors import InputError, excerpt
 
 MOST_TEXT_BYTES = 64 * 2**20
+_COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+# A lone £ or µ tells a detector nothing, and most such files are Western European. In the trial of
+# docs/figures.md, a wrong guess led Windows-1252 by at most 0.004, and a right one by at least 0.007.
+_WESTERN_PRIOR = 0.005
 
 
-def _decode(data: bytes, name: str, most: int) -> str:
-    from ftfy import guess_bytes
+def suffix_of(path: Path) -> str:
+    """That of its format: .csv for t.CSV.gz."""
+    return (Path(path.stem) if path.suffix.lower() in _COMPRESSIONS else path).suffix.lower()
 
+
+def name_of(path: Path) -> str:
+    return "standard input" if str(path) == "-" else str(path)
+
+
+@contextmanager
+def opened_bytes(path: Path) -> Iterator[BinaryIO]:
+    """Decompressed. The path - is standard input."""
+    opener = importlib.import_module(_COMPRESSIONS.get(path.suffix.lower(), "io"))
+    try:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else opener.open(path, "rb") as file:
+            yield file
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def read_bytes(path: Path, most: int = MOST_TEXT_BYTES) -> bytes:
+    with opened_bytes(path) as file:
+        # One read of `most` bytes would reserve them all.
+        data = b"".join(itertools.islice(iter(partial(file.read, 2**20), b""), most // 2**20 + 1))
     if len(data) > most:
-        raise InputError(f"{name} is larger than {most // 2**20} MB")
+        raise InputError(f"{name_of(path)} is larger than {most // 2**20} MB")
+    return data
+
+
+def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """The text and its encoding. A byte-order mark stays, so that encoding the text gives the same bytes."""
     try:
-        text = guess_bytes(data)[0]
-    except UnicodeError:
-        text = "\0"
+        name = codecs.lookup(encoding or _detected(data)).name.removesuffix("-sig")
+        if name in ("utf-16", "utf-32"):
+            name += "-be" if data.lstrip(b"\0").startswith(codecs.BOM_UTF16_BE) else "-le"
+        text = data.decode(name)
+    except LookupError:
+        raise InputError(
+            f"there is no encoding {excerpt(encoding)}" if encoding else "it is not text"
+        ) from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"line {line} is not text in {name}; name its encoding with --encoding") from None
     if "\0" in text:
-        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252")
-    return text.removeprefix("\ufeff")
+        raise InputError("it is not text")
+    return text, name
 
 
-def read_text(path: Path, most: int = MOST_TEXT_BYTES) -> str:
+def _detected(data: bytes) -> str:
+    start = 0
     try:
-        with path.open("rb") as file:
-            return _decode(file.read(most + 1), str(path), most)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+        if b"\0" not in data:
+            data.decode()
+            return "utf-8"
+    except UnicodeDecodeError as error:
+        start = data.rfind(b"\n", 0, error.start) + 1
+    from chardet import EncodingEra, detect_all
+
+    guesses = detect_all(data[start:], True, encoding_era=EncodingEra.MODERN_WEB, prefer_superset=True)
+    best = max(guesses, key=lambda g: g["confidence"] + _WESTERN_PRIOR * (g["encoding"] == "Windows-1252"))
+    return best["encoding"] or "none"
 
 
-def read_standard_input(most: int = MOST_TEXT_BYTES) -> str:
-    return _decode(sys.stdin.buffer.read(most + 1), "standard input", most)
+def read_text(path: Path, most: int = MOST_TEXT_BYTES, encoding: str | None = None) -> str:
+    return _text(read_bytes(path, most), name_of(path), encoding)
+
+
+def _text(data: bytes, name: str, encoding: str | None = None) -> str:
+    try:
+        return decode(data, encoding)[0].removeprefix("\ufeff")
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def lines_of_standard_input() -> Iterator[str]:
+    """Each as soon as it comes, so that another program can hold a conversation."""
+    first = sys.stdin.buffer.readline(MOST_TEXT_BYTES)
+    if first[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        first += sys.stdin.buffer.read(MOST_TEXT_BYTES)
+    for line in itertools.chain([first], iter(lambda: sys.stdin.buffer.readline(MOST_TEXT_BYTES), b"")):
+        yield from _text(line, "standard input").splitlines()
 
 
 def unused_path(wanted: Path) -> Path:
     """fit.png, or else fit-2.png, and so on."""
-    numbered = (wanted.with_stem(f"{wanted.stem}-{n}") for n in itertools.count(2))
+    head, suffix = parted(wanted)
+    numbered = (wanted.with_name(f"{head}-{n}{suffix}") for n in itertools.count(2))
     return next(path for path in itertools.chain([wanted], numbered) if not os.path.lexists(path))
 
 
-def write_new(path: Path, text: str, encoding: str = "utf-8") -> None:
+def parted(path: Path) -> tuple[str, str]:
+    """t and .csv.gz"""
+    head = Path(path.stem).stem if path.suffix.lower() in _COMPRESSIONS else path.stem
+    return head, path.name[len(head) :]
+
+
+def require_folder(path: Path) -> None:
+    if not path.resolve().parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+
+
+def require_new(path: Path) -> None:
+    if os.path.lexists(path):
+        raise InputError(f"{path} exists already; name a new file")
+    require_folder(path)
+
+
+def write_new(path: Path, data: bytes) -> None:
+    require_new(path)
     try:
-        with path.open("x", encoding=encoding, errors="backslashreplace", newline="") as file:
-            file.write(text)
-    except FileExistsError:
-        raise InputError(f"{path} exists already; name a new file") from None
+        with path.open("xb") as file:
+            file.write(_compressed(path, data))
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
 
 
-def write_atomically(path: Path, text: str) -> None:
+def write_atomically(path: Path, data: bytes) -> None:
     """Whenever the process dies, the file is either the old one or the new one."""
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{uuid.uuid4().hex}")
     try:
-        with draft.open("x", encoding="utf-8", errors="backslashreplace") as file:
+        with draft.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, draft)
-            file.write(text)
+            file.write(_compressed(path, data))
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
@@ -76,10 +159,6 @@ def write_atomically(path: Path, text: str) -> None:
             draft.unlink()
 
 
-def lines_of_standard_input() -> Iterator[str]:
-    """Each as soon as it comes, so that another program can hold a conversation."""
-    first = sys.stdin.buffer.readline(MOST_TEXT_BYTES + 1)
-    if first[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        first += sys.stdin.buffer.read(MOST_TEXT_BYTES)
-    for line in itertools.chain([first], iter(lambda: sys.stdin.buffer.readline(MOST_TEXT_BYTES + 1), b"")):
-        yield from _decode(line, "standard input", MOST_TEXT_BYTES).splitlines()
+def _compressed(path: Path, data: bytes) -> bytes:
+    module = _COMPRESSIONS.get(path.suffix.lower())
+    return importlib.import_module(module).compress(data) if module else data

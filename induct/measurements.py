@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from induct.language.terms import Variable
 from induct.language.types import Floats, Integers, Value
 
 
 @dataclass(frozen=True)
 class Measurements:
-    names: tuple[str, ...]
+    inputs: tuple[Variable, ...]
     columns: Sequence[Floats]
     target: str
     y: Floats
@@ -18,13 +19,18 @@ class Measurements:
     places: Integers  # each row's number in the user's table
     place_word: str
     notes: tuple[str, ...]
+    unit: str = ""  # of the target
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(v.name for v in self.inputs)
 
 
 @dataclass(frozen=True)
 class Observations:
     """Rows that each belong to a class."""
 
-    names: tuple[str, ...]
+    inputs: tuple[Variable, ...]
     columns: Sequence[np.ndarray]  # of floats, or of texts that name categories
     target: str
     y: Integers  # the place of each row's class among the labels
@@ -33,6 +39,10 @@ class Observations:
     places: Integers
     place_word: str
     notes: tuple[str, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(v.name for v in self.inputs)
 
     def take(self, rows: Integers) -> "Observations":
         columns = [column[rows] for column in self.columns]

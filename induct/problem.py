@@ -47,6 +47,12 @@ class Problem:
         """With None for each input that waits on another answer."""
         return [tuple(None if isinstance(v, Earlier) else v for v in query) for query in self.queries]
 
+    def asking(self, queries: Sequence[Row]) -> "Problem":
+        questions = tuple(
+            f"f({', '.join('?' if v is None else _shown(v) for v in query)})" for query in queries
+        )
+        return replace(self, queries=tuple(queries), questions=questions)
+
     def answers(self, term: Term, queries: Sequence[Row] | None = None) -> tuple[Value, ...]:
         answers: list[Value] = []
         for query in self.queries if queries is None else queries:
@@ -150,19 +156,11 @@ def from_examples(
     if len(set(names)) != len(types):
         raise InputError(f"the examples have {len(types)} inputs, which need as many different names")
     inputs = tuple(Variable(name, i, type_) for i, (name, type_) in enumerate(zip(names, types, strict=True)))
-    questions = tuple(f"f({', '.join(map(_shown, query))})" for query in queries)
     if output == LIST and {type(item) for example in examples for item in example.output} == {bool}:
         output = FLAGS
     grammar = default_grammar(examples, {*types, output})
-    return Problem(
-        inputs,
-        output,
-        tuple(examples),
-        tuple(queries),
-        grammar,
-        is_specification=grammar == "boolean",
-        questions=questions,
-    )
+    problem = Problem(inputs, output, tuple(examples), grammar=grammar, is_specification=grammar == "boolean")
+    return problem.asking(queries)
 
 
 def refuse_contradictions(examples: Sequence[Example]) -> None:

@@ -9,10 +9,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from induct.readers.classes import observations
 
 import induct
 from induct.api.predicting import with_predictions
-from induct.readers.classes import observations
 from induct.readers.problems import from_text
 from induct.readers.table_files import read_table
 from induct.readers.tables import measurements

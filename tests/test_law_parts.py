@@ -11,6 +11,7 @@ import induct
 from induct.algebra.exact_constants import nearest_simple
 from induct.engine.budget import Budget
 from induct.language.floats import evaluate_floats
+from induct.language.terms import Variable
 from induct.laws.features import Features, monomial_powers
 from induct.laws.formula import Input, as_sum
 from induct.laws.language import LawLanguage
@@ -19,7 +20,7 @@ from induct.laws.regression import Regression, orthonormal, single_gains
 from induct.laws.rewrites import loosened, shortest
 from induct.laws.tape import Tape, values_of
 
-LANGUAGE = LawLanguage(induct.grammar("laws"), ["x", "y"])
+LANGUAGE = LawLanguage(induct.grammar("laws"), [Variable("x", 0), Variable("y", 1)])
 COLUMNS = [np.array([0.3, 0.7, 0.9, 0.55]), np.array([-0.8, 0.4, -0.15, 0.6])]
 INPUTS = [Input(0, True), Input(1, False)]
 

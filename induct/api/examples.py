@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
-from induct.api.run import Options, Run
+from induct.api.run import Options, Run, TableOptions
 from induct.engine.budget import Standing
 from induct.engine.exact import ExactSearch
 from induct.engine.example_losses import ExampleLosses, refuse_unsuited
@@ -16,7 +17,9 @@ from induct.language.catalog import GrammarLike
 from induct.language.grammar import Space
 from induct.language.types import NUMBER, Value, frozen, type_of
 from induct.problem import Problem, from_pairs
+from induct.readers.example_tables import ExampleTable
 from induct.readers.problems import Task, from_file, from_text
+from induct.readers.table_files import is_table, read_table, reading_options
 from induct.report.exact_result import exact_result
 from induct.report.result import Result
 from induct.report.scored_result import loss_result
@@ -42,17 +45,44 @@ def search(
 
 
 def solve(
-    problem: str | os.PathLike[str] | Task, grammar: GrammarLike | None = None, **options: Unpack[Options]
-) -> Result:
-    """Solves the text of a puzzle, or the file at a Path. The options are those of `search`."""
-    run = Run(**options)
+    problem: str | os.PathLike[str] | Task, grammar: GrammarLike | None = None, *, target: str | None = None,
+    **options: Unpack[TableOptions],
+) -> Result:  # fmt: skip
+    """Solves the text of a puzzle, or the file at a Path. The options are those of `search`.
+
+    In a table, the outputs are in the `target`: by default the column with empty cells, or else the last.
+    """
+    search: dict[str, Any] = dict(options)
+    reading = reading_options(search)
+    if isinstance(problem, os.PathLike) and is_table(path := Path(problem)):
+        table = read_table(path, wanted=[target] if target else (), **reading)
+        return solve_table(ExampleTable(table, target), grammar, **search)
+    if unsuited := [name for name, value in (reading | {"target": target}).items() if value is not None]:
+        if unsuited != ["encoding"]:
+            raise InputError(f"{unsuited[-1]} is for a table, but this is not one")
+    run = Run(**search)
     if isinstance(problem, str):
         problem = from_text(problem)
     elif isinstance(problem, os.PathLike):
-        problem = from_file(Path(problem))
+        problem = from_file(Path(problem), reading.get("encoding"))
     elif not isinstance(problem, Problem | list):
         raise InputError(f"solve takes text or a Path, not {excerpt(problem)}; search takes pairs")
     return run.finish((_continued if isinstance(problem, list) else _solved)(problem, grammar, run))  # type: ignore[arg-type]
+
+
+def solve_table(examples: ExampleTable, grammar: GrammarLike | None, **options: Any) -> Result:
+    """Each way of reading it gets a share of the time, until one gives an exact program."""
+    problems, results = examples.problems(), list[Result]()
+    if grammar is not None or options.get("checkpoint"):  # either suits only one of them
+        problems = problems[:1]
+    seconds = Run(**options).budget.seconds
+    for left, problem in zip(range(len(problems), 0, -1), problems, strict=True):
+        results.append(result := solve(problem, grammar, **options | {"seconds": max(seconds, 1e-3) / left}))
+        seconds -= result.stop.seconds
+        if result.verdict == "exact" or result.stop.reason == "interrupted":
+            break
+    best = max(results, key=lambda result: (result.verdict == "exact", result.best is not None))
+    return replace(best, notes=[*examples.table.notes, *best.notes], reading=str(examples.table))
 
 
 def _continued(given: list[Value], grammar: GrammarLike | None, run: Run) -> Result:

@@ -1,66 +1,104 @@
-"""Fills in a table's output column from the rows that have it, and writes the result as a copy."""
+"""Fills in a table's output column from the rows that have it, in a copy."""
 
 import itertools
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
-from induct.api.examples import solve
-from induct.api.run import Options
-from induct.errors import InputError
-from induct.files import unused_path, write_new
+from induct.api.examples import solve_table
+from induct.api.run import TableOptions
+from induct.errors import InputError, excerpt
+from induct.files import parted, suffix_of, unused_path
 from induct.language.catalog import GrammarLike
 from induct.language.types import Value
 from induct.readers.example_tables import ExampleTable
+from induct.readers.table_files import read_table, reading_options
+from induct.report.layout import printable
 from induct.report.result import Result
-from induct.report.spreadsheets import cell, csv_text
 from induct.report.text import describe, show
+from induct.writers.cells import plain
+from induct.writers.tables import Edit, check_output, suffix_of_copy
 
 _DOUBTFUL_WEIGHT = 0.02
+_SHOWN_DOUBTS = 20
 
 
 @dataclass(frozen=True)
 class Filled:
     result: Result
-    path: Path | None  # None where no program was found, and nothing was written
-    doubts: dict[int, list[Value]]  # by line: the value that was written, then the rivals'
+    target: str
+    path: Path | None  # of the copy, if one was written
+    doubts: dict[int, list[Value]]  # by line or row: the value that was written, then the rivals'
+    table: Any = None  # the copy of a data frame or a mapping
+    place_word: str = "line"
 
     def __str__(self) -> str:
         lines = [describe(self.result, with_answers=False)]
-        if self.path:
-            lines.append(
-                f"\nWrote {self.path}, with {sum(a is not None for a in self.result.answers):,} rows filled in."
+        if self.result.best:
+            count, where = (
+                sum(a is not None for a in self.result.answers),
+                f", in {self.path}" * bool(self.path),
             )
-        for line, (written, *others) in itertools.islice(self.doubts.items(), 20):
+            lines.append(f"\nFilled {excerpt(self.target)} in {count:,} row{'s' * (count != 1)}{where}.")
+        for place, (written, *others) in itertools.islice(self.doubts.items(), _SHOWN_DOUBTS):
             rivals = f", but a rival gives {' or '.join(map(show, others))}" * bool(others)
-            lines.append(f"Check line {line}: {show(written)}{rivals}")
-        if len(self.doubts) > 20:
-            lines.append(f"... and {len(self.doubts) - 20:,} more. Fill in one of these rows and run again.")
-        return "\n".join(lines)
+            lines.append(f"Check {self.place_word} {place}: {show(written)}{rivals}")
+        if (more := len(self.doubts) - _SHOWN_DOUBTS) > 0:
+            lines.append(f"... and {more:,} more. Fill in one of these rows and run again.")
+        return printable("\n".join(lines))
 
 
 def fill(
-    path: str | Path, target: str | None = None, output: str | Path | None = None,
-    grammar: GrammarLike | None = None, **options: Unpack[Options],
+    path: Any, target: str | None = None, output: str | os.PathLike[str] | None = None,
+    grammar: GrammarLike | None = None, *, inputs: Sequence[str] | None = None, **options: Unpack[TableOptions],
 ) -> Filled:  # fmt: skip
-    """The copy goes to `output`, which must not exist, or else to a new file beside the table."""
-    path = Path(path)
-    suffix = path.suffix if path.suffix.lower() in (".csv", ".tsv", ".txt") else ".csv"
-    copy = Path(output) if output else unused_path(path.with_name(f"{path.stem}-filled{suffix}"))
-    if copy.exists():
-        raise InputError(f"{copy} exists already; name a new file")
-    table = ExampleTable(path, target)
-    if not table.blank_rows:
-        raise InputError(f"{path}: no row has an empty output to fill in")
-    result = solve(table.problem, grammar, **options)
+    """Learns the column with empty cells from the rows that have it, and fills it in.
+
+    `path` is that of a table, whose copy goes to `output`, or else to a new file beside it. It may also be a data
+    frame or a mapping of columns, whose copy is the `table` of what is returned.
+    """
+    search: dict[str, Any] = dict(options)
+    table = read_table(path, wanted=[target] if target else (), **reading_options(search))
+    copy = Path(output) if output else None
+    if table.file and not copy:
+        if str(table.file.path) == "-":
+            raise InputError("a table from standard input needs --output")
+        (head, suffix), format_ = parted(table.file.path), suffix_of_copy(table)
+        suffix = suffix if format_ == suffix_of(table.file.path) else format_
+        copy = unused_path(table.file.path.with_name(f"{head}-filled{suffix}"))
+    if copy:
+        check_output(table, copy)
+    examples = ExampleTable(table, target, inputs)
+    name = table.names[examples.target]
+    if not examples.blank_rows:
+        raise InputError(f"no row has an empty {excerpt(name) if target else 'cell'} to fill in")
+    result = solve_table(examples, grammar, **search)
     if result.best is None:
-        return Filled(result, None, {})
+        return Filled(result, name, None, {})
     rivals = [rival.answers for rival in result.alternatives if rival.weight >= _DOUBTFUL_WEIGHT]
     doubts = {}
-    for row, *answers in zip(table.blank_rows, result.answers, *rivals, strict=True):
-        table.rows[row][table.target] = cell(answers[0])
+    for row, *answers in zip(examples.blank_rows, result.answers, *rivals, strict=True):
         distinct = [answer for i, answer in enumerate(answers) if answer not in answers[:i]]
         if len(distinct) > 1 or answers[0] is None:
-            doubts[row + 1] = distinct
-    write_new(copy, csv_text(table.rows, table.separator), "utf-8-sig")
-    return Filled(result, copy, doubts)
+            doubts[int(table.places[row])] = distinct
+    answered = zip(examples.blank_rows, result.answers, strict=True)
+    edit = Edit(table, examples.target, {row: answer for row, answer in answered if answer is not None})
+    if copy:
+        edit.write(copy)
+    return Filled(result, name, copy, doubts, None if table.file else _copy_of(path, edit), table.place_word)
+
+
+def _copy_of(data: Any, edit: Edit) -> Any:
+    if not (hasattr(data, "iloc") or isinstance(data, Mapping)):
+        return edit.columns()
+    key = list(data)[edit.column]
+    cells = list(data.iloc[:, edit.column] if hasattr(data, "iloc") else data[key])
+    for row, value in edit.values.items():
+        cells[edit.table.places[row] - 1] = value if isinstance(value, int | list) else plain(value)
+    if isinstance(data, Mapping):
+        return {**data, key: cells}
+    copy = data.copy()
+    copy.isetitem(edit.column, cells)
+    return copy

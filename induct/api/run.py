@@ -12,6 +12,7 @@ from induct.errors import InputError, excerpt
 from induct.language.grammar import Space
 from induct.language.program import Program
 from induct.objectives.losses import LossLike, read_objective
+from induct.readers.tables import Reading
 from induct.report.result import Result
 from induct.saving.checkpoints import Checkpoint
 
@@ -22,6 +23,10 @@ class Options(Limits, total=False):
     start: Result | None
     hasty: bool
     checkpoint: str | os.PathLike[str] | None
+
+
+class TableOptions(Options, Reading, total=False):
+    pass
 
 
 class Run:
@@ -53,6 +58,10 @@ class Run:
         self.budget.release()
         if self._checkpoint and result.programs:
             self._checkpoint.write(result.programs[:10], result.stop.position)
+        if self._checkpoint and self._checkpoint.failure:
+            return replace(
+                result, notes=[*result.notes, f"The checkpoint is behind: {self._checkpoint.failure}."]
+            )
         return result
 
     def _resumed(

@@ -1,26 +1,26 @@
 """Searches for the law or the classes in a table."""
 
 import os
-from collections.abc import Collection
-from pathlib import Path
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
 
-from induct.api.run import Options, Run
+from induct.api.run import Run, TableOptions
 from induct.classes.search import ClassSearch
 from induct.engine.blas import one_blas_thread
 from induct.errors import InputError
 from induct.language import catalog
 from induct.language.catalog import GrammarLike
-from induct.language.terms import Variable
-from induct.language.types import LABEL, NUMBER, TEXT
+from induct.language.types import LABEL
 from induct.laws.language import LawLanguage
 from induct.laws.study import Study
-from induct.readers import table_files, tables
-from induct.readers.classes import holds_classes, observations
+from induct.names import stem
+from induct.readers.roles import holds_classes, measurements, observations
+from induct.readers.table_files import read_table, reading_options
 from induct.readers.tables import Table
-from induct.readers.units import Units, read_dimensions
+from induct.readers.units import Units, with_units
 from induct.report.class_result import class_result
 from induct.report.law_result import law_result
 from induct.report.result import Result
@@ -31,6 +31,7 @@ def fit(
     y: Any = None,
     *,
     target: str | None = None,
+    inputs: Sequence[str] | None = None,
     grammar: GrammarLike | None = None,
     operators: Collection[str] | None = None,
     units: Units | None = None,
@@ -38,77 +39,82 @@ def fit(
     errors: Any = None,
     guess: str | None = None,
     form: str | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[TableOptions],
 ) -> Result:
     """Finds the law behind measured numbers: `fit(X, y)`, or `fit(table, target="name")`.
 
-    A table is a data frame, a mapping of columns, an array or the path of a file. `weights` and `errors`
-    are a column's name or a number for each row. `guess` is a formula to start from; `form` is one to
+    A table is a data frame, a mapping of columns, an array or the path of a file. `inputs` names the columns
+    that the law may use. `weights` and `errors`    are a column's name or a number for each row. `guess` is a formula to start from; `form` is one to
     keep, whose unknown names are constants and whose `?` are holes. The options are those of `search`.
     A target of texts or truth values goes to `classify`.
     """
-    run, (table, target) = Run(**options), _table(X, y, target)
-    if names_classes(table, target) or run.objective.is_for_classes:
+    run, table, target = _started(X, y, target, inputs, dict(options))
+    if (target is not None and holds_classes(table[target])) or run.objective.is_for_classes:
         given = {"operators": operators, "units": units, "errors": errors, "guess": guess, "form": form}
         if unsuited := [name for name, value in given.items() if value is not None]:
             raise InputError(f"{unsuited[0]} is for a target of numbers, but this one has classes")
-        return _classified(table, target, grammar, weights, run)
+        return _classified(run, table, target, inputs, grammar, weights)
     if guess is not None and form is not None:
         raise InputError("give a guess or a form, not both")
-    data = tables.measurements(table, target, weights, errors)
-    language = LawLanguage(catalog.grammar(grammar or "laws"), data.names, operators)
-    study = Study(
-        data, language, run.budget, None if units is None else read_dimensions(units, data), run.objective
-    )
-    names = {read(name): i for read in (tables.stem, str) for i, name in enumerate(data.names)}
+    data = measurements(table, target, inputs, weights, errors)
+    data, dimensions = (data, None) if units is None else with_units(data, units)
+    language = LawLanguage(catalog.grammar(grammar or "laws"), data.inputs, operators)
+    study = Study(data, language, run.budget, dimensions, run.objective)
+    names = {read(name): i for read in (stem, str) for i, name in enumerate(data.names)}
     earlier = run.earlier and run.earlier.measured and run.earlier.measured.data
     is_same = bool(earlier and earlier.names == data.names and np.array_equal(earlier.y, data.y))
     start = run.start(language.space, (*data.columns, data.y), follows_on=is_same)
     with one_blas_thread(), np.errstate(all="ignore"):
-        return run.finish(law_result(study, study.run(names, guess, form, start)))
+        result = law_result(study, study.run(names, guess, form, start))
+    return run.finish(replace(result, reading=str(table)))
 
 
 def classify(
-    X: Any, y: Any = None, *, target: str | None = None, grammar: GrammarLike | None = None, weights: Any = None,
-    **options: Unpack[Options],
+    X: Any, y: Any = None, *, target: str | None = None, inputs: Sequence[str] | None = None,
+    grammar: GrammarLike | None = None, weights: Any = None, **options: Unpack[TableOptions],
 ) -> Result:  # fmt: skip
     """Finds a short rule for the class of each row, whether classes are named by texts or by numbers.
 
     With `loss="zero_one"` it is a list of thresholds, and with `loss="cross_entropy"` a score for each class.
     """
-    run = Run(**options)
-    return _classified(*_table(X, y, target), grammar, weights, run)
+    return _classified(*_started(X, y, target, inputs, dict(options)), inputs, grammar, weights)
 
 
-def names_classes(table: Table, target: str | None) -> bool:
-    return target is not None and holds_classes(table.columns[tables.find_column(target, table.names)])
-
-
-def _table(X: Any, y: Any, target: str | None) -> tuple[Table, str | None]:
+def _started(
+    X: Any, y: Any, target: str | None, inputs: Sequence[str] | None, options: dict[str, Any]
+) -> tuple[Run, Table, str | None]:
     if isinstance(y, str) and target is None:
         y, target = None, y
-    is_path = isinstance(X, str | os.PathLike)
-    if y is not None and (is_path or target is not None):
+    if y is not None and (isinstance(X, str | os.PathLike) or target is not None):
         raise InputError("give y with the inputs alone, or a table and the name of its target")
-    table = (
-        X if isinstance(X, Table) else table_files.read_table(Path(X)) if is_path else tables.from_data(X, y)
-    )
-    return table, target if y is None else table.names[-1]
+    reading = reading_options(options)
+    run = Run(**options)
+    wanted = [
+        name
+        for name in (target, *([inputs] if isinstance(inputs, str) else inputs or ()))
+        if name is not None
+    ]
+    table = read_table(X, y, wanted, **reading)
+    return run, table, target if y is None else table.names[-1]
 
 
 def _classified(
-    table: Table, target: str | None, grammar: GrammarLike | None, weights: Any, run: Run
+    run: Run,
+    table: Table,
+    target: str | None,
+    inputs: Sequence[str] | None,
+    grammar: GrammarLike | None,
+    weights: Any,
 ) -> Result:
     objective = run.objective
     if objective.loss and not (objective.is_for_classes or objective.is_users):
         raise InputError(
             f"the {objective.loss.__name__} loss needs a target of numbers; classes take zero_one or cross_entropy"
         )
-    data = observations(table, target, weights)
-    types = (TEXT if column.dtype == object else NUMBER for column in data.columns)
-    inputs = [Variable(name, i, type_) for i, (name, type_) in enumerate(zip(data.names, types, strict=True))]
-    space = catalog.grammar(grammar or "classes").space(inputs, LABEL)
+    data = observations(table, target, inputs, weights)
+    space = catalog.grammar(grammar or "classes").space(data.inputs, LABEL)
     search = ClassSearch(data, space, objective, run.budget)
     start = run.start(space, (*data.columns, data.y, data.labels))
     with one_blas_thread():
-        return run.finish(class_result(data, search, search.run(start)))
+        result = class_result(data, search, search.run(start))
+    return run.finish(replace(result, reading=str(table)))

@@ -41,7 +41,9 @@ def parser() -> argparse.ArgumentParser:
     )
     classify = commands.add_parser("classify", parents=[shared], help="find the rule of a column of classes")
     for command, default in ((fit, "the last numeric one"), (classify, "the last")):
-        command.add_argument("table", metavar="FILE|-", help="a CSV, TSV or spreadsheet file")
+        command.add_argument(
+            "table", metavar="FILE|-", help="a text table, a workbook, JSON records, Parquet or NumPy"
+        )
         command.add_argument("--target", metavar="NAME", help=f"the column to explain (default: {default})")
         command.add_argument("--weights", metavar="NAME", help="the column of row weights")
     fit.add_argument("--operators", metavar="LIST", dest="allowed", help='those allowed, such as "+,*,/,exp"')
@@ -54,10 +56,10 @@ def parser() -> argparse.ArgumentParser:
 
     fill = commands.add_parser("fill", parents=[shared], help="fill in a table's output column, in a copy")
     fill.add_argument("table", metavar="FILE", help="a table in which a few rows have their output")
-    fill.add_argument("--target", metavar="NAME", help="the column to fill in (default: the emptiest)")
     fill.add_argument(
-        "--output", metavar="FILE", help="a new file (default: NAME-filled.csv beside the table)"
+        "--target", metavar="NAME", help="the column to fill in (default: the one with empty cells)"
     )
+    fill.add_argument("--output", metavar="FILE", help="a new file (default: NAME-filled beside the table)")
 
     show = commands.add_parser("show", help="print what was saved")
     predict = commands.add_parser("predict", help="apply a saved program to a table")
@@ -67,6 +69,21 @@ def parser() -> argparse.ArgumentParser:
         "table", metavar="FILE|-", help="a table with a column for each input that the program uses"
     )
     predict.add_argument("--output", metavar="FILE", help="a new file (default: standard output)")
+
+    solve.add_argument("--target", metavar="NAME", help="in a table, the column of outputs")
+    for command in (fit, classify, fill):
+        command.add_argument("--inputs", metavar="LIST", help='the columns to use, such as "mass,speed"')
+    for command in (main, solve, fit, classify, fill, predict):
+        reading = command.add_argument_group("reading a table", argument_default=argparse.SUPPRESS)
+        reading.add_argument("--encoding", help="such as cp1250 (default: detected)")
+        reading.add_argument("--sheet", help="its name or number (default: the first with such a table)")
+        reading.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
+        reading.add_argument(
+            "--header", action=argparse.BooleanOptionalAction, help="whether a row has the names"
+        )
+        reading.add_argument(
+            "--day-first", action=argparse.BooleanOptionalAction, help="whether 1/2/2024 is in February"
+        )
 
     for command in (main, solve, show, predict):
         command.add_argument(

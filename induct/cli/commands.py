@@ -1,4 +1,4 @@
-"""What each command does. Each imports only what it needs, since start-up is most of a small job's time."""
+"""What each command does."""
 
 import json
 import os
@@ -12,30 +12,37 @@ from typing import Any
 
 import induct
 from induct.errors import InputError, excerpt
-from induct.files import read_standard_input, unused_path, write_new
+from induct.files import unused_path
 from induct.language.catalog import grammar, operators_in
 from induct.language.program import Program
 from induct.readers.problems import from_file, from_text
+from induct.readers.table_files import is_table, reading_options
+from induct.readers.tables import Reading
 from induct.report.as_json import as_json
 from induct.report.exports import exported
 from induct.report.layout import printable
+from induct.report.pictures import picture_path
 from induct.report.plots import new_figure
 from induct.report.progress import live_progress
 from induct.report.result import Result
-from induct.saving.documents import refuse_to_overwrite
+from induct.saving.documents import check_output
 
 Options = dict[str, Any]
 
-_OPTIONS = ("grammar", "seconds", "threads", "max_size", "memory", "seed", "loss", "occam", "checkpoint")
+_OPTIONS = (
+    "grammar", "seconds", "threads", "max_size", "memory", "seed", "loss", "occam", "checkpoint",
+    "target", "units", "weights", "errors", "guess", "form", *Reading.__annotations__,
+)  # fmt: skip
 
 
 def run(arguments: Namespace) -> int:
     options = {name: value for name, value in vars(arguments).items() if name in _OPTIONS}
+    if getattr(arguments, "inputs", None):
+        options["inputs"] = [name.strip() for name in re.split(r",(?![^(\[]*[)\]])", arguments.inputs)]
     operators = operators_in(Path(arguments.operators)) if "operators" in arguments else []
     if arguments.command in ("show", "predict"):
-        (_show if arguments.command == "show" else _predict)(
-            induct.load(arguments.saved, operators), arguments
-        )
+        found = induct.load(arguments.saved, operators)
+        _show(found, arguments) if arguments.command == "show" else _predict(found, arguments, options)
         return 0
     if operators:
         options["grammar"] = grammar(options.get("grammar", operators), operators)
@@ -53,17 +60,17 @@ def run(arguments: Namespace) -> int:
 
 def _solve(arguments: Namespace, options: Options) -> Result:
     given = arguments.problem
-    if os.path.exists(given) or re.fullmatch(r"[^=?>\n]*\.[A-Za-z]{1,6}", given):
-        problem = from_file(Path(given))
+    is_path = os.path.exists(given) or re.fullmatch(r"[^=?>\n]*\.[A-Za-z]{1,7}", given)
+    if is_path and is_table(Path(given)):
+        problem: Any = Path(given)
+    elif is_path or given == "-":
+        problem = from_file(Path(given), options.pop("encoding", None))
     else:
-        problem = from_text(read_standard_input() if given == "-" else given)
+        problem = from_text(given)
     return _searched(induct.solve, problem, arguments, options)
 
 
 def _fit(arguments: Namespace, options: Options) -> Result:
-    options |= {
-        name: getattr(arguments, name) for name in ("target", "units", "weights", "errors", "guess", "form")
-    }
     if arguments.allowed:
         options["operators"] = arguments.allowed.replace(",", " ").split()
     if arguments.units and arguments.units != "header":
@@ -75,15 +82,12 @@ def _fit(arguments: Namespace, options: Options) -> Result:
 
 
 def _classify(arguments: Namespace, options: Options) -> Result:
-    options |= {"target": arguments.target, "weights": arguments.weights}
     return _searched(induct.classify, Path(arguments.table), arguments, options)
 
 
 def _fill(arguments: Namespace, options: Options) -> Result:
     with live_progress() as progress:
-        filled = induct.fill(
-            arguments.table, arguments.target, arguments.output, progress=progress, **options
-        )
+        filled = induct.fill(arguments.table, output=arguments.output, progress=progress, **options)
     print(filled, flush=True)
     return filled.result
 
@@ -94,9 +98,11 @@ _SEARCHES = {"solve": _solve, "fit": _fit, "classify": _classify, "fill": _fill}
 def _searched(search: Callable[..., Result], task: Any, arguments: Namespace, options: Options) -> Result:
     # What would fail after the search should fail before it.
     if arguments.plot is not None:
-        new_figure()
+        picture = picture_path(new_figure(), arguments.plot or unused_path(Path("fit.png")))
     if arguments.save:
-        refuse_to_overwrite(Path(arguments.save))
+        check_output(Path(arguments.save), "result")
+        if Path(arguments.save).resolve() == Path(options.get("checkpoint", "")).resolve():
+            raise InputError("--save and --checkpoint need a file each")
     with live_progress() as progress:
         result = search(task, progress=progress, **options)
     try:
@@ -108,8 +114,8 @@ def _searched(search: Callable[..., Result], task: Any, arguments: Namespace, op
         if arguments.save:
             induct.save(result, arguments.save)
     if arguments.plot is not None and result.frontier:
-        result.plot(path := arguments.plot or unused_path(Path("fit.png")))
-        print(f"Drew {path}.", file=sys.stderr)
+        result.plot(picture)
+        print(f"Drew {picture}.", file=sys.stderr)
     return result
 
 
@@ -125,17 +131,17 @@ def _show(found: Result | Program, arguments: Namespace) -> None:
         )
 
 
-def _predict(found: Result | Program, arguments: Namespace) -> None:
+def _predict(found: Result | Program, arguments: Namespace, options: Options) -> None:
     from induct.api.predicting import with_predictions
 
     best = found.best if isinstance(found, Result) else found
     if best is None:
         raise InputError(f"{arguments.saved} holds no program, since none was found")
     fitted = isinstance(found, Result) and found.fitted
-    text = with_predictions(
-        best, Path(arguments.table), f"predicted {fitted.target}" if fitted else "predicted"
-    )
+    name = f"predicted {fitted.target}" if fitted else "predicted"
+    edit, notes = with_predictions(best, Path(arguments.table), name, **reading_options(options))
     if arguments.output:
-        write_new(Path(arguments.output), text, "utf-8-sig")
+        edit.write(Path(arguments.output))
     else:
-        print(text, end="", flush=True)
+        print(edit, end="", flush=True)
+    print(printable("\n".join(notes)), file=sys.stderr)

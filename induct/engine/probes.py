@@ -16,6 +16,7 @@ _MOST_QUERIES = 24
 
 def probes_for(problem: Problem, seed: int) -> tuple[Row, ...]:
     """The queries if there are any, and otherwise new inputs like the examples'."""
+    problem = replace(problem, queries=tuple(query for query in problem.queries if None not in query))
     if len(problem.queries) > _MOST_QUERIES and not problem.is_riddle:
         kinds = {
             re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", str(query))): query

@@ -15,8 +15,9 @@ from induct.errors import InputError
 from induct.generalisation.splits import Part, checked, folds, take
 from induct.language.program import Program
 from induct.language.types import LABEL
-from induct.readers.classes import holds_classes
-from induct.readers.columns import columns_for
+from induct.readers.column import Column
+from induct.readers.program_inputs import measured_inputs
+from induct.readers.roles import holds_classes
 from induct.readers.tables import from_data
 from induct.report.plots import plot_curve
 from induct.report.result import Result
@@ -127,10 +128,14 @@ def error_of(model: Any, X: Any, y: Any) -> float:
     table, actual = from_data(X), np.asarray(y)
     with np.errstate(all="ignore"):
         if isinstance(model, Program):
-            predicted = model(*columns_for(model, table))
+            predicted = model(*measured_inputs(model, table, []))
         else:
-            predicted = model(*table.columns) if isinstance(model, LeastSquares) else model.predict(X)
-        if holds_classes(actual) or (isinstance(model, Program) and model.term.type == LABEL):
+            predicted = (
+                model(*(c.cells for c in table.columns))
+                if isinstance(model, LeastSquares)
+                else model.predict(X)
+            )
+        if holds_classes(Column("", actual)) or (isinstance(model, Program) and model.term.type == LABEL):
             return float(np.mean((predicted != actual) & (predicted.astype(str) != actual.astype(str))))
         return float(
             np.nan_to_num(root_mean_square(predicted - actual.astype(float)), nan=np.inf, posinf=np.inf)

@@ -1,6 +1,6 @@
 """A program as users hold it: callable, and printable in several notations."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -17,7 +17,8 @@ from induct.language.terms import Term, Variable, evaluate, subterms, variables
 from induct.language.to_python import to_python
 from induct.language.to_smtlib import to_smtlib
 from induct.language.to_spreadsheet import cell_name, to_spreadsheet
-from induct.language.types import BOOL, LIST, NUMBER, Value, frozen, thawed, type_of
+from induct.language.types import BOOL, LIST, NUMBER, Floats, Value, frozen, thawed, type_of
+from induct.names import find_column, matches, unit_in
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,6 +38,12 @@ class Program:
     def inputs(self) -> tuple[str, ...]:
         """The names of its positional arguments."""
         return tuple(v.name for v in self.space.inputs if not v.implied)
+
+    @property
+    def used(self) -> list[Variable]:
+        """The inputs on which it depends."""
+        used = variables(self.term)
+        return [v for v in self.space.inputs if v in used]
 
     def __call__(self, *arguments: Value, **named: Value) -> Value:
         """Its value on single inputs, or on NumPy columns of them, where undefined rows are NaN."""
@@ -78,7 +85,7 @@ class Program:
 
     def _in_floats(self, values: list[Value]) -> Value:
         arrays = [
-            np.asarray(0.0 if value is None else value, float if v.type == NUMBER else object)
+            _floats(v.source.number(value)) if v.type == NUMBER else _categories(value)
             for v, value in zip(self.space.inputs, values, strict=True)
         ]
         result = np.broadcast_to(
@@ -143,12 +150,13 @@ class Program:
         )
 
     def numpy(self) -> Callable[[Any], Any]:
-        """A function of one array, which has a column for each input."""
+        """A function of one array, which has a column for each input; or of a table, whose columns go by name."""
         return partial(_on_table, self)
 
     def spreadsheet(self, cells: Sequence[str] = ()) -> str:
-        """A formula that takes its inputs from these cells; by default A2, B2 and so on."""
-        return to_spreadsheet(self.term, cells or [cell_name(i) for i in range(len(self.inputs))])
+        """A formula that takes its inputs from these cells; by default those of its file, or else A2, B2..."""
+        own = [v.source.cell or cell_name(v.index) for v in self.space.inputs if not v.implied]
+        return to_spreadsheet(self.term, cells or own)
 
     def smtlib(self) -> str:
         """A `define-fun` command."""
@@ -163,8 +171,39 @@ def parse(text: str, space: Space) -> Program:
 
 
 def _on_table(program: Program, table: Any) -> Any:
-    array = np.asarray(table)
-    return program(*(array[:, None] if array.ndim == 1 else array).T)
+    keys = list(getattr(table, "columns", table if isinstance(table, Mapping) else ()))
+    names = list(map(str, keys))
+    has_names = any(v.name != f"x{v.index + 1}" for v in program.used) and keys != list(range(len(keys)))
+    if not (has_names or (program.used and all(matches(v.name, names) for v in program.used))):
+        array = np.asanyarray(np.column_stack(list(table.values())) if isinstance(table, Mapping) else table)
+        return program(*(array[:, None] if array.ndim == 1 else array).T)
+    columns = {}
+    for v in program.used:
+        name = names[place := find_column(v.name, names)]
+        if unit_in(name) and unit_in(name) != (v.source.unit or unit_in(v.name) or unit_in(name)):
+            raise InputError(
+                f"{excerpt(name)} is not in {v.source.unit or unit_in(v.name)}, as the program's input is"
+            )
+        columns[v.name] = np.asanyarray(table[keys[place]])
+    return program(**columns)
+
+
+def _floats(value: Value) -> Floats:
+    """With NaN for whatever stands for a gap."""
+    array = np.asanyarray(value)
+    if array.dtype == object:
+        array = np.where(_is_gap(array), np.nan, array)
+    if array.dtype.kind in "Mm":
+        raise TypeError("the program takes a number here, not a date")
+    return np.ma.filled(array.astype(float, copy=False), np.nan)
+
+
+def _categories(value: Value) -> np.ndarray:
+    array = np.asarray(value, object)
+    return np.where(_is_gap(array), np.nan, array)
+
+
+_is_gap = np.vectorize(lambda cell: cell is None or type(cell).__name__ == "NAType", [bool])
 
 
 def _encode(columns: Columns, variable: Variable, array: Any) -> Any:

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from induct.errors import UndefinedError
 from induct.language.operators import Operator
+from induct.language.sources import Source
 from induct.language.types import MOST_BITS, NUMBER, Type, Value, whole_if_possible
 
 
@@ -16,6 +17,7 @@ class Variable:
     type: Type = NUMBER
     implied: bool = False  # follows from an example's place, like the line number, and is not typed
     size: int = field(default=1, compare=False)
+    source: Source = field(default=Source(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)

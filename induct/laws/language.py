@@ -21,12 +21,12 @@ _STRUCTURAL = {"add", "sub", "mul", "div", "neg", "pi", "power", *_EXPONENTS}
 
 class LawLanguage:
     def __init__(
-        self, grammar: Grammar, names: Sequence[str], allowed: Collection[str] | None = None
+        self, grammar: Grammar, inputs: Sequence[Variable], allowed: Collection[str] | None = None
     ) -> None:
         if allowed is not None:
             grammar = _restricted(grammar, allowed)
         self.grammar = grammar
-        self.space = grammar.space([Variable(name, i) for i, name in enumerate(names)], NUMBER)
+        self.space = grammar.space(inputs, NUMBER)
         if any(self.space.types[head] != NUMBER for head in self.space.leaves) or not any(
             self.space.patterns.values()
         ):

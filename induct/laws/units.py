@@ -1,6 +1,6 @@
 """Dimensional analysis: which formulas make sense, and which units their constants need."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -18,8 +18,20 @@ class Dimensions:
     inputs: Floats
     target: Floats
     bases: tuple[str, ...]
+    written: "Dimensions | None" = None  # the same quantities, with the user's own units as the bases
+
+    @staticmethod
+    def of(powers: Sequence[Mapping[str, float]], written: "Dimensions | None" = None) -> "Dimensions":
+        """The target's powers come last."""
+        bases = list(dict.fromkeys(base for power in reversed(powers) for base in power)) or ["1"]
+        matrix = np.array([[float(power.get(base, 0)) for base in bases] for power in powers])
+        return Dimensions(matrix[:-1], matrix[-1], tuple(base.strip("[]") for base in bases), written)
 
     def describe_constants(self, formula: Node) -> list[str]:
+        """In the user's units, unless the formula holds only by converting between them."""
+        if self.written and (own := self.written.describe_constants(formula)):
+            return own
+
         def describe(powers: Floats) -> str:
             named = [
                 (base, Fraction(p).limit_denominator(12))

@@ -1,88 +1,96 @@
-"""Reads the numbers in a table's cells, written with a decimal point or a decimal comma."""
+"""What the text of one cell may be: a number as people write them, a date, a gap or a word."""
 
-import math
+import datetime
 import re
-from collections.abc import Iterable
-from numbers import Number
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from induct.errors import InputError, excerpt
+Kind = Literal["gap", "number", "date", "time", "word"]
 
-Mark = Literal[".", ","]
+TRUTHS = {"true": True, "false": False}
+LIMIT = re.compile(r"\s*[<>≤≥]=?\s*[-+]?[\d.,]+(?:e[-+]?\d+)?\s*", re.I)
+CLOCK = re.compile(r"\s*(\d{1,6}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\.?)?\s*", re.I)
 
-_MISSING = re.compile(r"|[-–—?.]+|n/?a|n\.a\.|nan|null|none|missing|[-+]?inf(?:inity)?|#[\w/]+[!?]?", re.I)
-_DECORATION = str.maketrans("−–－．，", "---.,", "$€£¥ '’_\u00a0\u202f\u2009")
-_PATTERNS = {
-    mark: re.compile(
-        rf"[-+]?(?=[{mark}]?\d)(?:[1-9]\d{{0,2}}(?:[{group}]\d{{2,3}})*[{group}]\d{{3}}|\d*)(?:[{mark}]\d*)?(?:e[-+]?\d+)?%?",
-        re.I,
-    )
+_MISSING = re.compile(
+    r"|[-–—?.]+|n\.?/?[ad]\.?|nat?|nan|null|none|missing|[-+]?inf(?:inity)?|#[a-z/]+0?[!?]?", re.I
+)
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DATE = re.compile(
+    rf"(?:[a-z]{{3,9}},? )?(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){{1,2}}|(?:19|20)\d\d-(?:0\d|1[012])"
+    rf"|(?:\d\d?\w{{0,2}}[-. ]+{_MONTH}|{_MONTH} \d\d?\w{{0,2}},?)[- ](?:\d\d){{1,2}}|{_MONTH}[- ]\d{{4}})"
+    r"(?:,?[T ]+\d\d?:\d\d.{0,25})?",
+    re.I,
+)
+_SIGNS = "$¢-¥֏؋৲৳૱௹฿៛\u20a0-\u20cf﷼＄￠￡￥￦円元원"  # Unicode's currency signs, and three words
+_NUMBER = re.compile(
+    rf"\s*(?P<bracket>\()?(?P<sign>[-+]?)(?P<before>(?:[A-Z]{{0,2}}[{_SIGNS}]|USD|EUR|GBP|CHF|JPY|CNY|INR|kr\.?|Rs\.?)\s?)?"
+    r"(?P<inner>-?)(?P<digits>[.,]?\d(?:[\d.,' _]*\d)?[.,]?)(?P<exponent>(?:[eE][-+]?|[dD][-+])\d+)?(?P<trailing>-?)"
+    rf"(?P<after>\s?[{_SIGNS}%]|\s?°[CF]?|\s(?:[^\W\d]|/)[^\s()]{{0,9}})?(?(bracket)\))\s*"
+)
+_DIGITS = {
+    mark: re.compile(rf"(?:(?!0)\d{{1,3}}(?:[{group}' _]\d{{2,3}})*[{group}' _]\d{{3}}|\d*)(?:[{mark}]\d*)?")
     for mark, group in (".,", ",.")
 }
+_TYPOGRAPHY = str.maketrans("−–－．，’\u00a0\u202f\u2009", "---.,'   ")
+_AS_PYTHON = {
+    mark: _TYPOGRAPHY | str.maketrans(f"{marks}dD", "..ee", f"{group}' _’\u00a0\u202f\u2009")
+    for mark, marks, group in ((".", ".．", ",，"), (",", ",，", ".．"))
+}
+_ALIKE = str.maketrans("023456789", "1" * 9)
 
 
-def _bare(cell: str) -> str:
-    text = cell.strip().translate(_DECORATION)
-    return f"-{text[1:-1]}" if text[:1] + text[-1:] == "()" else text  # as accountants write a negative
+class Form(NamedTuple):
+    """How a number is written. Cells of one shape have one form."""
+
+    marks: str  # the decimal marks under which it can be read
+    digits: slice  # with the exponent
+    sign: str
+    before: str
+    after: str
+
+    @property
+    def unit(self) -> str:
+        return self.before.strip() or self.after.strip()
+
+    def plain(self, text: str, mark: str) -> str:
+        """As Python writes it."""
+        digits = text[self.digits].translate(_AS_PYTHON[mark])
+        return self.sign + digits + "e-2" * (self.after[-1:] == "%" and "e" not in digits.lower())
 
 
-def is_number(cell: Any) -> bool:
-    if isinstance(cell, str):
-        return any(pattern.fullmatch(_bare(cell)) for pattern in _PATTERNS.values())
-    return isinstance(cell, Number) and cell == cell
+def shape(text: str) -> str:
+    """A long column has few shapes. The start stays, since a leading zero rules out grouping."""
+    return text[:2] + text[2:].translate(_ALIKE)
 
 
-def is_missing(cell: Any) -> bool:
-    if isinstance(cell, str):
-        return bool(_MISSING.fullmatch(cell.strip()))
+def form_of(text: str) -> Form | None:
+    if len(text) > 5000 or not (parts := _NUMBER.fullmatch(text.translate(_TYPOGRAPHY))):
+        return None
+    marks = "".join(mark for mark, digits in _DIGITS.items() if digits.fullmatch(parts["digits"]))
+    is_negative = parts["bracket"] or "-" in (parts["sign"], parts["inner"], parts["trailing"])
+    digits = slice(parts.start("digits"), parts.start("trailing"))
     return (
-        cell is None
-        or type(cell).__name__ in ("NAType", "NaTType")
-        or (isinstance(cell, float) and math.isnan(cell))
-    )
-
-
-def decimal_mark(cells: Iterable[tuple[str, Any]], has_points: bool = False) -> Mark:
-    """The mark that these cells use. Each comes with its place, for messages."""
-    shown: dict[str, tuple[str, str]] = {".": ("another column", "a point")} if has_points else {}
-    doubtful = None
-    for place, cell in cells:
-        if isinstance(cell, str) and ("," in cell or "." in cell):
-            fitting = [mark for mark, pattern in _PATTERNS.items() if pattern.fullmatch(_bare(cell))]
-            if len(fitting) == 1:
-                shown.setdefault(fitting[0], (place, excerpt(cell)))
-            elif fitting and "," in cell:
-                doubtful = doubtful or (place, cell)
-    if len(shown) == 2:
-        (one, point), (other, comma) = shown["."], shown[","]
-        raise InputError(
-            f"{other} has {comma} with a decimal comma, but {one} has {point}; use one mark throughout"
-        )
-    if doubtful and not shown:
-        raise InputError(
-            f"{doubtful[0]}: the comma in {excerpt(doubtful[1])} could mark decimals or thousands; "
-            "save the file with decimal points and no grouping"
-        )
-    return "," if "," in shown else "."
-
-
-def read_cell(cell: Any, mark: Mark) -> float | None:
-    """NaN for a missing value, and None for text."""
-    if is_missing(cell):
-        return math.nan
-    if not isinstance(cell, str):
-        return float(cell) if isinstance(cell, Number) and not isinstance(cell, complex) else None  # type: ignore[arg-type]
-    if cell.strip().lower() in ("true", "false"):
-        return float(cell.strip().lower() == "true")
-    text = plain_number(cell, mark)
-    return None if text is None else float(text[:-1]) / 100 if text.endswith("%") else float(text)
-
-
-def plain_number(cell: str, mark: Mark) -> str | None:
-    """With a decimal point and no grouping; None if it is no number."""
-    text = _bare(cell)
-    return (
-        text.replace("." if mark == "," else ",", "").replace(",", ".")
-        if _PATTERNS[mark].fullmatch(text)
+        Form(marks, digits, "-" * bool(is_negative), parts["before"] or "", parts["after"] or "")
+        if marks
         else None
     )
+
+
+def kind_of(text: str) -> Kind:
+    bare = text.strip()
+    if _DATE.fullmatch(bare):
+        return "date"
+    if CLOCK.fullmatch(text):
+        return "time"
+    if form_of(text):
+        return "number"
+    return "gap" if _MISSING.fullmatch(bare) or LIMIT.fullmatch(text) else "word"
+
+
+def text_of(cell: Any) -> str:
+    """Of a cell of a workbook or a data frame."""
+    if isinstance(cell, float):
+        return "" if cell != cell else str(cell).removesuffix(".0")
+    if isinstance(cell, datetime.timedelta) and cell == cell and cell.days >= 0:
+        minutes, seconds = divmod(cell.total_seconds(), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
+    return "" if cell is None or type(cell).__name__ in ("NAType", "NaTType", "MaskedConstant") else str(cell)

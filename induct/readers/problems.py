@@ -4,16 +4,14 @@ import re
 from pathlib import Path
 
 from induct.errors import InputError
-from induct.files import read_text
+from induct.files import name_of, read_text, suffix_of
 from induct.language.types import Exact
 from induct.problem import Problem
-from induct.readers.example_tables import ExampleTable
 from induct.readers.json_examples import read_json
 from induct.readers.literals import has_bare_texts, has_literals, read_bare_texts, read_literals
 from induct.readers.puzzle import MOST_CHARACTERS, read_puzzle
 from induct.readers.sequence import read_sequence
 from induct.readers.sygus import looks_like_sygus, read_sygus
-from induct.readers.table_files import TABLE_SUFFIXES
 
 Task = Problem | list[Exact | None]  # a list is the terms of a sequence
 
@@ -40,11 +38,9 @@ def from_text(text: str, source: str = "the task", suffix: str = "") -> Task:
         raise InputError("the input is nested too deeply") from None
 
 
-def from_file(path: Path) -> Task:
-    if path.suffix.lower() in TABLE_SUFFIXES:
-        return ExampleTable(path, None).problem
-    text = read_text(path)
+def from_file(path: Path, encoding: str | None = None) -> Task:
+    text = read_text(path, encoding=encoding)
     try:
-        return from_text(text, path.name, path.suffix.lower())
+        return from_text(text, path.name, suffix_of(path))
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{name_of(path)}: {error}") from None

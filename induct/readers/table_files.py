@@ -1,153 +1,247 @@
-"""Reads a CSV, TSV or spreadsheet file into named columns of cells."""
+"""The one reader of tables: text, workbooks, JSON records, Parquet and NumPy files, and data in memory."""
 
-import csv
 import io
 import itertools
+import json
+import os
 import re
-from collections.abc import Sequence
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from induct.errors import InputError
-from induct.files import read_standard_input, read_text
-from induct.readers.cells import Mark, decimal_mark, is_missing, is_number
-from induct.readers.tables import Table
+from induct.errors import InputError, excerpt, needs_extra
+from induct.files import decode, name_of, read_bytes, read_text, suffix_of
+from induct.names import matches
+from induct.readers import delimited
+from induct.readers.cells import kind_of, text_of
+from induct.readers.column import Column
+from induct.readers.headers import HEAD_ROWS, Header, find_header, is_comment
+from induct.readers.tables import MOST_COLUMNS, File, Reading, Table, data_rows, from_data
 
 MOST_BYTES = 2**30
-_SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-TABLE_SUFFIXES = (".csv", ".tsv", *_SPREADSHEETS)
-_HEAD_ROWS = 200
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+RECORDS = (".json", ".jsonl", ".ndjson")
+ARRAYS = (".parquet", ".npy", ".npz")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".dat", *WORKBOOKS, *ARRAYS)
+_CHUNK = 20_000  # rows that are Python's strings at one time
 
 
-def read_table(path: Path) -> Table:
-    if path.suffix.lower() in _SPREADSHEETS:
-        return _from_sheet(path)
-    text = read_standard_input(MOST_BYTES) if str(path) == "-" else read_text(path, MOST_BYTES)
-    try:
-        return _from_text(text)
-    except (csv.Error, ValueError) as error:
-        cause = re.sub(r"^Error tokenizing data. C error: ", "", str(error)).strip()
-        raise InputError(f"{path}: {cause}") from None
-
-
-def read_rows(path: Path) -> tuple[list[list[str]], str]:
-    """Every cell as text, and the separator."""
-    if path.suffix.lower() in _SPREADSHEETS:
-        rows = next((rows for _, rows in _sheets(path) if rows), [])
-        return [
-            [str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row]
-            for row in rows
-        ], ","
-    text = read_standard_input(MOST_BYTES) if str(path) == "-" else read_text(path, MOST_BYTES)
-    separator = _separator(text[: 2**22].splitlines(keepends=True)[:_HEAD_ROWS], ",;\t|")
-    try:
-        return list(csv.reader(io.StringIO(text, newline=None), delimiter=separator)), separator
-    except csv.Error as error:
-        raise InputError(f"{path}: {error}") from None
-
-
-def _separator(lines: Sequence[str], candidates: str) -> str:
-    from clevercsv import Detector
-
-    dialect = Detector().detect("".join(lines), delimiters=list(candidates)) if lines else None
-    return (dialect and dialect.delimiter) or ","
-
-
-def _sheets(path: Path) -> list[tuple[str, list[list[Any]]]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        book = CalamineWorkbook.from_path(path)
-        sheets = ((name, book.get_sheet_by_name(name, load_merged_cells=False)) for name in book.sheet_names)
-        return [(name, sheet.to_python(skip_empty_area=False)) for name, sheet in sheets]
-    except (CalamineError, OSError) as error:
-        raise InputError(f"cannot read {path}: {error}") from None
-
-
-def _from_sheet(path: Path) -> Table:
-    sheets = _sheets(path)
-    name, rows = max(
-        sheets or [("", [])], key=lambda s: (_first_data_row(s[1][:_HEAD_ROWS]) is not None, bool(s[1]))
+def is_table(path: Path) -> bool:
+    """JSON holds a table unless it has the form of examples."""
+    if suffix_of(path) not in RECORDS:
+        return suffix_of(path) in TABLE_SUFFIXES
+    text = read_text(path, MOST_BYTES)[:100_000]
+    return bool(re.match(r"\s*\[?\s*\{", text)) and not re.search(
+        r'(?i)"\s*(?:inputs?|examples)\s*"\s*:', text
     )
-    names, start = _header(rows[:_HEAD_ROWS])
-    columns = [np.array(column, object) for column in zip(*rows[start:], strict=True)]
-    notes = (f"Read the sheet {name!r}.",) if len(sheets) > 1 else ()
-    return Table(names, columns, np.arange(start, len(rows)) + 1, "row", notes=notes, is_typed=True)
 
 
-def _from_text(text: str) -> Table:
+def reading_options(options: dict[str, Any]) -> Reading:
+    """Takes them out of the others."""
+    return Reading(**{name: options.pop(name) for name in Reading.__annotations__ if name in options})  # type: ignore[typeddict-item]
+
+
+def read_table(given: Any, y: Any = None, wanted: Sequence[str] = (), **options: Unpack[Reading]) -> Table:
+    """From a path, or from data. Names that are `wanted` show which sheet is meant, and which row is the header."""
+    formats: dict[str, Any] = {name: options.get(name) for name in ("decimal", "day_first")}
+    if isinstance(given, Table):
+        return given
+    if not isinstance(given, str | os.PathLike):
+        if unsuited := [name for name, value in options.items() if value is not None and name not in formats]:
+            raise InputError(f"{unsuited[0]} is for a file, but the table is not one")
+        return data_rows(replace(from_data(given, y), **formats))
+    path = Path(given)
+    data, suffix = read_bytes(path, MOST_BYTES), suffix_of(path)
+    try:
+        if options.get("sheet") is not None and suffix not in WORKBOOKS:
+            raise InputError("it is no workbook, so it has no sheets")
+        read = _workbook if suffix in WORKBOOKS else _typed if suffix in (*RECORDS, *ARRAYS) else _text
+        table = data_rows(replace(read(File(path, data), wanted, options), **formats))
+        if not len(table.places):
+            raise InputError("there is no row of data")
+        return replace(table, description=f"{name_of(Path(path.name))}: {table.description}")
+    except InputError as error:
+        raise InputError(f"{name_of(path)}: {error}") from None
+
+
+def _text(file: File, wanted: Sequence[str], options: Reading) -> Table:
+    text, encoding = decode(file.data, options.get("encoding"))
+    text = text.removeprefix("\ufeff")
+    for separator in (delimited.find_separator(text, suffix_of(file.path)), delimited.SINGLE):
+        records = delimited.records(text, separator)
+        head = list(itertools.islice(records, HEAD_ROWS))
+        header = find_header(_narrow([cells for _, cells in head]), wanted, options.get("header"))
+        # The name of a lone column may have a space in it, and its numbers a comma.
+        if (
+            len(wanted) != 1
+            or matches(wanted[0], header.names)
+            or not matches(wanted[0], text[:9999].splitlines())
+        ):
+            break
+    is_aligned, first = (
+        separator.startswith(" "),
+        next((cells for _, cells in head[header.start :] if cells), []),
+    )
+    if (
+        is_aligned
+        and header.row is not None
+        and text[:1] == '"'
+        and len(first) == len(head[header.row][1]) + 1
+    ):
+        header = header._replace(names=["", *header.names], units=["", *header.units])  # R's names of rows
+    width = _width(header)
+
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        for line, cells in itertools.chain(head[header.start :], records):
+            if len(cells) != width:
+                has_values = any(kind_of(cell) not in ("word", "gap") for cell in cells)
+                extra = [kind_of(cell) for cell in cells[width:] if cell.strip()]
+                if is_comment(cells) or (is_aligned and header.has_numbers and not has_values):
+                    continue
+                if "number" in extra or (extra and not header.has_numbers):
+                    hint = "; if commas mark decimals, separate the columns with semicolons" * (
+                        separator == ","
+                    )
+                    raise InputError(f"line {line} has more values than the header has names{hint}")
+                if is_aligned and 0 < len(cells) < width:
+                    raise InputError(f"line {line} has {len(cells)} of {width} values; write NA for each gap")
+                cells = cells[:width] + [""] * (width - len(cells))
+            yield line, cells
+
+    line = 0 if header.row is None else head[header.row][0]
+    layout = [encoding.upper(), *filter(None, [delimited.SEPARATORS.get(separator)] * (width > 1))]
+    table = _table(replace(file, header=line, encoding=encoding), header, rows(), ", ".join(layout))
+    return replace(table, separator=separator)
+
+
+def _workbook(file: File, wanted: Sequence[str], options: Reading) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    def header_of(rows: list[list[Any]]) -> Header:
+        head = _narrow([list(map(text_of, row)) for row in rows[:HEAD_ROWS]])
+        return find_header(head, wanted, options.get("header"))
+
+    def promise(name: str) -> tuple[bool, ...]:
+        header = header_of(rows := book.get_sheet_by_name(name).to_python(False, HEAD_ROWS))
+        has_rows = _width(header) > 1 and len(rows) > header.start + 1
+        return (
+            all(matches(w, header.names) for w in wanted),
+            has_rows,
+            has_rows and header.row is not None,
+            bool(rows),
+        )
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
+        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+        if (asked := options.get("sheet")) is not None:
+            by_number = [name for number, name in enumerate(names, 1) if str(number) == str(asked)]
+            names = [sheets[i].name for i in matches(str(asked), [s.name for s in sheets])] or by_number
+        if not names:
+            raise InputError(
+                f"it has no sheet {excerpt(asked)}, but {excerpt(', '.join(s.name for s in sheets), 200)}"
+            )
+        sheet = book.get_sheet_by_name(max(names, key=promise) if len(names) > 1 else names[0])
+        rows = sheet.to_python(skip_empty_area=False)
+        merges = sheet.merged_cell_ranges if suffix_of(file.path) != ".ods" else []
+    except CalamineError as error:
+        raise InputError(f"it cannot be read as a workbook: {error}") from None
+    for (top, left), (bottom, _) in merges:  # a value that spans several rows is that of each
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    header = header_of(rows)
+    description = f"sheet {excerpt(sheet.name)}" + f" of {len(sheets)}" * (len(sheets) > 1)
+    row, width = 0 if header.row is None else header.row + 1, max(map(len, rows), default=0)
+    body = (
+        (number, row[: _width(header)]) for number, row in enumerate(rows[header.start :], header.start + 1)
+    )
+    return _table(replace(file, header=row, sheet=sheet.name, width=width), header, body, description)
+
+
+def _typed(file: File, _: Sequence[str], options: Reading) -> Table:
+    """The formats whose columns have names and types of their own."""
+    suffix = suffix_of(file.path)
+    try:
+        if suffix in RECORDS:
+            data = json_table(decode(file.data, options.get("encoding"))[0].removeprefix("\ufeff"))
+        elif suffix == ".parquet":
+            with needs_extra("parquet"):
+                from pyarrow import parquet
+            data = parquet.read_table(io.BytesIO(file.data)).to_pandas(ignore_metadata=True)
+        else:
+            data = np.load(io.BytesIO(file.data), allow_pickle=False)
+    except (
+        ValueError,
+        TypeError,
+        OSError,
+        EOFError,
+        MemoryError,
+        RecursionError,
+        zipfile.BadZipFile,
+    ) as error:
+        raise InputError(f"it cannot be read as a table: {error}") from None
+    return replace(from_data(data), description=suffix[1:].upper(), file=file)
+
+
+def json_table(text: str) -> Any:
+    """Records or columns, perhaps under one key; or a record on each line."""
     import pandas
 
-    lines = list(itertools.islice(io.StringIO(text[: 2**22], newline=None), _HEAD_ROWS))
-    # Titles and notes would mislead the detector, and they stand above or below the numbers.
-    numeric = [line for line in lines if len(re.findall(r"\d+", line)) > 1][-40:-1] or lines
-    headed = lines[max(0, lines.index(numeric[0]) - 1) :][: len(numeric) + 1] if numeric else lines
-    separator = _separator(headed, ",;\t| ")
-    head = list(
-        csv.reader(
-            (line.strip() if separator == " " else line for line in lines),
-            delimiter=separator,
-            skipinitialspace=True,
+    try:
+        data = json.loads(text)
+    except json.JSONDecodeError as error:
+        if not error.msg.startswith("Extra data"):
+            raise
+        data = [json.loads(line) for line in delimited.lines_of(text) if line.strip()]
+    if isinstance(data, dict):
+        lists = [
+            value
+            for value in data.values()
+            if isinstance(value, list) and value and isinstance(value[0], dict)
+        ]
+        data = (
+            lists[0]
+            if len(lists) == 1
+            else data
+            if any(isinstance(v, list | dict) for v in data.values())
+            else [data]
         )
-    )
-    names, start = _header(head)
-    mark: Mark | None = decimal_mark(
-        (f"line {n}", c) for n, row in enumerate(head[start:], start + 1) for c in row
-    )
-    width = max(len(names), *map(len, head[start:]))
-    frame = pandas.read_csv(
-        io.BytesIO(text.encode()), sep=r"\s+" if separator == " " else separator, decimal=mark, header=None,
-        names=range(width), skiprows=start, skip_blank_lines=False, skipinitialspace=True, index_col=False,
-        low_memory=False, keep_default_na=False, na_values=["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "#N/A"],
-    )  # fmt: skip
-    columns = [frame[i].to_numpy() for i in frame]
-    places = np.arange(len(frame)) + start + 1
-    named = max((i for i, name in enumerate(names) if name), default=-1) + 1
-    for column in columns[named:]:
-        if extra := [i for i, cell in enumerate(column) if is_number(cell)]:
-            hint = "; if commas mark decimals, separate the columns with semicolons" * (separator == ",")
-            raise InputError(f"line {places[extra[0]]} has more values than the header has names{hint}")
-    return Table(names[:named], columns[:named], places, "line", mark, is_typed=True)
+    return pandas.DataFrame(data, dtype=object)
 
 
-def _first_data_row(rows: Sequence[Sequence[Any]]) -> int | None:
-    """The first row that is not a title or a header: it has as many numbers as most rows, or gaps."""
-    counts = [sum(map(is_number, row)) for row in rows]
-    typical = np.median([count for count in counts if count] or [0])
-    for i, (count, row) in enumerate(zip(counts, rows, strict=True)):
-        gaps = sum(map(is_missing, row))
-        follows_header = i > 0 and sum(not is_missing(cell) for cell in rows[i - 1]) >= max(2, typical)
-        if count and (count >= typical or (follows_header and count + gaps >= typical)):
-            return i
-    return None
+def _narrow(rows: list[list[str]]) -> list[list[str]]:
+    if any(any(row[MOST_COLUMNS:]) for row in rows):
+        raise InputError(f"a table may have at most {MOST_COLUMNS:,} columns")
+    return [row[:MOST_COLUMNS] for row in rows]
 
 
-def _header(rows: Sequence[Sequence[Any]]) -> tuple[list[str], int]:
-    """The names, and the place of the row after them."""
-    first = _first_data_row(rows)
-    if first is None:
-        counts = [sum(bool(str(cell).strip()) for cell in row) for row in rows]
-        if max(counts, default=0) < 2 or counts.count(max(counts)) < 2:
-            raise InputError("there is no row of numbers")
-        first = counts.index(max(counts))  # in a table of texts, the first full row has the names
-        return _names(rows[first]), first + 1
-    filled = [sum(not is_missing(cell) for cell in row) for row in rows[: first + 1]]
-    wanted = max(2, sum(map(is_number, rows[first])) - 1)
-    candidates = [i for i in range(first) if filled[i] >= wanted]
-    if not candidates:
-        return [f"x{i + 1}" for i in range(len(rows[first]) - 1)] + ["y"], first
-    header = candidates[-1]
-    # A row of units may stand between the names and the numbers.
-    if (
-        header - 1 in candidates
-        and len(rows[header - 1]) == len(rows[header])
-        and filled[header - 1] >= max(filled[header:])
-    ):
-        header -= 1
-    return _names(rows[header]), header + 1
+def _width(header: Header) -> int:
+    return max((i + 1 for i, name in enumerate(header.names) if name), default=0)
 
 
-def _names(row: Sequence[Any]) -> list[str]:
-    return [" ".join(str(cell).split()).lstrip("# ") for cell in row]
+def _table(file: File, header: Header, rows: Iterable[tuple[int, list[Any]]], description: str) -> Table:
+    """Without empty rows, comments, and the header where it stands again."""
+    width, places = _width(header), list[int]()
+    word, dtype = ("row", "O") if file.sheet else ("line", "T")
+    chunks, names = [np.empty((0, width), dtype)], header.names[:width]
+
+    def is_data(cells: list[Any]) -> bool:
+        first = str(cells[0]).strip()
+        if first[:1].isdigit():
+            return True
+        texts = [str(cell).strip() for cell in cells]
+        return any(texts) and not (texts == names and header.has_numbers) and not is_comment(texts)
+
+    kept = (row for row in rows if width and is_data(row[1]))
+    while chunk := list(itertools.islice(kept, _CHUNK)):
+        places += [place for place, _ in chunk]
+        chunks.append(np.array([cells for _, cells in chunk], dtype))
+    cells = [np.concatenate([chunk[:, i] for chunk in chunks]) for i in range(width)]
+    description += f", names in {word} {file.header}" if file.header else ", no header"
+    columns = tuple(map(Column, names, cells, header.units))
+    return Table(columns, np.array(places, np.int64), word, True, description=description, file=file)

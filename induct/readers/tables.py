@@ -1,226 +1,234 @@
-"""Turns arrays, data frames and columns of cells into measurements."""
+"""A table: named columns, where each row stood, and what is left open by any one column."""
 
 import re
-import unicodedata
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypedDict
 
 import numpy as np
 
 from induct.errors import InputError, excerpt
+from induct.language.sources import MIDNIGHT, SECONDS_IN, Source
+from induct.language.to_spreadsheet import cell_name
 from induct.language.types import Floats, Integers, Mask
-from induct.measurements import Measurements, listed
-from induct.readers.cells import Mark, decimal_mark, is_missing, is_number, read_cell
+from induct.measurements import listed
+from induct.names import find_column, unit_in
+from induct.readers.column import CellError, Column
 
 MOST_COLUMNS = 2000
-_SUMMARY = re.compile(r"\s*(?:(?:grand |sub)?totals?|sum|mean|average)\s*:?\s*", re.I)
-_UNIT_SUFFIX = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]\s*$")
+_SUMMARY = re.compile(r"\s*(?:(?:grand |sub[- ]?)?totals?|sum|mean|average|median)\s*:?\s*", re.I)
+_LEAST_SUMMED = 5  # rows, for a last row to be their total with no word that says so
+
+
+class Reading(TypedDict, total=False):
+    """The options that settle how a table is read."""
+
+    encoding: str | None
+    sheet: str | int | None
+    decimal: str | None
+    header: bool | None
+    day_first: bool | None
+
+
+@dataclass(frozen=True)
+class File:
+    """Where a table came from, so that cells can be written back."""
+
+    path: Path
+    data: bytes = field(repr=False)
+    header: int = 0  # the number of its row, or 0 if it has none
+    encoding: str = ""
+    sheet: str = ""
+    width: int = 0  # of the sheet, with what stands beside the table
 
 
 @dataclass(frozen=True)
 class Table:
-    names: Sequence[str]
-    columns: Sequence[np.ndarray]
+    columns: tuple[Column, ...]
     places: Integers  # each row's number, as the user would count it
     place_word: str = "row"
-    mark: Mark | None = None
-    notes: tuple[str, ...] = ()
     is_typed: bool = False  # it comes from a file, which people may have typed
+    decimal: str | None = None
+    day_first: bool | None = None
+    separator: str = ""
+    description: str = ""  # of its file, and how that was read
+    file: File | None = None
+    notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if len(self.names) > MOST_COLUMNS:
+        if len(self.columns) > MOST_COLUMNS:
             raise InputError(f"a table may have at most {MOST_COLUMNS:,} columns")
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f'decimal must be "." or ",", not {excerpt(self.decimal)}')
 
-    def take(self, rows: Integers | Mask) -> "Table":
-        return replace(self, columns=[column[rows] for column in self.columns], places=self.places[rows])
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def __str__(self) -> str:
+        """How it was read, in one line; nothing for data that came from no file."""
+        has_commas = self.decimal == "," or any(column.mark == "," for column in self.columns)
+        return (
+            self.description
+            and f"{self.description}{', decimal commas' * has_commas}; {len(self.places):,} rows"
+        )
+
+    def __getitem__(self, name: str) -> Column:
+        return self.columns[find_column(name, self.names)]
+
+    def take(self, rows: Mask) -> "Table":
+        if rows.all():
+            return self
+        columns = tuple(replace(column, cells=column.cells[rows]) for column in self.columns)
+        return replace(self, columns=columns, places=self.places[rows])
+
+    def without(self, rows: Mask, why: str) -> "Table":
+        note = [f"Left out, {why}: {listed(self.place_word, self.places[rows])}."] * bool(rows.any())
+        return replace(self.take(~rows), notes=(*self.notes, *note))
+
+    @contextmanager
+    def reading(self, column: Column) -> Iterator[None]:
+        """Gives the fault of a cell its place."""
+        try:
+            yield
+        except CellError as error:
+            place = f"{self.place_word} {self.places[error.row]}, column {excerpt(column.name)}"
+            raise InputError(f"{place}: {excerpt(column.texts[error.row].strip())} {error.cause}") from None
+
+    def mark(self, column: Column, earlier: str = "") -> str:
+        """Its decimal mark: by the option, its cells, the other columns, an `earlier` table, or the separator."""
+        if self.decimal or column.mark != "?":
+            return self.decimal or column.mark or "."
+        if len(shown := {other.mark for other in self.columns} - {"", "?"}) == 1:
+            return shown.pop()
+        row, separator = column.doubtful_row, self.separator
+        # Three fixed decimals would give every cell a mark, so 900 beside 1,200 speaks for thousands.
+        is_grouped = any(re.fullmatch(r"[^\d.,]*\d{3}[^\d.,]*", key) for key in column.forms)
+        if "." in column.texts[row]:
+            is_point = separator == "," or not (separator == ";" or is_grouped or earlier)
+        else:
+            is_point = separator == "," and (is_grouped or any(form.before for form in column.forms.values()))
+        if not shown and (is_point or earlier):
+            return "." if is_point else earlier
+        with self.reading(column):
+            raise CellError(row, "could have decimals or thousands; give the decimal mark with --decimal")
+
+    def cell(self, column: Column) -> str:
+        """Where a spreadsheet would show its first value."""
+        return (
+            cell_name(self.columns.index(column), int(self.places[0]))
+            if self.is_typed and len(self.places)
+            else ""
+        )
+
+    def values(self, column: Column, earlier: Source | None = None) -> tuple[Floats, Source]:
+        """Its numbers, and how they were read. Dates count as they did in an `earlier` table, if there was one."""
+        cell = self.cell(column)
+        with self.reading(column):
+            if column.kind in ("date", "time"):
+                moments, day_first = column.moments(self.day_first, earlier and earlier.day_first)
+                source = earlier or Source(cell, *_calendar(moments), day_first=day_first)
+                return source.number(moments), source
+            column.check(mark := self.mark(column, earlier.decimal if earlier else ""))
+        units = [form.unit for form in column.forms.values() if form.unit] if column.plain is None else []
+        unit = units[0].replace("%", "1") if units else column.unit or unit_in(column.name)
+        return column.numbers(mark), Source(cell, unit, decimal=self.decimal or mark.strip("."))
+
+
+def _calendar(moments: np.ndarray) -> tuple[str, str]:
+    """The largest unit that is no longer than the usual step, and the first moment."""
+    known = np.unique(moments[~np.isnat(moments)])
+    step = np.median(np.diff(known) / np.timedelta64(1, "s")) if len(known) > 1 else np.inf
+    unit = next((unit for unit, seconds in SECONDS_IN.items() if seconds <= step), "seconds")
+    if moments.dtype.kind == "m" or not len(known):
+        return unit, MIDNIGHT
+    return unit, re.sub(r"T00:00:00$", "", known[0].item().isoformat()).replace("T", " ")
 
 
 def from_data(data: Any, y: Any = None) -> Table:
     """From a data frame, a mapping of columns, or rows; y becomes the last column."""
     try:
+        if fields := getattr(getattr(data, "dtype", None), "names", None):
+            data = {name: data[name] for name in fields}
         if hasattr(data, "columns") or isinstance(data, Mapping):
             keys = list(getattr(data, "columns", data))
-            columns = [
-                np.asarray(data.iloc[:, i] if hasattr(data, "iloc") else data[k]) for i, k in enumerate(keys)
+            arrays = [
+                _array(data.iloc[:, i] if hasattr(data, "iloc") else data[k]) for i, k in enumerate(keys)
             ]
-            names = [key if isinstance(key, str) else f"x{i + 1}" for i, key in enumerate(keys)]
         else:
-            array = np.asarray(data)
-            array = (
-                np.array(data, object) if array.dtype.kind == "U" else array
-            )  # or its numbers would be texts
-            columns = list((array[:, None] if array.ndim == 1 else array).T)
-            names = [f"x{i + 1}" for i in range(len(columns))]
-            names = [data.name] if isinstance(getattr(data, "name", None), str) else names
+            array = _array(data)
+            arrays = list((array[:, None] if array.ndim == 1 else array).T)
+            keys = [data.name] if isinstance(getattr(data, "name", None), str) else list(range(len(arrays)))
+        names = [f"x{i + 1}" if key == i else str(key) for i, key in enumerate(keys)]
+        if y is not None:
+            name, target = y.name if isinstance(getattr(y, "name", None), str) else "y", _array(y)
+            arrays.append(target[:, 0] if target.shape[1:] == (1,) else target)
+            names.append(name if name not in names else "target")
     except (TypeError, ValueError):
         raise InputError("the data must be a table, with rows of equal length") from None
-    if y is not None:
-        name = y.name if isinstance(getattr(y, "name", None), str) else "y"
-        target = np.asarray(y)
-        columns.append(target[:, 0] if target.shape[1:] == (1,) else target)
-        names.append(name if name not in names else "target")
-    if not columns or any(column.shape != columns[0].shape or column.ndim != 1 for column in columns):
-        shapes = ", ".join(str(shape) for shape in dict.fromkeys(column.shape for column in columns))
+    if not arrays or any(array.shape != arrays[0].shape or array.ndim != 1 for array in arrays):
+        shapes = ", ".join(str(shape) for shape in dict.fromkeys(array.shape for array in arrays))
         raise InputError(
             f"every column, and y, must have one value for each row; their shapes are {shapes or 'empty'}"
         )
-    return Table(names, columns, np.arange(len(columns[0])) + 1)
+    return Table(tuple(map(Column, names, arrays)), np.arange(len(arrays[0])) + 1)
 
 
-def stem(name: str) -> str:
-    """The name without its unit: Mass for Mass (kg)."""
-    return _UNIT_SUFFIX.sub("", name) or name
+def _array(values: Any) -> np.ndarray:
+    if np.ma.is_masked(values):
+        return values.astype(float if values.dtype.kind in "fiu" else object).filled(np.nan)
+    array = np.asarray(values)
+    return np.array(values, object) if array.dtype.kind in "UT" else array  # or its numbers would be texts
 
 
-def unit_in(name: str) -> str:
-    suffix = _UNIT_SUFFIX.search(name)
-    return suffix[1] if suffix else ""
+def data_rows(table: Table) -> Table:
+    """Without the notes and the totals that people put among them."""
+    numeric = [column for column in table.columns if column.kind in ("number", "date", "time")]
+    if table.is_typed and numeric and all(column.plain is None for column in numeric):
+        kinds = np.array([[column.kinds[key] for key in column.shapes] for column in numeric])
+        is_note = (kinds == "word").any(axis=0) & np.isin(kinds, ("gap", "word")).all(axis=0)
+        for row in np.flatnonzero(is_note).tolist() if len(numeric) == 1 else ():
+            # Beside other cells, one word may be a slip in a row of data.
+            is_note[row] = sum(bool(column.texts[row].strip()) for column in table.columns) == 1
+        table = table.without(is_note, "as holding no numbers")
+    return table.without(_totals(table), "as a summary of the others")
 
 
-def find_column(wanted: str, names: Sequence[str]) -> int:
-    """By its exact name, or else ignoring letter case and a unit."""
-
-    def folded(name: str) -> str:
-        return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", name).casefold()).strip()
-
-    for read in (str, stem, folded, lambda name: folded(stem(name))):
-        if found := [i for i, name in enumerate(names) if read(name) == read(str(wanted))]:
-            if len(found) > 1:
-                raise InputError(
-                    f"{excerpt(wanted)} could mean column {found[0] + 1} or column {found[1] + 1}"
-                )
-            return found[0]
-    raise InputError(
-        f"there is no column {excerpt(wanted)}; the columns are {excerpt(', '.join(names), 200)}"
+def _totals(table: Table) -> Mask:
+    """Those near the end that say so, and those that add up the rows above them."""
+    count = len(table.places)
+    totals, suspects = (
+        np.zeros(count, bool),
+        {count - 1} if table.is_typed and count > _LEAST_SUMMED else set(),
     )
-
-
-def measurements(table: Table, target: str | None, weights: Any = None, errors: Any = None) -> Measurements:
-    """The target is the last numeric column unless it is named. Weights and errors are names or values."""
-    if weights is not None and errors is not None:
-        raise InputError("give weights or errors, not both")
-    names, notes = list(table.names), list(table.notes)
-    rows = data_rows(table, notes)
-    numbers = numeric_columns(table, rows)
-    if not numbers:
-        raise InputError("there is no column of numbers")
-
-    def numeric(name: str, role: str) -> int:
-        if (i := find_column(name, names)) not in numbers:
-            raise InputError(f"the {role} column {excerpt(names[i])} does not hold numbers")
-        return i
-
-    doubt, role = (errors, "errors") if weights is None else (weights, "weights")
-    if isinstance(doubt, str):
-        doubt = numbers.pop(doubt_column := numeric(doubt, role))
-        names[doubt_column] = ""
-    elif doubt is not None:
-        doubt = per_row(doubt, len(table.places), role)[rows]
-    chosen = max(numbers, default=0) if target is None else numeric(target, "target")
-    y = numbers.pop(chosen, None)
-    if skipped := [n for i, n in enumerate(names) if n and i != chosen and i not in numbers]:
-        notes.append(f"Left out, for not holding numbers: {', '.join(map(excerpt, skipped))}.")
-    numbers = {i: column for i, column in numbers.items() if not is_row_number(names[i], column)}
-    if y is None or not numbers:
-        raise InputError("a law needs a column of numbers besides the target")
-
-    complete = np.isfinite(y)
-    for column in (*numbers.values(), *([] if doubt is None else [doubt])):
-        complete &= np.isfinite(column)
-    places = table.places[rows]
-    if not complete.all():
-        notes.append(f"Left out, for a missing value: {listed(table.place_word, places[~complete])}.")
-    trust = None
-    if doubt is not None:
-        if (wrong := complete & ((doubt < 0) | ((doubt == 0) & (role == "errors")))).any():
-            raise InputError(f"{table.place_word} {places[wrong][0]}: {role} must be positive")
-        complete &= doubt > 0
-        trust = 1 / doubt[complete] if role == "errors" else np.sqrt(doubt[complete])
-    if not complete.any():
-        raise InputError(
-            "no row has a value in every column" + ", and a weight above zero" * (weights is not None)
-        )
-    kept = slice(None) if complete.all() else complete
-    return Measurements(
-        distinct_names([names[i] or f"x{i + 1}" for i in numbers]), [column[kept] for column in numbers.values()],
-        names[chosen] or "y", y[kept], trust, places[kept], table.place_word, tuple(notes),
-    )  # fmt: skip
-
-
-def is_row_number(name: str, column: Floats) -> bool:
-    """A column without a name that counts up is one that a program saved beside the table."""
-    return not name and bool((np.diff(column) == 1).all())
-
-
-def per_row(values: Any, rows: int, role: str) -> Floats:
-    try:
-        return np.broadcast_to(np.asarray(values, float), (rows,))
-    except (TypeError, ValueError):
-        raise InputError(
-            f"{role} must be a column's name, or one number for each of the {rows} rows"
-        ) from None
-
-
-def data_rows(table: Table, notes: list[str]) -> Mask:
-    """Those with numbers: not the empty rows, nor notes, units and totals."""
-    rows, totals = np.zeros(len(table.places), bool), np.zeros(len(table.places), bool)
-    for column in sorted(table.columns, key=lambda column: column.dtype.kind not in "fiub"):
-        if column.dtype.kind in "fiub":
-            rows |= rows.all() or column == column
-        else:
-            rows[~rows] = list(map(is_number, column[~rows].tolist()))
-            last = np.flatnonzero(rows)[-3:]
+    for column in (
+        column for column in table.columns if column.plain is None and column.cells.dtype.kind in "TO"
+    ):
+        for row in range(max(count - 3, 0), count):
             # Where it stands further up too, a word such as "average" is a category.
-            totals[
-                [
-                    i
-                    for i in last
-                    if _SUMMARY.fullmatch(str(column[i])) and column[i] not in map(str, column[:i])
-                ]
-            ] = True
-    if totals.any():
-        notes.append(
-            f"Left out, as a summary of the others: {listed(table.place_word, table.places[totals])}."
-        )
-    # In an array, unlike a file, a row of nothing but gaps is still a row that the user should hear of.
-    return rows & ~totals if table.mark or not rows.any() or table.places[0] > 1 else ~totals
-
-
-def numeric_columns(table: Table, rows: Mask) -> dict[int, Floats]:
-    numbers: dict[int, Floats] = {}
-    for i, column in enumerate(table.columns):
-        column = column if rows.all() else column[rows]
-        if column.dtype.kind in "fiub":
-            numbers[i] = column.astype(float, copy=False)
-        elif column.dtype.kind not in "Mm":
-            some = [cell for cell in column[:: len(column) // 500 + 1].tolist() if not is_missing(cell)]
-            if sum(map(is_number, some)) > len(some) / 2:
-                numbers[i] = read_column(table, i, column.tolist(), table.places[rows])
-    return {i: column for i, column in numbers.items() if np.isfinite(column).any()}
-
-
-def read_column(table: Table, index: int, cells: list[Any], places: Integers) -> Floats:
-    with suppress(TypeError, ValueError):  # most columns hold nothing but plain numbers
-        if table.mark != ",":
-            return np.array(cells, float)
-    mark = table.mark or decimal_mark(
-        (f"{table.place_word} {n}", cell) for n, cell in zip(places, cells, strict=True)
-    )
-    values = [read_cell(cell, mark) for cell in cells]
-    if None in values:
-        row = values.index(None)
-        place = f"{table.place_word} {places[row]}, column {excerpt(table.names[index])}"
-        raise InputError(f"{place}: {excerpt(cells[row])} is not a number")
-    return np.array(values, float)
-
-
-def distinct_names(names: Sequence[str]) -> tuple[str, ...]:
-    """A blank one is named by its place."""
-    seen: dict[str, None] = {}
-    for name in (name or f"x{i + 1}" for i, name in enumerate(names)):
-        seen[
-            next(n for k in range(1, len(names) + 2) if (n := name if k == 1 else f"{name}_{k}") not in seen)
-        ] = None
-    return tuple(seen)
+            totals[row] |= (
+                bool(_SUMMARY.fullmatch(text := column.texts[row])) and text not in column.texts[:row]
+            )
+        if "otal" in "".join(column.texts).lower():
+            suspects |= {row for row, text in enumerate(column.texts) if re.search(r"totals?\b", text, re.I)}
+    numeric = [column for column in table.columns if column.kind == "number"]
+    numbers = [
+        column.numbers(table.decimal or column.mark.strip("?") or ".") for column in numeric if suspects
+    ]
+    start = 0
+    for row in sorted(suspects):
+        is_last = row == count - 1
+        for rows in (slice(start, row), *[slice(row)] * is_last):
+            parts = [
+                (values[row], values[rows][~totals[rows]]) for values in numbers if not np.isnan(values[row])
+            ]
+            sums = [
+                np.isclose(own, np.nansum(above), 1e-9) and np.count_nonzero(above > 0) > 1
+                for own, above in parts
+            ]
+            is_said = any("otal" in str(column.cells[row]).lower() for column in table.columns)
+            if any(sums) if is_said else sums and all(sums):
+                totals[row], start = True, row + 1
+    return totals & bool(numeric)

@@ -1,19 +1,38 @@
-"""Reads units through Pint."""
+"""Reads units as people write them, through Pint."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
-import numpy as np
-
 from induct.errors import InputError, excerpt, needs_extra
+from induct.language.types import Floats
 from induct.laws.units import Dimensions
 from induct.measurements import Measurements
-from induct.readers.tables import find_column, unit_in
+from induct.names import find_column, stem
 
 Units = Mapping[str, str] | Sequence[str] | str
 
+# Where Pint's first meaning is not the usual one: to it AU is absorbance, Nm a count of yarn, and Pas pascals.
+_USUAL = {
+    "AU": "au",
+    "Pas": "(Pa*s)",
+    "kmh": "(km/h)",
+    "pH": "dimensionless",
+    "Ohm": "ohm",
+    "Kg": "kg",
+    "Km": "km",
+}
+_NEWTON_METRE = re.compile(r"([kMm]?N)(c?m|mm|s|ms)|(J)(s)")
+# These are a temperature or an electrical unit, as the column's name says.
+_TWOFOLD = {"C": ("degC", "coulomb"), "F": ("degF", "farad")}
+_THERMAL, _ELECTRICAL = (
+    re.compile(r"(?i:temp|°)|^[Tt](?![a-z])"),
+    re.compile(r"(?i:charge|capac)|^[QqC](?![a-z])"),
+)
+_WORD = re.compile(r"(°?[^\W\d]+)(-?\d(?![\d.]))?")
 # Pint evaluates powers, so a unit may have only small, plain ones.
 _EXPONENT = re.compile(r"(?:\^|\*\*)\s*(?:-?\d(?:\.\d+)?|\(-?\d(?:[./]\d)?\))(?!\s*(?:[\d^]|\*\*))")
 
@@ -25,35 +44,66 @@ def _registry() -> Any:
     return pint.UnitRegistry()
 
 
-def read_dimensions(units: Units, data: Measurements) -> Dimensions:
+def with_units(data: Measurements, units: Units) -> tuple[Measurements, Dimensions]:
     """`units` maps names to units, or lists them with the target's last, or is "header"."""
-    names = [*data.names, data.target]
-    if isinstance(units, str):
-        if units != "header":
-            raise InputError(f'units must map names to units, or be "header", not {excerpt(units)}')
-        units = [unit_in(name) for name in names]
-    texts = (
-        {find_column(n, names): unit for n, unit in units.items()}
-        if isinstance(units, Mapping)
-        else dict(enumerate(units))
-    )
+    names, in_table = [*data.names, data.target], [*(v.source.unit for v in data.inputs), data.unit]
+    if isinstance(units, str) and units != "header":
+        raise InputError(f'units must map names to units, or be "header", not {excerpt(units)}')
+    if isinstance(units, Mapping):
+        texts = {i: unit for i, unit in enumerate(in_table) if unit}
+        texts |= {find_column(name, names): str(unit) for name, unit in units.items()}
+    else:
+        texts = dict(enumerate(in_table if isinstance(units, str) else map(str, units)))
     if missing := [name for i, name in enumerate(names) if i not in texts]:
         raise InputError(f"{excerpt(missing[0])} has no unit; give 1 for a pure number")
-    powers = [_dimensionality(str(texts[i]), name) for i, name in enumerate(names)]
-    bases = sorted({base for power in powers for base in power}) or ["[length]"]
-    matrix = np.array([[float(power.get(base, 0)) for base in bases] for power in powers])
-    return Dimensions(matrix[:-1], matrix[-1], tuple(base.strip("[]") for base in bases))
-
-
-def _dimensionality(text: str, column: str) -> dict[str, float]:
+    read = [read_unit(texts[i], name) for i, name in enumerate(names)]
+    note = ", ".join(
+        f"{stem(name)} in {str(unit).replace('_', ' ')}" for name, unit in zip(names, read, strict=True)
+    )
+    inputs = tuple(
+        v if v.source.origin else replace(v, source=replace(v.source, unit=texts[v.index]))
+        for v in data.inputs
+    )
     registry = _registry()
+    own = [{registry.get_symbol(n): power for n, power in registry.Quantity(1, u).unit_items()} for u in read]
+    dimensions = Dimensions.of([dict(unit.dimensionality) for unit in read], Dimensions.of(own))
+    return replace(data, inputs=inputs, notes=(*data.notes, f"Units: {note}.")), dimensions
+
+
+def read_unit(text: str, column: str) -> Any:
+    def spelt(word: re.Match[str]) -> str:
+        name = _USUAL.get(word[1], word[1])
+        if name in _TWOFOLD:
+            if not (_THERMAL.search(stem(column)) or _ELECTRICAL.search(stem(column))):
+                raise InputError(
+                    f"the {name} of {excerpt(column)} could be {' or '.join(_TWOFOLD[name])}; write which"
+                )
+            name = _TWOFOLD[name][not _THERMAL.search(stem(column))]
+        elif parts := _NEWTON_METRE.fullmatch(name):
+            name = f"({'*'.join(filter(None, parts.groups())).replace('*ms', '*m*s')})"
+        return name + f"**{word[2]}" * bool(word[2])
+
+    registry = _registry()
+    plain = unicodedata.normalize("NFKC", text.strip().replace("º", "°")).replace("−", "-")
+    plain = re.sub(r"(?:deg(?:rees?)?\.?|°) ?([CF])\b", r"deg\1", plain)
+    plain = _WORD.sub(spelt, "" if plain in ("1", "-") else plain[:101])
     try:
-        if len(text) > 100 or re.search(r"\^|\*\*|[⁰¹²³⁴-⁹]{2}", _EXPONENT.sub("", text)):
+        if len(text) > 100 or re.search(r"\^|\*\*", _EXPONENT.sub("", plain)):
             raise ValueError
-        return dict(
-            registry.parse_units(text.strip() if text.strip() not in ("1", "-") else "").dimensionality
-        )
+        return registry.parse_units(plain)
     except Exception:  # Pint's parser raises many kinds
         raise InputError(
             f"{excerpt(text)}, given for {excerpt(column)}, is not a unit that Pint knows"
+        ) from None
+
+
+def converted(numbers: Floats, given: str, wanted: str, column: str) -> Floats:
+    registry = _registry()
+    try:
+        return registry.Quantity(numbers, read_unit(given, column)).m_as(read_unit(wanted, column))
+    except (InputError, TypeError):  # Pint's DimensionalityError is a TypeError
+        if given.isupper() and given == wanted.upper():
+            return numbers
+        raise InputError(
+            f"{excerpt(column)} is in {given}, which does not convert to the program's {wanted}"
         ) from None

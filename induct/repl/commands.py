@@ -10,11 +10,12 @@ from typing import Any
 
 from induct.api.run import Run
 from induct.errors import InputError, excerpt
-from induct.files import unused_path, write_new
+from induct.files import require_new, unused_path, write_new
 from induct.language import catalog
-from induct.readers.classes import categories, holds_classes
 from induct.readers.literals import ARROW, read_records
-from induct.readers.table_files import TABLE_SUFFIXES, read_table
+from induct.readers.roles import holds_classes
+from induct.readers.table_files import is_table, read_table
+from induct.readers.tables import Reading
 from induct.repl import exploring
 from induct.repl.material import Rows, examples_in
 from induct.repl.scoring import score_formula
@@ -25,14 +26,22 @@ from induct.report.law_text import line_beside_law, polynomial_line
 from induct.report.layout import frontier_lines, page, printable
 from induct.report.record import Alternative
 from induct.report.text import line_beside_rule, rival_lines, show
-from induct.saving.documents import is_saved
+from induct.saving.documents import kind_in
 
 Command = Callable[[Session, str], str]
+
+
+def _truth(text: str) -> bool:
+    if text.lower() not in ("yes", "no", "true", "false"):
+        raise InputError(f"this takes yes or no, not {excerpt(text)}")
+    return text.lower() in ("yes", "true")
+
 
 COMMANDS: dict[str, Command] = {}
 SETTINGS: dict[str, Callable[[str], Any]] = {
     "grammar": str, "loss": str, "occam": float,
     "seconds": float, "threads": int, "max_size": int, "memory": str, "seed": int,
+    "encoding": str, "sheet": str, "decimal": str, "header": _truth, "day_first": _truth,
 }  # fmt: skip
 WELCOME = "Type examples such as 6*8=62 and queries such as 3*5=?, or load a table. help lists the commands."
 
@@ -43,7 +52,9 @@ Queries   3*5=?     "Alan" -> ?      for a table, a value for each input: 2.5, 7
 
 def respond(session: Session, line: str) -> str:
     name, argument = re.fullmatch(r"\s*[:/]?(\S*)\s*(.*?)\s*", line, re.S).groups()  # type: ignore[union-attr]
-    name = {"?": "help", "budget": "seconds", "max-size": "max_size"}.get(name.lower(), name.lower())
+    name = {"?": "help", "budget": "seconds", "max-size": "max_size", "day-first": "day_first"}.get(
+        name.lower(), name.lower()
+    )
     # An example may start with a command's name, but then it has an arrow.
     is_command = line.lstrip()[:1] in ":/" or not re.search(ARROW, line)
     if not name or line.lstrip().startswith("#"):
@@ -113,18 +124,16 @@ def _clear(session: Session, _: str) -> str:
 def _load(session: Session, argument: str) -> str:
     """load FILE: a table of measurements or classes, a file of examples, or a saved session"""
     path = _path(argument, "load")
-    if is_saved(path):
+    if kind_in(path):
         session.change(load_session(path, session), f"Back to before {path}.")
         return summary(session.state.result) if session.state.result else f"Loaded {path}."
-    if path.suffix.lower() not in TABLE_SUFFIXES:
+    if not is_table(path):
         return _examples(session, argument)
-    table = read_table(path)
-    last = len(table.names) - 1
-    ends_in_classes = (
-        holds_classes(table.columns[last]) and 1 < len(categories(table, last)[0]) <= len(table.places) / 3
-    )
+    table = read_table(path, **session.reading)
+    last = table.columns[-1]
+    ends_in_classes = holds_classes(last) and 1 < len(last.labels(table.is_typed)[0]) <= len(table.places) / 3
     session.change(
-        State(Rows(table, table.names[last] if ends_in_classes else None), session.state.options),
+        State(Rows(table, last.name if ends_in_classes else None), session.state.options),
         f"Back to before {path}.",
     )
     return summary(session.search())
@@ -134,7 +143,9 @@ def _load(session: Session, argument: str) -> str:
 def _examples(session: Session, argument: str) -> str:
     """examples FILE: load a file as exact examples, even if it is a table"""
     path = _path(argument, "examples")
-    session.change(State(examples_in(path), session.state.options), f"Back to before {path}.")
+    session.change(
+        State(examples_in(path, session.reading), session.state.options), f"Back to before {path}."
+    )
     return summary(session.search())
 
 
@@ -145,6 +156,17 @@ def _target(session: Session, argument: str) -> str:
         raise InputError("target needs a table; load one first")
     state = replace(session.state, material=replace(rows, target=argument.strip("\"'`")))
     return session.change_and_search(state, "Back to the target before.")
+
+
+@command
+def _inputs(session: Session, argument: str) -> str:
+    """inputs [NAME, ...]: the columns of the table that may explain it; by default all"""
+    if not isinstance(rows := session.material, Rows):
+        raise InputError("inputs needs a table; load one first")
+    names = tuple(name.strip(" \"'`") for name in argument.split(",")) if argument else None
+    return session.change_and_search(
+        replace(session.state, material=replace(rows, inputs=names)), "Back to the inputs before."
+    )
 
 
 @command
@@ -240,8 +262,7 @@ def _more(session: Session, argument: str) -> str:
 def _plot(session: Session, argument: str) -> str:
     """plot [FILE]: draw the fit and the frontier, to a new file"""
     path = _path(argument, "plot") if argument else unused_path(Path("fit.png"))
-    if (path := path if path.suffix else path.with_suffix(".png")).exists():
-        raise InputError(f"{path} exists already; name a new file")
+    require_new(path := path if path.suffix else path.with_suffix(".png"))
     session.live_result.plot(path)
     return f"Drew {path}."
 
@@ -253,7 +274,7 @@ def _export(session: Session, argument: str) -> str:
     text = exported(session.best, notation.lower())
     if not name:
         return text
-    write_new(path := _path(name, "export"), text + "\n")
+    write_new(path := _path(name, "export"), f"{text}\n".encode(errors="backslashreplace"))
     return f"Wrote {path}."
 
 
@@ -266,7 +287,7 @@ def _save(session: Session, argument: str) -> str:
 
 @command
 def _set_(session: Session, argument: str) -> str:
-    """set: the settings. grammar, loss, occam, seconds, threads, max_size, memory or seed, and a value, changes one"""
+    """set: the settings. The name of one, and a value, changes it"""
     name, _, value = argument.replace("=", " ", 1).partition(" ")
     if name and name not in SETTINGS:
         raise InputError(f"{excerpt(name)} is not one of {', '.join(SETTINGS)}")
@@ -311,11 +332,14 @@ def _set(session: Session, name: str, text: str) -> str:
 def _read(name: str, text: str) -> Any:
     try:
         value = SETTINGS[name](text)
+    except InputError:
+        raise
     except ValueError:
         raise InputError(
             f"{name} takes a {'whole ' * (SETTINGS[name] is int)}number, not {excerpt(text)}"
         ) from None
-    Run(**{name: value})  # refuses what a search would
+    if name not in Reading.__annotations__:
+        Run(**{name: value})  # refuses what a search would
     return value
 
 

@@ -12,16 +12,21 @@ from induct.api.examples import solve
 from induct.api.tables import fit
 from induct.errors import InputError, excerpt
 from induct.files import read_text
-from induct.language.types import Exact, Value
+from induct.language.types import Exact, Value, exact
+from induct.names import distinct_names
 from induct.problem import Example, Problem, Row, from_examples
 from induct.readers import literals
-from induct.readers.cells import is_missing
+from induct.readers.cells import text_of
+from induct.readers.column import Column
+from induct.readers.example_tables import ExampleTable
 from induct.readers.problems import from_file
 from induct.readers.puzzle import Equation, from_equations, read_equations
 from induct.readers.sequence import read_sequence
-from induct.readers.tables import Table, distinct_names
+from induct.readers.table_files import is_table, read_table
+from induct.readers.tables import Reading, Table
 from induct.report.result import Result
 from induct.report.text import show
+from induct.writers.cells import CellFormat
 
 
 def _kept(items: tuple[Any, ...], dropped: Collection[int]) -> tuple[Any, ...]:
@@ -133,6 +138,7 @@ class Rows:
 
     table: Table
     target: str | None = None
+    inputs: tuple[str, ...] | None = None
 
     def listed(self) -> "RowTexts":
         return RowTexts(self.table)
@@ -141,26 +147,23 @@ class Rows:
         return replace(self, table=self.table.take(~np.isin(self.table.places, list(numbers))))
 
     def with_row(self, cells: dict[str, Value]) -> Self:
-        table, names = self.table, distinct_names(self.table.names)
-        values = (cells.get(name, np.nan) for name in names)
-        columns = [
-            np.append(
-                column,
-                np.array(
-                    [value], float if isinstance(value, float) and column.dtype.kind in "fiu" else object
-                ),
+        table = self.table
+
+        def extended(column: Column, value: Value) -> Column:
+            if isinstance(value, float) and column.cells.dtype.kind == "T":  # as the others are written
+                value = CellFormat.of(column, table.mark(column))(exact(value))
+            cell = np.array([value], "T" if isinstance(value, str) and table.is_typed else object)
+            is_alike = cell.dtype == column.cells.dtype
+            return replace(
+                column, cells=np.append(column.cells if is_alike else column.cells.astype(object), cell)
             )
-            for column, value in zip(table.columns, values, strict=True)
-        ]
-        return replace(
-            self,
-            table=replace(
-                table, columns=columns, places=np.append(table.places, table.places.max(initial=0) + 1)
-            ),
-        )
+
+        values = (cells.get(name, "") for name in distinct_names(table.names))
+        columns, last = tuple(map(extended, table.columns, values)), table.places.max(initial=0)
+        return replace(self, table=replace(table, columns=columns, places=np.append(table.places, last + 1)))
 
     def search(self, **options: Any) -> Result:
-        return fit(self.table, target=self.target, **options)
+        return fit(self.table, target=self.target, inputs=self.inputs, **options)
 
 
 class RowTexts(Mapping[int, str]):
@@ -179,8 +182,9 @@ class RowTexts(Mapping[int, str]):
         table, row = self._table, int(self._table.places.searchsorted(min(number, 2**62)))
         if row == len(self) or table.places[row] != number:
             raise KeyError(number)
-        cells = zip(table.names, (column[row] for column in table.columns), strict=True)
-        return ", ".join(f"{name} = {cell}" for name, cell in cells if not is_missing(cell))
+        return ", ".join(
+            f"{c.name} = {text}" for c in table.columns if (text := text_of(c.cells[row]).strip())
+        )
 
 
 Material = Puzzle | Pairs | Terms | Rows
@@ -193,15 +197,20 @@ def first_typed(line: str) -> Puzzle | Pairs | Terms:
     return Terms(tuple(terms)) if (terms := read_sequence(line)) else Puzzle().extended(line)
 
 
-def examples_in(path: Path) -> Puzzle | Pairs | Terms:
-    task = from_file(path)
+def examples_in(path: Path, reading: Reading) -> Puzzle | Pairs | Terms:
+    encoding = reading.get("encoding")
+    task = (
+        ExampleTable(read_table(path, **reading)).problems()[0]
+        if is_table(path)
+        else from_file(path, encoding)
+    )
     if isinstance(task, list):
         return Terms(tuple(task))
     if task.is_riddle:
-        return Puzzle().extended(read_text(path))
+        return Puzzle().extended(read_text(path, encoding=encoding))
     return Pairs(
         _numbered(task.examples),
-        task.queries,
+        tuple(query for query in task.queries if None not in query),
         tuple(v.name for v in task.inputs),
         task if task.is_sygus else None,
     )

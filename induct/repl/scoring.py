@@ -61,7 +61,7 @@ def _laws(session: Session, text: str) -> list[Score]:
     own = session.material.search(**(options | {"form": text, "max_size": None}))
     assert best.measured and best.measured.data and best.best
     data, objective = best.measured.data, read_objective(options.get("loss"), options.get("occam", 1))
-    study = Study(data, LawLanguage(best.best.space.grammar, data.names), Budget(), None, objective)
+    study = Study(data, LawLanguage(best.best.space.grammar, data.inputs), Budget(), None, objective)
     scores = []
     for result in (own, best):
         assert result.best and result.measured

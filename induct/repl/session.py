@@ -12,6 +12,8 @@ from induct.language import catalog
 from induct.language.program import Program
 from induct.language.types import Value
 from induct.readers.literals import read_records
+from induct.readers.table_files import reading_options
+from induct.readers.tables import Reading
 from induct.repl.material import Material, Rows, Terms, first_typed
 from induct.report.layout import printable
 from induct.report.progress import live_progress
@@ -39,6 +41,11 @@ class Session:
         if self.state.material is None or not self.state.material.listed():
             raise InputError("There are no examples.")
         return self.state.material
+
+    @property
+    def reading(self) -> Reading:
+        """The settings for the next file."""
+        return reading_options(dict(self.state.options))
 
     @property
     def result(self) -> Result:
@@ -73,6 +80,7 @@ class Session:
     def search(self, start: Result | None = None, **options: Any) -> Result:
         with live_progress() as progress:
             options = {"hasty": True, "start": start, "progress": progress} | self.state.options | options
+            reading_options(options)
             result = self.material.search(**options)
         self.state = replace(self.state, result=result)
         return result

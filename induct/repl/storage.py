@@ -10,9 +10,11 @@ from induct.errors import InputError
 from induct.language import catalog
 from induct.language.types import frozen
 from induct.problem import Example
+from induct.readers.cells import text_of
+from induct.readers.column import Column
 from induct.readers.puzzle import Equation, from_equations
 from induct.readers.sygus import read_declarations
-from induct.readers.tables import Table
+from induct.readers.tables import Table, data_rows
 from induct.repl.material import Material, Pairs, Puzzle, Rows, Terms
 from induct.repl.session import Session, State
 from induct.saving import documents
@@ -66,18 +68,25 @@ def _material_json(material: Material) -> dict[str, Any]:
             "sygus": material.task and grammar_json(catalog.grammar(material.task.grammar)),
         }
     table = material.table
-    columns = ([_cell_json(cell) for cell in column.tolist()] for column in table.columns)
     return {
-        "table": [{"name": name, "cells": cells} for name, cells in zip(table.names, columns, strict=True)],
+        "table": [
+            {"name": column.name, "unit": column.unit, "cells": list(map(_cell_json, column.cells.tolist()))}
+            for column in table.columns
+        ],
         "places": table.places.tolist(),
         "place_word": table.place_word,
-        "mark": table.mark,
+        "mark": table.decimal,
+        "day_first": table.day_first,
+        "is_typed": table.is_typed,
+        "separator": table.separator,
+        "description": table.description,
         "target": material.target,
+        "inputs": material.inputs,
     }
 
 
 def _cell_json(cell: Any) -> Any:
-    return value_json(cell) if isinstance(cell, int | float | str | None) else str(cell)
+    return value_json(cell) if isinstance(cell, int | float | str | None) else text_of(cell)
 
 
 def _read_material(data: Any) -> Material:
@@ -109,26 +118,23 @@ def _read_material(data: Any) -> Material:
         if pairs.examples:
             pairs.problem()
         return pairs
-    places, columns = (
-        np.array(data["places"], np.int64),
-        [_column(read_value(c["cells"])) for c in data["table"]],
+    places = np.array(data["places"], np.int64)
+    columns = tuple(
+        Column(str(c["name"]), _cells(read_value(c["cells"])), str(c.get("unit", ""))) for c in data["table"]
     )
-    if (
-        (np.diff(places) <= 0).any()
-        or any(column.shape != places.shape for column in columns)
-        or data["mark"] not in (".", ",", None)
-    ):
+    if (np.diff(places) <= 0).any() or any(column.cells.shape != places.shape for column in columns):
         raise InputError("the columns of its table do not fit together")
     table = Table(
-        [str(c["name"]) for c in data["table"]],
-        columns,
-        places,
-        str(data["place_word"]),
-        data["mark"],
-        is_typed=True,
-    )
-    return Rows(table, None if data["target"] is None else str(data["target"]))
+        columns, places, str(data["place_word"]), bool(data.get("is_typed", True)), data["mark"], data.get("day_first"),
+        str(data.get("separator", "")), str(data.get("description", "")),
+    )  # fmt: skip
+    if "description" not in data:  # version 1 kept empty rows, units and totals among the data
+        is_filled = np.any([[bool(text.strip()) for text in column.texts] for column in columns], axis=0)
+        table = data_rows(table.take(is_filled))
+    inputs = data.get("inputs") and tuple(map(str, data["inputs"]))
+    return Rows(table, None if data["target"] is None else str(data["target"]), inputs)
 
 
-def _column(cells: list[Any]) -> np.ndarray:
-    return np.array(cells, None if set(map(type, cells)) <= {int, float} else object)
+def _cells(cells: list[Any]) -> np.ndarray:
+    types = set(map(type, cells))
+    return np.array(cells, "T" if types == {str} else None if types <= {int, float} else object)

@@ -34,6 +34,7 @@ def as_json(result: Record) -> dict[str, Any]:
         "least_squares": result.least_squares and _comparison(result.least_squares),
         "stop": asdict(result.stop),
         "notes": result.notes,
+        "reading": result.reading,
         **(_law(result.best, result.measured) if result.best and result.measured else {}),
         **(_classes(result.classified) if result.classified else {}),
         **{name: _plain(value) for name in ("loss", "reward") if (value := getattr(result, name)) is not None},

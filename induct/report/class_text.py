@@ -6,7 +6,7 @@ import numpy as np
 
 from induct.language.terms import Call, subterms
 from induct.measurements import listed
-from induct.report.layout import Line, effort, frontier_lines, page
+from induct.report.layout import Line, effort, frontier_lines, note_lines, page
 from induct.report.record import Classified, Record
 
 _WIDEST = 100
@@ -54,5 +54,4 @@ def _lines(result: Record, classified: Classified) -> Iterator[Line]:
             yield "", f"and {'' if boxes.has_all_general else 'over '}{more} more"
     yield from frontier_lines(result, widest=_WIDEST)
     yield "Search", effort(result.stop)
-    for note in result.notes:
-        yield "Note", note
+    yield from note_lines(result)

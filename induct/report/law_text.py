@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from induct.language.types import write_number
-from induct.report.layout import Line, effort, frontier_lines, page, rank_note
+from induct.report.layout import Line, effort, frontier_lines, note_lines, page, rank_note
 from induct.report.record import Comparison, Estimate, Measured, Record
 
 _LONGEST_SHOWN = 70
@@ -40,8 +40,7 @@ def _lines(result: Record, measured: Measured) -> Iterator[Line]:
     yield from polynomial_line(measured)
     yield from frontier_lines(result)
     yield "Search", effort(result.stop)
-    for note in result.notes:
-        yield "Note", note
+    yield from note_lines(result)
 
 
 def polynomial_line(measured: Measured) -> Iterator[Line]:

@@ -31,6 +31,11 @@ def printable(text: str) -> str:
     return re.sub(r"[\0-\t\v-\x1f\x7f-\x9f\ud800-\udfff]", "�", text)
 
 
+def note_lines(result: Record) -> Iterator[Line]:
+    yield from [("Read", result.reading)] * bool(result.reading)
+    yield from (("Note", note) for note in result.notes)
+
+
 def rank_note(comparison: Comparison) -> str:
     dependent = comparison.fit.dependent
     more = f" and {len(dependent) - 5} more" * (len(dependent) > 5)

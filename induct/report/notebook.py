@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from induct.language.program import Program
-from induct.report.layout import effort
+from induct.report.layout import effort, note_lines
 from induct.report.record import Record
 from induct.report.text import show
 
@@ -20,7 +20,7 @@ def as_html(result: Record) -> str:
         facts.append(("Accuracy", f"{result.classified.accuracy:.1%}"))
     if line := result.least_squares:
         facts.append(("Least squares", _text(f"{line.fit} (error {line.error:.3g})")))
-    facts += [("Search", effort(result.stop)), *(("Note", _text(note)) for note in result.notes)]
+    facts += [("Search", effort(result.stop)), *((label, _text(text)) for label, text in note_lines(result))]
     parts = [f"<p>{name}{_typeset(result.best) if result.best else 'No rule found.'}</p>", _table((), facts)]
     if result.alternatives:
         rivals = (

@@ -2,7 +2,6 @@
 
 import os
 import textwrap
-import warnings
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -15,6 +14,7 @@ from induct.language.terms import Variable, subterms, value_or_none, variables
 from induct.language.types import NUMBER
 from induct.measurements import Measurements, Observations
 from induct.problem import Problem
+from induct.report.pictures import saved
 from induct.report.record import Boundaries, Record
 from induct.sequences.rules import SequenceProgram
 
@@ -55,7 +55,7 @@ def plot(result: Record, path: Target = None) -> Any:
     figure.suptitle(
         textwrap.shorten(f"{name}{result.formula or 'No rule found'}", 200), parse_math=False, wrap=True
     )
-    return _saved(figure, path)
+    return saved(figure, path)
 
 
 def plot_curve(name: str, rows: Sequence[tuple[int, float, float, float]], path: Target, axes: Any) -> Any:
@@ -67,7 +67,7 @@ def plot_curve(name: str, rows: Sequence[tuple[int, float, float, float]], path:
     _label(axes, f"Error by {name}", name, "error")
     axes.set(yscale="log" if _is_wide(unseen[np.isfinite(unseen)]) else "linear")
     axes.legend()
-    return _saved(axes.figure, path)
+    return saved(axes.figure, path)
 
 
 def _law(panels: Sequence[Any], best: Program, data: Measurements, is_relative: bool) -> None:
@@ -172,16 +172,6 @@ def _frontier(axes: Any, result: Record) -> None:
     _label(axes, "Frontier", "size", "root mean squared error" if result.measured else names[0])
     axes.xaxis.get_major_locator().set_params(integer=True)
     axes.set(yscale="log" if result.measured else "linear")
-
-
-def _saved(figure: Any, path: Target) -> Any:
-    if path is not None:
-        try:
-            with warnings.catch_warnings(action="ignore"):  # of letters that the font lacks
-                figure.savefig(path, dpi=110)
-        except (OSError, ValueError) as error:
-            raise InputError(f"cannot write {path}: {getattr(error, 'strerror', error)}") from None
-    return figure
 
 
 def _is_wide(values: np.ndarray) -> bool:

@@ -178,6 +178,7 @@ class Record:
     nearest: Nearest | None = None
     questions: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    reading: str = ""  # how its file was read
     measured: Measured | None = None  # for a law
     classified: Classified | None = None  # for classes
     reward: float | None = None  # of the best program, where one was maximised

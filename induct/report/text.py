@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from induct.engine.ranking import ENOUGH_EVIDENCE, ENOUGH_WEIGHT
 from induct.language.grammar import literal_text
 from induct.language.types import Value, frozen, type_of
-from induct.report.layout import Line, effort, frontier_lines, page, rank_note
+from induct.report.layout import Line, effort, frontier_lines, note_lines, page, rank_note
 from induct.report.record import Alternative, Comparison, Nearest, Record
 
 _SHOWN_RIVALS = 3
@@ -51,8 +51,7 @@ def _lines(result: Record) -> Iterator[Line]:
     if result.least_squares:
         yield "Least squares", line_beside_rule(result.least_squares)
     yield "Search", _search(result)
-    for note in result.notes:
-        yield "Note", note
+    yield from note_lines(result)
 
 
 def _why(result: Record) -> str:

@@ -26,15 +26,16 @@ class Checkpoint:
             digest.update(part.tobytes() if is_numeric else repr(list(part)).encode())  # type: ignore[attr-defined,call-overload]
         self._path, self._task, self._space = path, digest.hexdigest(), space
         self._written, self._written_at = ([""], 0), -math.inf
-        documents.refuse_to_overwrite(path)
+        self.failure = ""  # of the last attempt to write it
+        documents.check_output(path, "checkpoint")
 
     def read(self) -> tuple[list[Program], int]:
-        if not documents.is_saved(self._path):
+        if not documents.kind_in(self._path):
             return [], 0
         operators = [a.operator for a in self._space.grammar.alternatives if isinstance(a, Production)]
         own = list({o.name: o for o in operators if not is_built_in(o)}.values())
-        with documents.opened(self._path, own) as (kind, content, reader):
-            if kind != "checkpoint" or content["task"] != self._task:
+        with documents.opened(self._path, own) as (_, content, reader):
+            if content["task"] != self._task:
                 raise InputError("it is not a checkpoint of a search on these data; name another file")
             programs = list(map(reader.program, content["programs"]))
             if programs and programs[0].space.grammar.text != self._space.grammar.text:
@@ -51,14 +52,15 @@ class Checkpoint:
             self.write(progress.leaders, progress.position)
 
     def write(self, programs: Sequence[Program], position: int) -> None:
+        """A failure, as when Windows refuses while a reader holds the file, waits for the next turn."""
         if (state := (list(map(str, programs)), position)) != self._written:
-            self._written = state
-            documents.write(
-                self._path,
-                "checkpoint",
-                lambda writer: {
-                    "task": self._task,
-                    "position": position,
-                    "programs": list(map(writer.program, programs)),
-                },
-            )
+            standing = {"task": self._task, "position": position}
+            try:
+                documents.write(
+                    self._path,
+                    "checkpoint",
+                    lambda w: standing | {"programs": list(map(w.program, programs))},
+                )
+                self._written, self.failure = state, ""
+            except (InputError, OSError) as error:
+                self.failure = str(error)

@@ -8,32 +8,38 @@ from pathlib import Path
 from typing import Any
 
 from induct.errors import InputError, excerpt
-from induct.files import read_text, write_atomically
+from induct.files import opened_bytes, read_text, require_folder, suffix_of, write_atomically
+from induct.readers.table_files import TABLE_SUFFIXES
 from induct.saving.programs import ProgramReader, ProgramWriter
 
-VERSION = 1
+VERSION = 2
 _MOST_BYTES = 2**30
-_OPENING = re.compile(rb'[\s\xef\xbb\xbf]*\{\s*"format"\s*:\s*"induct"')
+_OTHER_FORMATS = (".py", ".ipynb", ".tex", ".html", ".docx", ".pdf", ".png", ".svg", ".jpg", ".lark", ".sl")
+_OPENING = re.compile(rb'[\s\xef\xbb\xbf]*\{\s*"format"\s*:\s*"induct"(?:[^{]*"kind"\s*:\s*"(\w+)")?')
 
 
-def is_saved(path: Path) -> bool:
+def kind_in(path: Path) -> str | None:
+    """What induct saved there, if anything."""
     try:
-        with path.open("rb") as file:
-            return bool(_OPENING.match(file.read(200).replace(b"\0", b"").lstrip(b"\xff\xfe")))
-    except OSError:
-        return False
+        with opened_bytes(path) as file:
+            opening = _OPENING.match(file.read(400).replace(b"\0", b"").lstrip(b"\xff\xfe"))
+    except InputError:
+        return None
+    return opening and (opening[1] or b"file").decode()
 
 
-def refuse_to_overwrite(path: Path) -> None:
-    """A slip of the hand must not cost a file that is not ours, nor a long search its result."""
-    if path.exists() and not is_saved(path) and (path.is_dir() or path.stat().st_size):
-        raise InputError(f"{path} exists, and induct did not save it; name another file")
-    if not path.resolve().parent.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+def check_output(path: Path, kind: str) -> None:
+    """A slip of the hand must not cost a file of another kind, nor a long search its result."""
+    if path.exists() and (found := kind_in(path)) != kind and (path.is_dir() or path.stat().st_size):
+        cause = f"holds a {found}, not a {kind}" if found else "induct did not save it"
+        raise InputError(f"{path} exists, and {cause}; name another file")
+    if suffix_of(path) in (*TABLE_SUFFIXES, *_OTHER_FORMATS):
+        raise InputError(f"a {kind} is saved as JSON, not as {suffix_of(path)}; name a .json file")
+    require_folder(path)
 
 
 def write(path: Path, kind: str, content: Callable[[ProgramWriter], Any]) -> None:
-    refuse_to_overwrite(path)
+    check_output(path, kind)
     writer = ProgramWriter()
     document = {
         "format": "induct",
@@ -42,7 +48,8 @@ def write(path: Path, kind: str, content: Callable[[ProgramWriter], Any]) -> Non
         kind: content(writer),
         "languages": writer.languages(),
     }
-    write_atomically(path, json.dumps(document, ensure_ascii=False, allow_nan=False) + "\n")
+    text = json.dumps(document, ensure_ascii=False, allow_nan=False)
+    write_atomically(path, f"{text}\n".encode(errors="backslashreplace"))
 
 
 @contextmanager
@@ -55,7 +62,7 @@ def opened(
         document = json.loads(text)
         if not isinstance(document, dict) or document.get("format") != "induct":
             raise InputError("induct did not save this file")
-        if document["version"] != VERSION:
+        if document["version"] not in range(1, VERSION + 1):
             raise InputError(
                 f"it has version {excerpt(document['version'])} of the format, which needs a later induct"
             )

@@ -2,13 +2,17 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from fractions import Fraction
 from typing import Any
+
+import cattrs
 
 from induct.errors import GrammarError, InputError, excerpt
 from induct.language import catalog
 from induct.language.grammar import Grammar, Production, Space
 from induct.language.program import Program
+from induct.language.sources import Source
 from induct.language.terms import LOOP_NAMES, Call, Constant, Term, Variable, subterms
 from induct.language.types import LABEL, NUMBER, Type, type_of
 from induct.readers.smt_terms import Vocabulary
@@ -27,7 +31,7 @@ class ProgramWriter:
         return [
             {
                 "grammar": grammar_json(space.grammar),
-                "inputs": [{"name": v.name, "type": v.type, "implied": v.implied} for v in space.inputs],
+                "inputs": list(map(_input_json, space.inputs)),
                 "output": space.types[space.start],
             }
             for space in self._spaces
@@ -56,7 +60,13 @@ class ProgramReader:
         self.operators, self._spaces = operators, []
         for language in languages:
             inputs = [
-                Variable(str(v["name"]), i, _type(v["type"]), bool(v["implied"]))
+                Variable(
+                    str(v["name"]),
+                    i,
+                    _type(v["type"]),
+                    bool(v["implied"]),
+                    source=_source(v.get("source", {})),
+                )
                 for i, v in enumerate(language["inputs"])
             ]
             self._spaces.append(self.grammar(language["grammar"]).space(inputs, _type(language["output"])))
@@ -90,6 +100,18 @@ class ProgramReader:
 def grammar_json(grammar: Grammar) -> dict[str, str]:
     notation = "sygus" if isinstance(grammar.syntax, Vocabulary) else "lark"
     return {"name": grammar.name, "notation": notation, "text": grammar.text}
+
+
+def _input_json(v: Variable) -> dict[str, Any]:
+    source = {"source": asdict(v.source)} if v.source != Source() else {}
+    return {"name": v.name, "type": v.type, "implied": v.implied, **source}
+
+
+def _source(data: Any) -> Source:
+    source = cattrs.structure(data, Source)
+    if source.origin:
+        source.spreadsheet  # noqa: B018 (so that a damaged one shows now)
+    return source
 
 
 def _node_json(term: Term) -> dict[str, Any]:

@@ -71,6 +71,10 @@ class SequenceProgram(Program):
     def inputs(self) -> tuple[str, ...]:
         return ("n",)
 
+    @property
+    def used(self) -> list[Variable]:
+        return [INDEX]
+
     def __call__(self, n: Value) -> Value:
         if np.ndim(n):
             return np.array(

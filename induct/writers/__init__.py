@@ -1,0 +1,1 @@
+"""Writes a table again, with some cells filled in."""
