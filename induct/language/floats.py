@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from induct.language.operators import INVALID, Operator
-from induct.language.terms import Call, Constant, Term, Variable, value_or_none
+from induct.language.terms import Call, Constant, Term, Variable, value_or_none, variables
 from induct.language.types import BOOL, NUMBER, Floats, Integers
 
 _NOISY_BITS = 8  # of a float's last, which depend on the order of the operations
@@ -34,6 +34,15 @@ def evaluate_floats(term: Term, inputs: Sequence[Floats]) -> Floats:
     # Overflow may vanish in a later step, as in 1/(1 + exp(800)), but a division by zero may not.
     if term.operator.name in ("div", "log"):
         return np.where(operands[-1] == 0, np.nan, value)
+    return value
+
+
+def evaluate_where_known(term: Term, inputs: Sequence[Floats]) -> Floats:
+    """NaN wherever an input that it uses is missing, even if a branch or a power of 0 would hide that."""
+    value = evaluate_floats(term, inputs)
+    for column in (inputs[v.index] for v in variables(term)):
+        if (missing := column != column).any():
+            value = np.where(missing, np.nan, value)
     return value
 
 

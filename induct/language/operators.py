@@ -7,6 +7,7 @@ from typing import Any, Literal
 from induct.language.types import ANY, Type, Value
 
 Function = Callable[..., Any]
+Integrality = Literal["whole", "natural", "positive"]
 Lesson = tuple[tuple[Value, Value, Value], Value]  # (accumulator, position, item), and the body's value there
 
 # Codes that no value has. They look random so that no likely machine word collides with them.
@@ -43,10 +44,11 @@ class Operator:
     inverses: Mapping[int, "Operator"] = field(default_factory=dict)
 
     written_order: tuple[int, ...] = ()  # of its operands in a grammar, where that is not their own
+    needs: tuple[Integrality | None, ...] = ()  # by operand: what exports of exact programs check
     python: str | None = None  # a template such as "{0} + {1}"; without one, the function's source
     helpers: tuple[Function, ...] = ()  # the functions that the template calls
     numpy: str | None = None  # the template for floats, where that differs
-    spreadsheet: str | None = None  # a template
+    spreadsheet: str | None = None  # a template, in functions that Excel 2007 and LibreOffice share
     sympy: Function | None = None  # takes the sympy module, then the operands
     smtlib: str | None = None  # a function's name, or a template
 

@@ -10,7 +10,7 @@ import numpy as np
 from induct.errors import InputError, UndefinedError, excerpt
 from induct.language.codebook import is_plain
 from induct.language.columns import Columns
-from induct.language.floats import evaluate_floats
+from induct.language.floats import evaluate_where_known
 from induct.language.grammar import Space
 from induct.language.operators import INVALID
 from induct.language.terms import Term, Variable, evaluate, subterms, variables
@@ -82,7 +82,7 @@ class Program:
             for v, value in zip(self.space.inputs, values, strict=True)
         ]
         result = np.broadcast_to(
-            evaluate_floats(self.term, arrays), np.broadcast_shapes(*(a.shape for a in arrays))
+            evaluate_where_known(self.term, arrays), np.broadcast_shapes(*(a.shape for a in arrays))
         )
         is_defined = result == result if result.dtype == object else np.isfinite(result)
         if not result.ndim:
@@ -148,7 +148,9 @@ class Program:
 
     def spreadsheet(self, cells: Sequence[str] = ()) -> str:
         """A formula that takes its inputs from these cells; by default A2, B2 and so on."""
-        return to_spreadsheet(self.term, cells or [cell_name(i) for i in range(len(self.inputs))])
+        return to_spreadsheet(
+            self.term, cells or [cell_name(i) for i in range(len(self.inputs))], self.in_floats
+        )
 
     def smtlib(self) -> str:
         """A `define-fun` command."""

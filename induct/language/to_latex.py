@@ -1,6 +1,7 @@
 """Typesets an expression, with the user's names kept as text."""
 
 import re
+from collections import Counter
 
 import sympy
 
@@ -10,14 +11,20 @@ _ESCAPES = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\texta
 
 
 def to_latex(expression: Expression) -> str:
-    names = {symbol: _name(symbol.name) for symbol in expression.free_symbols}
-    return str(sympy.latex(expression, symbol_names={s: name for s, name in names.items() if name}))
+    symbols = expression.free_symbols
+    constants = [c for c in (sympy.pi, sympy.E) if expression.has(c)] + [sympy.E] * expression.has(sympy.exp)
+    looks = Counter(map(sympy.latex, {*filter(_is_mathematical, symbols), *constants}))
+    texts = {s: _text(s.name) for s in symbols if not _is_mathematical(s) or looks[sympy.latex(s)] > 1}
+    # Words that stand side by side would run together.
+    return str(sympy.latex(expression, symbol_names=texts, mul_symbol="dot" if texts else None))
 
 
-def _name(name: str) -> str | None:
-    """None for names such as x, n_1 and lambda, which SymPy sets well and safely."""
-    stem = re.fullmatch(r"([A-Za-z]+)(?:_?\d+|_[A-Za-z0-9]+)?", name)
-    if stem and (len(stem[1]) == 1 or sympy.latex(sympy.Symbol(stem[1])) == f"\\{stem[1]}"):
-        return None
+def _is_mathematical(symbol: Expression) -> bool:
+    """True for names such as x, n_1 and lambda, which SymPy sets well and safely."""
+    stem = re.fullmatch(r"([A-Za-z]+)(?:_?\d+|_[A-Za-z0-9]+)?", symbol.name)
+    return bool(stem and (len(stem[1]) == 1 or sympy.latex(sympy.Symbol(stem[1])) == f"\\{stem[1]}"))
+
+
+def _text(name: str) -> str:
     escaped = re.sub(r"[\\^~{}$&#_%]", lambda match: _ESCAPES.get(match[0], f"\\{match[0]}"), name)
     return rf"\text{{{escaped}}}"

@@ -1,57 +1,73 @@
 """Writes a program as a self-contained Python function."""
 
 import ast
+import builtins
 import inspect
 import keyword
-import re
 import textwrap
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from induct.errors import InputError
+from induct.language import python_helpers
+from induct.language.domains import unproven
+from induct.language.library.classes import argmax
 from induct.language.terms import Call, Constant, Term, Variable, subterms, variables
-from induct.language.types import Value, thawed
+from induct.language.to_numpy import numpy_lines
+from induct.language.types import BOOL, NUMBER, TEXT, Value, thawed
 
 _IMPORTS = {
-    "itertools.": "import itertools",
-    "math.": "import math",
-    "re.": "import re",
-    "unicodedata.": "import unicodedata",
-    "np.": "import numpy as np",
-    "Fraction(": "from fractions import Fraction",
-    "reduce(": "from functools import reduce",
-    "accumulate(": "from itertools import accumulate",
+    "itertools": "import itertools",
+    "math": "import math",
+    "re": "import re",
+    "unicodedata": "import unicodedata",
+    "np": "import numpy as np",
+    "Fraction": "from fractions import Fraction",
+    "reduce": "from functools import reduce",
+    "accumulate": "from itertools import accumulate",
 }
-_TAKEN = {"itertools", "unicodedata", "math", "re", "np", "Fraction", "reduce", "accumulate"}
+_HELPERS = {"argmax": argmax} | dict(inspect.getmembers(python_helpers, inspect.isfunction))
 
 
-def to_python(term: Term, inputs: Sequence[Variable], name: str, in_floats: bool = False) -> str:
-    operators = {part.operator for part in subterms(term) if isinstance(part, Call)}
-    templates = " ".join(o.python or f"{o.function.__name__}(" for o in operators)
-    taken = {
-        *_TAKEN,
-        name,
-        *re.findall(r"(\w+)\(", templates),
-        *(("x", "i", "v", "acc") if re.search("for|lambda", templates) else ()),
-    }
+def to_python(
+    term: Term, inputs: Sequence[Variable], name: str, in_floats: bool = False, docstring: str = ""
+) -> str:
     used = variables(term)
     parameters = [v for v in inputs if not v.implied or v in used]
-    names = identifiers([v.name for v in parameters], taken)
-    body = python_expression(term, dict(zip(parameters, names, strict=True)), in_floats)
-    return with_helpers(term, f"def {name}({', '.join(names)}):\n    return {body}")
+
+    def body(names: dict[Variable, str]) -> list[str]:
+        return numpy_lines(term, names) if in_floats else [f"return {python_expression(term, names)}"]
+
+    # A first draft shows which names the code needs for itself.
+    taken = _names_in("\n".join(body(dict.fromkeys(parameters, "_")))) | {*_IMPORTS}
+    [name] = identifiers([name], taken | {*_HELPERS} | _builtins_in(_source(python_helpers.exactly)))
+    names = dict(zip(parameters, identifiers([v.name for v in parameters], taken | {name}), strict=True))
+    options = {
+        "lists": [names[v] for v in parameters if v.type not in (NUMBER, BOOL, TEXT) and not v.type.width],
+        "unused": [names[v] for v in parameters if v not in used],
+    }
+    adapter = f"exactly({name}{''.join(f', {key}={chosen}' for key, chosen in options.items() if chosen)})"
+    lines = [repr(docstring)] * bool(docstring) + body(names)
+    return python_module(term, name, list(names.values()), lines, None if in_floats else adapter)
 
 
-def with_helpers(term: Term, function: str) -> str:
-    """The function, after the imports and the definitions that the term needs."""
+def python_module(
+    term: Term, name: str, parameters: Sequence[str], lines: Sequence[str], adapter: str | None
+) -> str:
+    """The function with the imports and definitions that it needs. An adapter comes last, and replaces it."""
+    # Parsing and unparsing only lays it out and drops the brackets that are not needed; nothing is run.
+    function = ast.unparse(ast.parse("\n    ".join([f"def {name}({', '.join(parameters)}):", *lines])))
     operators = (part.operator for part in subterms(term) if isinstance(part, Call))
-    helpers = {
+    own = {
         helper: None for o in operators for helper in o.helpers or ((o.function,) if o.python is None else ())
     }
-    # Parsing and unparsing only drops the brackets that are not needed; nothing is run.
-    code = "\n\n\n".join([*map(_source, helpers), ast.unparse(ast.parse(function))])
-    imports = "\n".join(line for use, line in _IMPORTS.items() if re.search(rf"\b{re.escape(use)}", code))
-    return (f"{imports}\n\n\n" if imports else "") + code + "\n"
+    called = _names_in(function) - {*parameters, *(helper.__name__ for helper in own)}
+    blocks = [*map(_source, [*(h for key, h in _HELPERS.items() if key in called), *own]), function]
+    needed = _names_in("\n".join(blocks))
+    imports = "\n".join(line for use, line in _IMPORTS.items() if use in needed)
+    ending = [_source(python_helpers.exactly), f"{name} = {adapter}"] if adapter else []
+    return "\n\n\n".join(filter(None, [imports, *blocks, *ending])) + "\n"
 
 
 def identifiers(names: Sequence[str], taken: set[str]) -> list[str]:
@@ -67,16 +83,28 @@ def identifiers(names: Sequence[str], taken: set[str]) -> list[str]:
     return chosen
 
 
-def python_expression(term: Term, names: dict[Variable, str], in_floats: bool = False) -> str:
+def python_expression(
+    term: Term, names: dict[Variable, str], bounds: Mapping[Variable, float] | None = None
+) -> str:
+    """In exact arithmetic. `bounds` has the least value of each input that is sure to be an integer."""
     if isinstance(term, Variable):
         return names[term] if term.index >= 0 else term.name
     if isinstance(term, Constant):
         return _literal(term.value)
-    operands = [f"({python_expression(operand, names, in_floats)})" for operand in term.operands]
-    if term.operator.python is None:
-        return f"{term.operator.function.__name__}({', '.join(operands)})"
-    template = (in_floats and term.operator.numpy) or term.operator.python
-    if term.operator.binds and not any(
+    operator = term.operator
+    operands = [
+        f"{check or ''}({python_expression(operand, names, bounds)})"
+        for operand, check in zip(term.operands, unproven(term, bounds or {}), strict=True)
+    ]
+    if operator.python is None:
+        parameters = inspect.signature(operator.function).parameters.values()
+        arguments = (
+            "float" * (p.annotation in (float, "float")) + o
+            for p, o in zip(parameters, operands, strict=True)
+        )
+        return f"{operator.function.__name__}({', '.join(arguments)})"
+    template = operator.python
+    if operator.binds and not any(
         isinstance(p, Variable) and p.index == -2 for p in subterms(term.operands[0])
     ):
         template = template.replace("i, x in enumerate({1})", "x in {1}")
@@ -85,6 +113,15 @@ def python_expression(term: Term, names: dict[Variable, str], in_floats: bool = 
 
 def _literal(value: Value) -> str:
     return repr(value if isinstance(value, Fraction) and value.denominator > 1 else thawed(value))
+
+
+def _names_in(code: str) -> set[str]:
+    nodes = list(ast.walk(ast.parse(code)))
+    return {n.id for n in nodes if isinstance(n, ast.Name)} | {n.arg for n in nodes if isinstance(n, ast.arg)}
+
+
+def _builtins_in(code: str) -> set[str]:
+    return _names_in(code) & vars(builtins).keys()
 
 
 def _source(function: Value) -> str:
@@ -96,7 +133,10 @@ def _source(function: Value) -> str:
             f"Python has not kept the source of {function.__name__}; define it in a file"
         ) from None
     assert isinstance(definition, ast.FunctionDef)
-    definition.decorator_list, definition.returns = [], None
-    for argument in definition.args.args:
-        argument.annotation = None
+    definition.decorator_list = []
+    for node in ast.walk(definition):
+        if isinstance(node, ast.FunctionDef):
+            node.returns = None
+        elif isinstance(node, ast.arg):
+            node.annotation = None
     return ast.unparse(definition)

@@ -28,9 +28,15 @@ def to_sympy(term: Term) -> Expression:
         # Our own evaluation refuses 9**9**9, where SymPy would set to work on it.
         if (value := value_or_none(term, ())) is not None:
             return from_value(value)
+        if term.operator.domain:
+            return sympy.Function(term.operator.name)(*map(to_sympy, term.operands))
     operands = [to_sympy(operand) for operand in term.operands]
     if term.operator.name == "power" and operands[1].is_Number and abs(operands[1]) > _LARGEST_EXPONENT:
         return sympy.Pow(*operands, evaluate=False)
+    if term.operator.name == "argmax":
+        return _ARGMAX(*operands[0])
+    if term.operator.chooses and term.operator.sympy and term.type == BOOL:
+        return sympy.ITE(*operands)
     if term.operator.sympy is None:
         return _opaque(term.operator)(*operands)
     return term.operator.sympy(sympy, *operands)
@@ -52,6 +58,15 @@ def from_value(value: Value) -> Expression:
     return sympy.Symbol(repr(value))
 
 
+def _highest(_: type, *pairs: Expression) -> Expression:
+    if all(score.is_comparable for _, score in pairs):
+        return max(pairs, key=lambda pair: pair[1])[0]
+    return None
+
+
+_ARGMAX = type("argmax", (sympy.Function,), {"eval": classmethod(_highest)})
+
+
 @cache
 def _opaque(operator: Operator) -> Any:
     """A SymPy function that stays as it is until its operands are numbers."""
@@ -66,4 +81,5 @@ def _opaque(operator: Operator) -> Any:
 
     # SymPy reads a function's arity from the signature of `eval`, and takes *operands as any number.
     members = {"eval": classmethod(on_numbers), "_imp_": staticmethod(operator.function)}
-    return type(operator.name, (sympy.Function,), members)
+    bases = (sympy.Function, sympy.logic.boolalg.Boolean) if operator.gives == BOOL else (sympy.Function,)
+    return type(operator.name, bases, members)

@@ -1,6 +1,5 @@
 """A rule for a sequence: a program for a(n), and the first terms, which it does not cover."""
 
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,7 +9,7 @@ import numpy as np
 from induct.errors import UndefinedError
 from induct.language.program import Program
 from induct.language.terms import Term, Variable, evaluate, value_or_none, variables
-from induct.language.to_python import python_expression, with_helpers
+from induct.language.to_python import python_expression, python_module
 from induct.language.to_smtlib import to_smtlib
 from induct.language.types import Exact, Value, exact, whole_if_possible
 
@@ -107,13 +106,18 @@ class SequenceProgram(Program):
 
     def python(self) -> str:
         names = {v: f"terms[-{v.index}]" if v.index else "n" for v in variables(self.term)}
-        rule = python_expression(self.term, names)
-        if not self.initial:
-            return with_helpers(self.term, f"def a(n):\n    return {rule}")
-        loop = f"""
-            def a(index):
-                terms = {list(self.initial)!r}
-                for n in range({self.first_index + len(self.initial)}, index + 1):
-                    terms.append({rule})
-                return terms[index{f" - {self.first_index}" * bool(self.first_index)}]"""
-        return with_helpers(self.term, textwrap.dedent(loop))
+        first, count = self.first_index, len(self.initial)
+        rule = python_expression(self.term, names, bounds={INDEX: first + count})
+        place, initial = f"n - {first}" if first else "n", list(self.initial)
+        lines = [f"if n != int(n) or n < {first}: raise ValueError(f'the sequence has no term {{n}}')"]
+        if order_of(self.term):
+            lines += [
+                f"terms, place = {initial!r}, {place}",
+                f"for n in range({first + count}, n + 1): terms.append({rule})",
+                "return terms[place]",
+            ]
+        else:
+            if initial:
+                lines.append(f"if n < {first + count}: return {initial!r}[{place}]")
+            lines.append(f"return {rule}")
+        return python_module(self.term, "a", ["n"], lines, adapter="exactly(a)")

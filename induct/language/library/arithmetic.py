@@ -38,7 +38,7 @@ def _whole_roots(numbers: Integers, degree: int = 2) -> Integers:
     return np.where(roots**degree == numbers, roots, INVALID)
 
 
-def _exact_sqrt(number: Exact) -> Exact:
+def exact_sqrt(number: Exact) -> Exact:
     root = Fraction(math.isqrt(number.numerator), math.isqrt(number.denominator))
     if root * root != number:
         raise ValueError("not a square")
@@ -98,8 +98,8 @@ _cube = unary(
     slopes=lambda _, a: (3 * a * a,), spreadsheet="{0}^3",
 )  # fmt: skip
 _sqrt = unary(
-    "exact_sqrt", _exact_sqrt, kernel=_whole_roots, sympy=lambda s, a: s.sqrt(a),
-    python="Fraction(math.isqrt({0}.numerator), math.isqrt({0}.denominator))",
+    "exact_sqrt", exact_sqrt, kernel=_whole_roots, sympy=lambda s, a: s.sqrt(a),
+    spreadsheet="IF(AND({0}=INT({0}),MOD(SQRT({0}),1)>0),NA(),SQRT({0}))",
 )  # fmt: skip
 
 # Whole numbers are only split into whole factors, which keeps this inverse fast and selective.
@@ -116,7 +116,7 @@ SQUARE = _square.undone_by(_sqrt)
 CUBE = _cube.undone_by(_cube_root)
 POWER = binary(
     "power", _power, kernel=lambda a, b: np.where(b < 0, INVALID, a ** b.clip(0)), reach=np.power,
-    python="{0} ** {1}", sympy=lambda _, a, b: a**b, spreadsheet="{0}^{1}",
+    python="{0} ** {1}", sympy=lambda _, a, b: a**b, spreadsheet="{0}^{1}", needs=(None, "natural"),
     floats=np.power, slopes=lambda v, a, b: (b * v / a, v * np.log(np.abs(a))),
 )  # fmt: skip
 ABS = unary(
@@ -126,12 +126,13 @@ ABS = unary(
 )  # fmt: skip
 FLOOR_DIV = binary(
     "floor_div", operator.floordiv, kernel=operator.floordiv, domain=lambda _, b: b != 0,
-    python="{0} // {1}", sympy=lambda s, a, b: s.floor(a / b),
+    python="{0} // {1}", sympy=lambda s, a, b: s.floor(a / b), spreadsheet="INT({0}/{1})", needs=("whole", "whole"),
     smtlib="(ite (< {1} 0) (div (- {0}) (- {1})) (div {0} {1}))",
 )  # fmt: skip
 MOD = binary(
     "mod", operator.mod, kernel=operator.mod, domain=lambda _, b: b > 0,
     python="{0} % {1}", sympy=lambda s, a, b: s.Mod(a, b, evaluate=a.is_Number), smtlib="mod",
+    spreadsheet="MOD({0},{1})", needs=("whole", "positive"),
 )  # fmt: skip
 
 OPERATORS = (
@@ -148,15 +149,15 @@ OPERATORS = (
     ),
     binary(
         "gcd", math.gcd, kernel=np.gcd, domain=lambda a, b: (a > 0) & (b > 0), commutes=True,
-        python="math.gcd(int({0}), int({1}))",
+        python="math.gcd({0}, {1})", spreadsheet="GCD({0},{1})", needs=("positive", "positive"),
     ),
     binary(
         "lcm", math.lcm, kernel=np.lcm, domain=lambda a, b: (a > 0) & (b > 0), reach=operator.mul,
-        commutes=True, python="math.lcm(int({0}), int({1}))",
+        commutes=True, python="math.lcm({0}, {1})", spreadsheet="LCM({0},{1})", needs=("positive", "positive"),
     ),
     unary(
         "factorial", math.factorial, kernel=lambda a: _FACTORIALS[a.clip(0, 20)],
         domain=lambda a: (a >= 0) & (a <= 1000), reach=lambda a: np.where(a < 20, 2.0**57, np.inf),
-        python="math.factorial(int({0}))", sympy=lambda s, a: s.factorial(a),
+        python="math.factorial({0})", sympy=lambda s, a: s.factorial(a), spreadsheet="FACT({0})", needs=("natural",),
     ),
 )  # fmt: skip

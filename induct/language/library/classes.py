@@ -8,15 +8,24 @@ import numpy as np
 
 from induct.language.library.logic import IF_ELSE
 from induct.language.operators import Operator
+from induct.language.terms import Call, Term
 from induct.language.types import LABEL, NUMBER, Type
 
 SCORES = Type("scores")  # (class, score) pairs
 
 
-def _highest(scores: Any) -> Any:
+def scored(term: Term) -> list[tuple[Term, ...]]:
+    """The (class, score) pairs of a term of type SCORES."""
+    assert isinstance(term, Call)
+    return [term.operands] if term.operator.name == "score" else [p for o in term.operands for p in scored(o)]
+
+
+def argmax(scores: Any) -> Any:
+    """The class with the highest score, or NaN where a score is not finite."""
     labels, values = zip(*scores, strict=True)
-    table = np.array(np.broadcast_arrays(*values))
-    return np.where(np.isfinite(table).all(axis=0), np.stack(labels)[table.argmax(axis=0), ...], np.nan)
+    table = np.array(np.broadcast_arrays(*values), float)
+    best = np.stack([np.asarray(label, object) for label in labels])[table.argmax(axis=0), ...]
+    return np.where(np.isfinite(table).all(axis=0), best, np.nan)
 
 
 def _pair(label: Any, score: Any) -> Any:
@@ -31,7 +40,7 @@ OPERATORS = (
     ),
     Operator("more_scores", (SCORES, SCORES), SCORES, add, floats=add, python="{0} + {1}", sympy=lambda _, a, b: a + b),
     Operator(
-        "argmax", (SCORES,), LABEL, lambda scores: max(scores, key=lambda pair: pair[1])[0], floats=_highest,
-        python="max({0}, key=lambda pair: pair[1])[0]", sympy=lambda s, scores: s.Function("argmax")(*scores),
+        "argmax", (SCORES,), LABEL, lambda scores: max(scores, key=lambda pair: pair[1])[0], floats=argmax,
+        python="max({0}, key=lambda pair: pair[1])[0]", numpy="argmax({0})",
     ),
 )  # fmt: skip

@@ -1,11 +1,12 @@
 """Operators on the decimal digits of natural numbers, as puzzles use them."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from induct.language.library.arithmetic import binary, unary
-from induct.language.operators import INVALID
+from induct.language.operators import INVALID, Function, Operator
 from induct.language.types import Integers, Mask
 
 _POWERS_OF_TEN = 10 ** np.arange(19)
@@ -99,7 +100,21 @@ def _tenfold(number: Integers) -> Integers:
     return 10 * number
 
 
-_reverse = unary("reverse_digits", reverse_digits, kernel=_reversals, domain=_natural, reach=_tenfold)
+def _of_digits(name: str, function: Function, spreadsheet: str, **forms: Any) -> Operator:
+    return unary(name, function, domain=_natural, needs=("natural",), spreadsheet=spreadsheet, **forms)
+
+
+def _in_cells(padding: str) -> str:
+    """An array of the 15 digits that a spreadsheet keeps, from the left."""
+    return f'VALUE(MID(TEXT({{0}},"0")&REPT("{padding}",14),{_PLACES},1))'
+
+
+_PLACES = "{{" + ",".join(map(str, range(1, 16))) + "}}"
+
+_reverse = _of_digits(
+    "reverse_digits", reverse_digits, f"SUMPRODUCT({_in_cells('0')},10^({_PLACES}-1))",
+    kernel=_reversals, reach=_tenfold,
+)  # fmt: skip
 _without_suffix = binary(
     "before", _left_part, kernel=_before, domain=_natural, reach=lambda a, b: 10 * (a + b),
 )  # fmt: skip
@@ -108,17 +123,20 @@ _without_prefix = binary(
 )  # fmt: skip
 
 OPERATORS = (
-    unary("digit_sum", digit_sum, kernel=_sums, domain=_natural),
-    unary("digit_product", digit_product, kernel=_products, domain=_natural),
-    unary("digit_count", digit_count, kernel=_counts, domain=_natural, reach=_tenfold),
-    unary(
-        "first_digit", first_digit, kernel=lambda a: a // _POWERS_OF_TEN[_counts(a) - 1],
-        domain=_natural, reach=_tenfold,
+    _of_digits("digit_sum", digit_sum, f"SUMPRODUCT({_in_cells('0')})", kernel=_sums),
+    _of_digits("digit_product", digit_product, f"SUMPRODUCT(PRODUCT({_in_cells('1')}))", kernel=_products),
+    _of_digits("digit_count", digit_count, 'LEN(TEXT({0},"0"))', kernel=_counts, reach=_tenfold),
+    _of_digits(
+        "first_digit", first_digit, 'VALUE(LEFT(TEXT({0},"0")))',
+        kernel=lambda a: a // _POWERS_OF_TEN[_counts(a) - 1], reach=_tenfold,
     ),
-    unary("last_digit", lambda a: a % 10, kernel=lambda a: a % 10, domain=_natural, python="{0} % 10"),
+    _of_digits(
+        "last_digit", lambda a: a % 10, 'VALUE(RIGHT(TEXT({0},"0")))', kernel=lambda a: a % 10, python="{0} % 10"
+    ),
     _reverse.undone_by(_reverse),
     binary(
         "concat", concat, kernel=lambda a, b: a * _POWERS_OF_TEN[_counts(b)] + b,
         domain=_natural, reach=lambda a, b: 10 * (a + 1) * (b + 1),
+        needs=("natural", "natural"), spreadsheet='VALUE(TEXT({0},"0")&TEXT({1},"0"))',
     ).undone_by(_without_suffix, _without_prefix),
 )  # fmt: skip

@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -44,35 +45,42 @@ def greatest_factor(n: int) -> int:
     return n
 
 
-def _small(function: Function, largest: int = 2000) -> Operator:
+def _small(function: Function, largest: int = 2000, spreadsheet: str | None = None) -> Operator:
     """These are written to be read, so they are remembered and kept to small numbers."""
-    return unary(function.__name__, cache(function), domain=lambda n: 0 < n <= largest)
+    return unary(
+        function.__name__, cache(function), domain=lambda n: 0 < n <= largest,
+        needs=("positive",), spreadsheet=spreadsheet,
+    )  # fmt: skip
 
+
+def _of_naturals(name: str, function: Function, **forms: Any) -> Operator:
+    return unary(name, function, domain=lambda n: n >= 0, needs=("natural",), **forms)
+
+
+_UP_TO_IT = 'ROW(INDIRECT("1:"&{0}))'
+_SHIFTED = 'INT({0}/2^(ROW(INDIRECT("1:50"))-1))'  # by each of the bits that 15 digits have
 
 OPERATORS = (
-    Operator("is_prime", (NUMBER,), BOOL, cache(is_prime), domain=lambda n: n < 10**9),
+    Operator(
+        "is_prime", (NUMBER,), BOOL, cache(is_prime), domain=lambda n: n < 10**9, needs=("whole",),
+        spreadsheet='IF({0}<4,{0}>1,SUMPRODUCT(--(MOD({0},ROW(INDIRECT("2:"&INT(SQRT({0})))))=0))=0)',
+    ),
     _small(prime, 120),
-    *map(_small, (divisor_count, divisor_sum, totient, least_factor, greatest_factor)),
-    unary(
-        "isqrt",
-        math.isqrt,
-        domain=lambda n: n >= 0,
-        python="math.isqrt(int({0}))",
-        sympy=lambda s, a: s.floor(s.sqrt(a)),
+    _small(divisor_count, spreadsheet=f"SUMPRODUCT(--(MOD({{0}},{_UP_TO_IT})=0))"),
+    _small(divisor_sum, spreadsheet=f"SUMPRODUCT((MOD({{0}},{_UP_TO_IT})=0)*{_UP_TO_IT})"),
+    *map(_small, (totient, least_factor, greatest_factor)),
+    _of_naturals(
+        "isqrt", math.isqrt, python="math.isqrt({0})", sympy=lambda s, a: s.floor(s.sqrt(a)),
+        spreadsheet="INT(SQRT({0}))",
     ),
-    unary(
-        "bit_count",
-        int.bit_count,
-        kernel=lambda a: np.bitwise_count(a).astype(np.int64),
-        domain=lambda n: n >= 0,
-        python="int({0}).bit_count()",
+    _of_naturals(
+        "bit_count", int.bit_count, kernel=lambda a: np.bitwise_count(a).astype(np.int64),
+        python="{0}.bit_count()", spreadsheet=f"SUMPRODUCT({_SHIFTED}-2*INT({_SHIFTED}/2))",
     ),
-    unary("bit_length", int.bit_length, domain=lambda n: n >= 0, python="int({0}).bit_length()"),
+    _of_naturals("bit_length", int.bit_length, python="{0}.bit_length()", spreadsheet=f"SUMPRODUCT(SIGN({_SHIFTED}))"),
     binary(
-        "binomial",
-        math.comb,
-        domain=lambda n, k: 0 <= n <= 400 and k >= 0,
-        python="math.comb(int({0}), int({1}))",
-        sympy=lambda s, n, k: s.binomial(n, k),
+        "binomial", math.comb, domain=lambda n, k: 0 <= n <= 400 and k >= 0, needs=("natural", "natural"),
+        python="math.comb({0}, {1})", sympy=lambda s, n, k: s.binomial(n, k),
+        spreadsheet="IF({1}>{0},0,ROUND(COMBIN({0},{1}),0))",
     ),
-)
+)  # fmt: skip

@@ -13,8 +13,8 @@ def _function(name: str, on_arrays: np.ufunc, slope: Function, cell: str | None 
     return Operator(
         name, (NUMBER,), NUMBER, getattr(math, name), is_exact=False,
         floats=on_arrays, slopes=lambda value, a: (slope(value, a),),
-        python=f"np.{on_arrays.__name__}({{0}})", spreadsheet=f"{cell or name.upper()}({{0}})",
-        sympy=lambda s, a: getattr(s, name)(a),
+        python=f"math.{name}({{0}})", numpy=f"np.{on_arrays.__name__}({{0}})",
+        spreadsheet=f"{cell or name.upper()}({{0}})", sympy=lambda s, a: getattr(s, name)(a),
     )  # fmt: skip
 
 
