@@ -1,0 +1,156 @@
+"""Random programs of each grammar, evaluated by LibreOffice as formulas and compared with the programs.
+
+Usage: python benchmarks/spreadsheets.py [PROGRAMS OF EACH GRAMMAR]. It needs `soffice` on the path.
+"""
+
+import math
+import random
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import openpyxl
+
+import induct
+from induct.errors import InputError, UndefinedError
+from induct.language.program import Program
+from induct.language.terms import Call, Constant, Variable, subterms, value_or_none
+from induct.language.types import BOOL, LABEL, NUMBER, TEXT, frozen
+
+TESTS = """
+start: t
+t: NAME -> variable | "not(" t ")" -> not | "xor(" t "," t ")" -> xor | "implies(" t "," t ")" -> implies
+  | "same(" t "," t ")" -> equal | "eq(" n "," n ")" -> equal | "ne(" n "," n ")" -> unequal
+  | "lt(" n "," n ")" -> less | "prime(" n ")" -> is_prime
+n: NAME -> variable | SMALL -> constant | "neg(" n ")" -> neg | "add(" n "," n ")" -> add
+  | "if(" t "," n "," n ")" -> if_then_else
+SMALL: "1" | "2"
+NAME: /[a-z]/
+"""
+XY = {"x": NUMBER, "y": NUMBER}
+# The grammar, its inputs, its output, and whether it computes in floats.
+LANGUAGES = {
+    **{name: (name, XY, NUMBER, False) for name in ("arithmetic", "linear", "polynomial", "puzzles")},
+    "sequences": ("sequences", {"n": NUMBER, "a(n-1)": NUMBER}, NUMBER, False),
+    "boolean": ("boolean", dict.fromkeys("pqr", BOOL), BOOL, False),
+    "tests": (TESTS, XY | {"p": BOOL}, BOOL, False),
+    "laws": ("laws", XY, NUMBER, True),
+    "control": ("control", XY, NUMBER, True),
+    "classes": ("classes", XY | {"c": TEXT}, LABEL, True),
+    "intervals": ("intervals", XY, LABEL, True),
+}
+WORDS = ["red", "Red", "r*", 'say "no"', "=1+1", "12"]
+LABELS = [WORDS, [0, 1, -7], [True, False]]
+ORDINARY = {NUMBER: [1, 2, 3, 4, 5, 7, 9, 12, 36, 407], BOOL: [True, False], TEXT: WORDS}
+EDGES = {NUMBER: [0, 0, 1, -1, -8, 0.5, -2.5, 1000, None], BOOL: [True, False, None], TEXT: [*WORDS, None]}
+FITTED = [3.0, -1.0, 0.0, 0.5, 1 / 3, -2.75, 1.5e-7, 6.02e23]
+OUTCOMES = ("same value", "both none", "extra value", "range: error", "range: value", "different")
+
+
+def random_term(space, head, depth, constants, chance):
+    fitted = [Constant(value, space.types[head]) for value in constants.get(space.types[head], [])]
+    leaves = [*space.leaves[head], *chance.sample(fitted, min(len(fitted), 2))]
+    productions = list(space.productions_of(head))
+    if leaves and (depth <= 0 or not productions or chance.random() < 0.15):
+        return chance.choice(leaves)
+    production = chance.choice([p for p in productions if depth > 0 or head not in p.operands] or productions)
+    operands = (random_term(space, o, depth - 1, constants, chance) for o in production.operands)
+    return Call(production.operator, tuple(operands))
+
+
+def cases(name, count):
+    """Programs, each with three ordinary rows of inputs and three at the edges."""
+    grammar, types, output, in_floats = LANGUAGES[name]
+    inputs = [Variable(name, i, type_) for i, (name, type_) in enumerate(types.items())]
+    space, chance = induct.grammar(grammar).space(inputs, output), random.Random(name)
+    for _ in range(count):
+        constants = {NUMBER: FITTED, TEXT: WORDS, LABEL: chance.choice(LABELS)} if in_floats else {}
+        term = random_term(space, space.start, chance.randint(1, 3), constants, chance)
+        rows = [[chance.choice(pool[v.type]) for v in inputs] for pool in [ORDINARY, EDGES] * 3]
+        yield Program(term, space, in_floats=in_floats), rows
+
+
+def exactly(row):
+    return [None if value is None else frozen(value) for value in row]
+
+
+def value_of(program, row):
+    used = {part.index for part in subterms(program.term) if isinstance(part, Variable) and part.index >= 0}
+    try:
+        return (
+            None
+            if any(row[i] is None for i in used)
+            else program(*(row if program.in_floats else exactly(row)))
+        )
+    except UndefinedError:
+        return None
+
+
+def is_out_of_range(program, row):
+    """Whether some step needs more than the 15 digits of a cell."""
+    for part in subterms(program.term):
+        if part.type == NUMBER and program.in_floats:
+            value = value_of(Program(part, program.space, in_floats=True), row)
+            if value and not 1e-15 < abs(value) < 1e15:
+                return True
+        elif part.type == NUMBER:
+            value = value_or_none(part, exactly(row))
+            if value is not None and max(abs(value.numerator), value.denominator) >= 1e15:
+                return True
+    return False
+
+
+def outcome(program, row, found):
+    expected = value_of(program, row)
+    if expected is None or found is None:
+        agrees = expected is found
+    elif program.term.type == NUMBER:
+        agrees = abs(expected) < 1e308 and math.isclose(found, expected, rel_tol=1e-9, abs_tol=1e-12)
+    else:
+        agrees = found == expected
+    if agrees:
+        return "both none" if found is None else "same value"
+    if expected is None:
+        return "extra value"
+    if is_out_of_range(program, row):
+        return "range: error" if found is None else "range: value"
+    return "different"
+
+
+def calculated(rows):
+    """The value of each row's formula, which is in column D; None for an error."""
+    book = openpyxl.Workbook()
+    for line, (inputs, formula) in enumerate(rows, 1):
+        for column, value in enumerate(inputs, 1):
+            cell = book.active.cell(line, column, value)
+            cell.data_type = "s" if isinstance(value, str) else cell.data_type
+        book.active.cell(line, 4, formula)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        book.save(folder / "book.xlsx")
+        profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+        command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "out", "book.xlsx"]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        sheet = openpyxl.load_workbook(folder / "out/book.xlsx", data_only=True).active
+        return [None if cell.data_type == "e" else cell.value for cell in sheet["D"]]
+
+
+if __name__ == "__main__":
+    counts, trials = {name: Counter() for name in LANGUAGES}, []
+    for name in LANGUAGES:
+        for program, rows in cases(name, int(sys.argv[1]) if sys.argv[1:] else 300):
+            try:
+                for row in rows:
+                    formula = program.spreadsheet([f"{column}{len(trials) + 1}" for column in "ABC"])
+                    trials.append((name, program, row, formula))
+            except InputError:
+                counts[name]["refused"] += 1
+    for (name, program, row, formula), found in zip(trials, calculated(t[2:] for t in trials), strict=True):
+        counts[name][verdict := outcome(program, row, found)] += 1
+        if verdict in ("extra value", "range: value", "different"):
+            print(f"{verdict}: ...{formula[-90:]} on {row} gives {found}, not {value_of(program, row)!s:.24}")
+    print(f"{'':12}", *(f"{heading:>13}" for heading in (*OUTCOMES, "refused")))
+    for name, count in counts.items():
+        print(f"{name:12}", *(f"{count[heading]:13,}" for heading in (*OUTCOMES, "refused")))
