@@ -10,7 +10,7 @@ import numpy as np
 from induct.errors import InputError, UndefinedError, excerpt
 from induct.language.codebook import is_plain
 from induct.language.columns import Columns
-from induct.language.floats import evaluate_floats
+from induct.language.floats import evaluate_where_known
 from induct.language.grammar import Space
 from induct.language.operators import INVALID
 from induct.language.terms import Term, Variable, evaluate, subterms, variables
@@ -89,7 +89,7 @@ class Program:
             for v, value in zip(self.space.inputs, values, strict=True)
         ]
         result = np.broadcast_to(
-            evaluate_floats(self.term, arrays), np.broadcast_shapes(*(a.shape for a in arrays))
+            evaluate_where_known(self.term, arrays), np.broadcast_shapes(*(a.shape for a in arrays))
         )
         is_defined = result == result if result.dtype == object else np.isfinite(result)
         if not result.ndim:
@@ -156,7 +156,8 @@ class Program:
     def spreadsheet(self, cells: Sequence[str] = ()) -> str:
         """A formula that takes its inputs from these cells; by default those of its file, or else A2, B2..."""
         own = [v.source.cell or cell_name(v.index) for v in self.space.inputs if not v.implied]
-        return to_spreadsheet(self.term, cells or own)
+        dates = {v.index: v.source.spreadsheet for v in self.used if v.source.origin}
+        return to_spreadsheet(self.term, cells or own, self.in_floats, dates)
 
     def smtlib(self) -> str:
         """A `define-fun` command."""
