@@ -41,6 +41,7 @@ class Problem:
     notes: tuple[str, ...] = ()
     is_sygus: bool = False
     gives_tuples: bool = False
+    has_default_names: bool = False
 
     @property
     def known_queries(self) -> list[Row]:
@@ -103,7 +104,9 @@ class Problem:
         names = [
             name for name in grammar.input_names if not any(v.implied and v.name == name for v in self.inputs)
         ]
-        if not names or {v.name for v in typed} <= set(names):
+        own = [v.name for v in typed]
+        is_in_order = not self.has_default_names or own == [name for name in names if name in own]
+        if not names or (set(own) <= set(names) and is_in_order):
             return self
         if len(names) < len(typed):
             raise InputError(
@@ -146,7 +149,7 @@ def from_examples(
                 f"{example.place} is {_signature(*found)}, but {first.place} is {_signature(types, output)}"
             )
     refuse_contradictions(examples)
-    names = names or default_names(types, output)
+    has_default_names, names = not names, names or default_names(types, output)
     if len(set(names)) != len(types):
         raise InputError(f"the examples have {len(types)} inputs, which need as many different names")
     inputs = tuple(Variable(name, i, type_) for i, (name, type_) in enumerate(zip(names, types, strict=True)))
@@ -162,6 +165,7 @@ def from_examples(
         grammar,
         is_specification=grammar == "boolean",
         questions=questions,
+        has_default_names=has_default_names,
     )
 
 

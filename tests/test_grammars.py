@@ -94,3 +94,94 @@ def test_an_unknown_name_lists_the_built_in_grammars():
 def test_a_tower_of_powers_is_undefined_at_once():
     with pytest.raises(ValueError, match="undefined"):
         parse("9^(9^9)", SPACES[3])(1, 1)
+
+
+@pytest.mark.parametrize(
+    ("terminals", "names"),
+    [
+        ('V: "price" | "cost"', ("price", "cost")),
+        ('V: "z" | "length"', ("z", "length")),
+        ("V: /width|b/", ("width", "b")),
+        ('V: A | B\nB: "long"\nA: "q"', ("q", "long")),
+        ("V: /[ba]/", ("b", "a")),
+        ("V: /[a-kA-K]/", ("a", "b")),
+        ('V: "y" | "x"', ("y", "x")),
+        ('V: "β" | "α"', ("β", "α")),
+        ('V: "α".."ω"', ("α", "β")),
+        (r"V: /[\u03b3-\u03c9]/", ("γ", "δ")),
+        ('V: "größe" | "μ"', ("größe", "μ")),
+    ],
+)
+def test_a_terminal_names_the_inputs_in_its_written_order(terminals, names):
+    grammar = induct.grammar(f'start: e\n?e: V | "(" e MINUS e ")" -> sub\nMINUS: "⊖" | "-"\n{terminals}')
+    best = induct.search([((10, 3), 7), ((9, 1), 8), ((4, 2), 2)], grammar).best
+    assert (best.inputs, str(best)) == (names, "({}⊖{})".format(*names))
+    assert best.parse("({}-{})".format(*names)) == best
+
+
+def test_a_class_of_digits_is_a_pool_of_ten():
+    space = space_of('start: e\ne: /\\d/ | "-" e -> neg')
+    assert [leaf.value for leaf in space.leaves[space.start]] == list(range(10))
+
+
+@pytest.mark.parametrize(
+    ("text", "size"),
+    [
+        ("x", 1),
+        ("1", 1),
+        ("7", 3),
+        ("9", 1),
+        ("-x", 2),
+        ("|x|", 5),
+        ("(x//x)", 7),
+        ("(x÷x)", 7),
+        ("[x+1]", 8),
+    ],
+)
+def test_a_cost_belongs_to_the_alternative_before_it(text, size):
+    grammar = """start: e
+        e: "x" | "1"
+         | "7" // cost 3
+         | "9"
+         // cost 9
+         | "-" e -> neg | "|" e "|" -> abs // cost 4
+         | "(" e ("//" | "÷") e ")" -> floor_div // cost 5
+         | "[" e "+" ones "]" -> add
+        ones: "1" -> constant // cost 6
+    """
+    assert parse(text, space_of(grammar)).size == size
+
+
+def test_a_result_outlives_the_files_that_its_grammar_imports(tmp_path):
+    (tmp_path / "parts").mkdir()
+    files = {
+        "main.lark": 'start: e\n%import .parts.sums.e\n%import common.WS\n%ignore WS\n%extend e: "1"',
+        "parts/sums.lark": 'e: V\n | "(" e "⊕" e ")" -> add // cost 2\n%import .names.V',
+        "parts/names.lark": 'V: "price" | "cost"',
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, "utf-8")
+    result = induct.search([((10, 3), 11), ((9, 1), 10), ((4, 2), 5)], tmp_path / "main.lark")
+    induct.save(result, tmp_path / "saved.json")
+    for name in files:
+        (tmp_path / name).unlink()
+    best = induct.load(tmp_path / "saved.json").best
+    assert (best(price=20, cost=3), best.size, best.parse("(cost ⊕ 1)")(20, 3)) == (21, 4, 4)
+
+
+@pytest.mark.parametrize(
+    ("part", "message"),
+    [
+        (None, "main.lark, line 2: there is no file part.lark"),
+        ('e: "x"\n | "-" e -> negg', "part.lark, line 2: .* 'neg'"),
+        ('e: "x"\n\nf "y"', "part.lark, line 3"),
+        ('e: "x"\n | "-" f -> neg', "part.lark, line 2"),
+        ("%import .part.e", "imports itself"),
+    ],
+)
+def test_a_fault_in_an_import_names_its_file(tmp_path, part, message):
+    (tmp_path / "main.lark").write_text("start: e\n%import .part.e")
+    if part:
+        (tmp_path / "part.lark").write_text(part)
+    with pytest.raises(GrammarError, match=message):
+        induct.grammar(tmp_path / "main.lark")

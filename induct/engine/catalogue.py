@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from induct.engine.bank import Bank
 from induct.engine.budget import Budget, Stopped
-from induct.engine.enumeration import Enumerator
+from induct.engine.enumeration import Enumerator, Reserves
 from induct.engine.loops import LoopBuilder
 from induct.language.columns import Columns
 from induct.language.floats import RoundedFloats
@@ -19,13 +19,13 @@ MILLISECOND = 1e6  # of work
 class Catalogue:
     def __init__(
         self, space: Space, arithmetic: Columns | RoundedFloats, inputs: Sequence[Integers], budget: Budget,
-        examples: int | None = None, needs_huge: bool = False,
+        examples: int | None = None, needs_huge: bool = False, reserves: Reserves | None = None,
     ) -> None:  # fmt: skip
         """Programs that are undefined on one of the first `examples` columns are not kept."""
         self.bank = Bank(
             space, arithmetic, inputs, examples or len(inputs[0]), budget, keeps_partial=not examples
         )
-        self.shelf, self.enumerator = self.bank.shelves[space.start], Enumerator(self.bank)
+        self.shelf, self.enumerator = self.bank.shelves[space.start], Enumerator(self.bank, reserves)
         self._columns = arithmetic if isinstance(arithmetic, Columns) else Columns()
         self._loops = LoopBuilder(self.bank, self._columns) if space.loops else None
         self._needs_huge = needs_huge

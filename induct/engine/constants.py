@@ -15,7 +15,8 @@ from induct.engine.selection import smallest
 from induct.language.codebook import is_plain
 from induct.language.columns import Columns
 from induct.language.grammar import Space
-from induct.language.library.arithmetic import ADD, DIV, MOD, MUL, POWER, SQUARE, SUB
+from induct.language.library.arithmetic import ADD, DIV, MUL, POWER, SQUARE, SUB
+from induct.language.operators import Operator
 from induct.language.terms import Constant, Term, Variable, call
 from induct.language.types import NUMBER, Exact, Floats, Integers, whole_if_possible
 from induct.problem import Example
@@ -23,15 +24,16 @@ from induct.problem import Example
 _MOST_MONOMIALS = 36
 _MOST_FITS = 3
 _MOST_CODES = 500_000
+_MASKING = {"bvand": (np.bitwise_and, np.bitwise_or), "bvor": (np.bitwise_or, np.bitwise_and)}
 
 
 class ConstantSolver:
-    """Meets a goal with c, a·f + c or f mod c, for any row f of the bank."""
+    """Meets a goal with c, a·f + c, f mod c or f masked by c, for any row f of the bank."""
 
     def __init__(self, bank: Bank, columns: Columns) -> None:
         self.bank, self.columns, self.book = bank, columns, columns.book(NUMBER)
         self._approximated: dict[str, Floats] = {}
-        self._has_mod = any(p.operator.name == MOD.name for p in bank.space.productions)
+        self._mod = next((p.operator for p in bank.space.productions if p.operator.smtlib == "mod"), None)
 
     def __call__(self, goal: Goal, work: float) -> Iterator[Term]:
         space, examples = self.bank.space, goal.columns
@@ -48,8 +50,10 @@ class ConstantSolver:
             values, target = self._floats(goal.head, rows), self.book.approximate(codes)
             with np.errstate(all="ignore"):
                 yield from self._lines(goal, values, target)
-                if self._has_mod and len(examples) > 2 and (target == codes).all() and codes.min() >= 0:
-                    yield from self._remainders(goal, rows)
+                if self._mod and len(examples) > 2 and (target == codes).all() and codes.min() >= 0:
+                    yield from self._remainders(goal, rows, self._mod)
+        elif space.types[goal.head].width:
+            yield from self._masks(goal, work)
 
     def _floats(self, head: str, rows: Integers) -> Floats:
         """A line for each example."""
@@ -84,7 +88,7 @@ class ConstantSolver:
                     self.bank.space, head, [(slope, self.bank.term(head, row)), (offset, None)]
                 )
 
-    def _remainders(self, goal: Goal, rows: Integers) -> Iterator[Term]:
+    def _remainders(self, goal: Goal, rows: Integers, mod: Operator) -> Iterator[Term]:
         codes = goal.codes[goal.columns]
         alive, moduli = np.arange(len(rows)), np.zeros(len(rows), np.int64)
         for example, code in zip(goal.columns, codes, strict=True):
@@ -95,8 +99,28 @@ class ConstantSolver:
                 return
             moduli = moduli[kept]
         for row, modulus in zip(alive[moduli > 0][:2].tolist(), moduli[moduli > 0].tolist(), strict=False):
-            term = call(MOD, self.bank.term(goal.head, row), Constant(modulus))
+            term = call(mod, self.bank.term(goal.head, row), Constant(modulus))
             yield from filter(None, [self.bank.space.admit(term, goal.head)])
+
+    def _masks(self, goal: Goal, work: float) -> Iterator[Term]:
+        """If any mask will do, the bits that some output has, or that all have, will."""
+        space, codes = self.bank.space, goal.codes[goal.columns]
+        for production in space.productions_of(goal.head):
+            if production.operator.name not in _MASKING:
+                continue
+            masking, gathering = _MASKING[production.operator.name]
+            mask, type_ = gathering.reduce(codes, keepdims=True), production.operator.gives
+            for head, other in dict.fromkeys([production.operands, production.operands[::-1]]):
+                if constant := space.admit(Constant(self.columns.book(type_).decode(mask)[0], type_), other):
+                    rows = self.bank.shelves[head].rows[: int(min(work / 60, _MOST_CODES) / len(codes)) + 30]
+                    self.columns.work += 5 * len(rows) * len(codes) + 50_000
+                    for row in np.flatnonzero((masking(rows[:, goal.columns], mask) == codes).all(axis=1))[
+                        :1
+                    ]:
+                        operands = (self.bank.term(head, int(row)), constant)
+                        yield call(
+                            production.operator, *operands[:: 1 if head == production.operands[0] else -1]
+                        )
 
 
 def polynomials(space: Space, examples: Sequence[Example]) -> Iterator[Term]:

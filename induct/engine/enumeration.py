@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -20,10 +20,13 @@ _WORK_PER_BATCH = 8e7
 # A production, and the rows of one size of each of its operands.
 Split = tuple[Production, tuple[range, ...]]
 
+# Leaves that join the bank late, as if they were that large: by size, and then by nonterminal.
+Reserves = Mapping[int, Mapping[str, Sequence[Term]]]
+
 
 class Enumerator:
-    def __init__(self, bank: Bank) -> None:
-        self.bank, self.budget = bank, bank.budget
+    def __init__(self, bank: Bank, reserves: Reserves | None = None) -> None:
+        self.bank, self.budget, self._reserves = bank, bank.budget, reserves or {}
         self._work_per_candidate: dict[Production, float] = {}
 
     def grow(self, quota: float = math.inf, extra: Callable[[int], bool] = lambda _: True) -> None:
@@ -53,7 +56,7 @@ class Enumerator:
         largest = {name: shelf.ends.index(len(shelf)) for name, shelf in bank.shelves.items()}
         sizes = [p.operator.cost + sum(largest[o] for o in p.operands) for p in bank.space.productions]
         sizes += [leaf.size for leaves in bank.space.leaves.values() for leaf in leaves]
-        return bank.size >= max(sizes, default=0)
+        return bank.size >= max([*sizes, *self._reserves], default=0)
 
     def splits(self, size: int) -> Iterator[Split]:
         for production in self.bank.space.productions:
@@ -74,6 +77,7 @@ class Enumerator:
             leaves += [
                 Call(p.operator, ()) for p in productions if not p.operands and p.operator.cost == size
             ]
+            leaves += self._reserves.get(size, {}).get(head, ())
             if leaves:
                 codes = np.array([bank.arithmetic.evaluate(leaf, bank.inputs) for leaf in leaves]).T
                 shelf.add(leaves, codes, bank.worth_keeping(codes))

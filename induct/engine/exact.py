@@ -17,6 +17,7 @@ from induct.engine.goals import Goal, parts_as_goals
 from induct.engine.loops import LoopSolver
 from induct.engine.probes import probes_for
 from induct.engine.ranking import ENOUGH_EVIDENCE, Fit, Ranking
+from induct.engine.reserves import reserves_for
 from induct.engine.scanning import scanned
 from induct.engine.shortcuts import shortcuts
 from induct.engine.slices import Slices
@@ -78,6 +79,8 @@ class ExactSearch:
         self._shortened: Fit | None = None
         self._improved_at = 0  # the work done when the best program was found
         self._solves_constants = any(space.patterns.values())
+        # Where luck counts, a constant read off the examples would only memorise them.
+        self._reserves = reserves_for(space, problem.examples) if problem.is_specification else {}
         numbers = [
             codes for v, codes in zip(problem.inputs, self.ranking.inputs, strict=True) if v.type == NUMBER
         ]
@@ -102,7 +105,7 @@ class ExactSearch:
         reason: Reason
         self._searched_size = start.position
         for term in start.terms:  # however short the time
-            if term.size <= self.budget.max_size:
+            if term.size <= self.budget.max_size and self.space.admit(term, self.space.start):
                 self.ranking.offer(term)
         try:
             if (
@@ -200,7 +203,9 @@ class ExactSearch:
         rows = [*(self.problem.examples[i].inputs for i in self.sample), *probes]
         inputs = self.columns.encode_inputs(self.problem.inputs, rows)
         needs_huge = bool(self._is_huge[self.sample].any())
-        return Catalogue(self.space, self.columns, inputs, self.budget, len(self.sample), needs_huge)
+        return Catalogue(
+            self.space, self.columns, inputs, self.budget, len(self.sample), needs_huge, self._reserves
+        )
 
     def _scan(self, enumerator: Enumerator, descent: Descent, root: Goal) -> None:
         self._consider(

@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 
 from induct.errors import GrammarError
 from induct.language import catalog
@@ -28,6 +29,8 @@ def space_for(problem: Problem, given: GrammarLike | None) -> tuple[Problem, Spa
     if only_compares(language):
         constants += thresholds([value for e in problem.examples[:_MOST_THRESHOLDS] for value in e.inputs])
     space = language.space(problem.inputs, problem.output, constants)
+    rows = [*(example.inputs for example in problem.examples), *problem.queries]
+    space.fractional = frozenset(i for row in rows for i, value in enumerate(row) if type(value) is Fraction)
     if inexact := [p.operator.name for p in space.productions if not p.operator.is_exact]:
         raise GrammarError(f"{language.name} has {inexact[0]}, which is not exact; measured data go to fit")
     return problem, space

@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import sys
 import traceback
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -57,17 +58,21 @@ def grammar(source: GrammarLike, operators: Iterable[Callable[..., Any]] = ()) -
         raise GrammarError(
             f"{excerpt(str(source))} is neither a file nor one of {', '.join(built_in_names())}"
         )
-    return from_text(read_text(path), path.name, operators)
+    return from_text(read_text(path), path.name, operators, path.parent)
 
 
-def from_text(text: str, name: str, functions: Iterable[Callable[..., Any]] = ()) -> Grammar:
+def from_text(
+    text: str, name: str, functions: Iterable[Callable[..., Any]] = (), folder: Path | None = None
+) -> Grammar:
+    """A text that has no folder imports from beside the running script, as in Lark, or from the current one."""
     if name in built_in_names() and _built_in(name).text == text:
         return _built_in(name)
     operators = list(map(as_operator, functions))
     by_name = {operator.name: operator for operator in operators}
-    return read_grammar(
-        text, name, BUILT_IN | by_name | dict(zip(aliases_of(operators), operators, strict=True))
-    )
+    by_alias = dict(zip(aliases_of(operators), operators, strict=True))
+    script = Path(getattr(sys.modules["__main__"], "__file__", None) or "")
+    folders = [folder] if folder else [script.parent, Path()]
+    return read_grammar(text, name, BUILT_IN | by_name | by_alias, folders)
 
 
 def operators_in(path: Path) -> list[Callable[..., Any]]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
+from typing import Literal, Protocol
 
 from induct.errors import GrammarError
 from induct.language.operators import Operator
@@ -59,7 +59,8 @@ class Grammar:
     types: Mapping[str, Type]
     alternatives: tuple[Alternative, ...]
     syntax: Syntax
-    text: str  # from which it was read, in Lark's notation or in SyGuS
+    text: str  # from which it was read
+    notation: Literal["lark", "sygus"] = "lark"
 
     def __repr__(self) -> str:
         return f"<grammar {self.name}>"
@@ -91,6 +92,7 @@ class Space:
         self, grammar: Grammar, inputs: tuple[Variable, ...], start: str, suggested: tuple[Constant, ...]
     ) -> None:
         self.grammar, self.inputs, self.start, self.types = grammar, inputs, start, grammar.types
+        self.fractional: frozenset[int] = frozenset()  # the inputs that some example gives as a fraction
         self.productions: list[Production] = []
         self.loops: list[Production] = []  # the productions with a body, which has a space of its own
         self._suggested, self._insides = suggested, dict[str, Space]()

@@ -2,13 +2,16 @@
 
 import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from induct.errors import InputError
 from induct.language.grammar import Alternative, Grammar, Inputs, Literals, Production, without_pass_throughs
-from induct.language.lark_rules import LarkFile, Rule, Token
+from induct.language.lark_rules import LarkFile, Rule
+from induct.language.lark_sources import Sources
 from induct.language.lark_syntax import LarkSyntax, read_literal
+from induct.language.lark_terminals import Token
 from induct.language.library.words import word_operators
 from induct.language.operators import Operator
 from induct.language.types import ANY, BOOL, NUMBER, TEXT, Type
@@ -18,15 +21,19 @@ _LOOP_ALIASES = {"total_of_loop": -3, "index_of_loop": -2, "item_of_loop": -1}
 _DEFAULT_POOL = (1, 2, 3)
 
 
-def read_grammar(text: str, name: str, operators: Mapping[str, Operator]) -> Grammar:
-    file = LarkFile(text, name)
+def read_grammar(
+    text: str, name: str, operators: Mapping[str, Operator], folders: Sequence[Path] = ()
+) -> Grammar:
+    """`folders` hold the files that it may import."""
+    sources = Sources(text, name, folders)
+    file, text = LarkFile(sources), sources.whole_text
     width = re.search(r"^// width (\d{1,2})\s*$", text, re.M)
     if "bv" in text:
         operators = {**word_operators(min(max(int(width[1]), 1), 64) if width else 64), **operators}
     for rule in file.rules:
-        _check_shape(file, rule, operators)
+        _check_shape(rule, operators)
     types = _infer_types(file, operators)
-    meanings = {rule: _meaning(file, rule, operators, types) for rule in file.rules if not _passes(rule)}
+    meanings = {rule: _meaning(rule, operators, types) for rule in file.rules if not _passes(rule)}
     pooled = {types[m.head] for m in meanings.values() if isinstance(m, Literals) and m.pool}
     for rule, meaning in meanings.items():
         if isinstance(meaning, Literals) and meaning.pattern and types[rule.head] == NUMBER not in pooled:
@@ -62,33 +69,31 @@ def _leaf_kind(rule: Rule, operators: Mapping[str, Operator]) -> str | None:
     if rule.alias in _LEAF_ALIASES:
         return _LEAF_ALIASES[rule.alias]
     if token.choices:
-        named = token.choices[0].isidentifier() and token.choices[0].lower() not in ("true", "false")
-        return "variable" if named else "constant"
+        named = any(text.isidentifier() and text.lower() not in ("true", "false") for text in token.choices)
+        return "variable" if named and not any(map(str.isdigit, token.choices)) else "constant"
     return "variable" if token.pattern.fullmatch("x") else "constant"
 
 
-def _check_shape(file: LarkFile, rule: Rule, operators: Mapping[str, Operator]) -> None:
+def _check_shape(rule: Rule, operators: Mapping[str, Operator]) -> None:
     if not rule.symbols:
-        raise file.fault(rule.line, f"'{rule.head}' has an empty alternative")
+        raise rule.fault(f"'{rule.head}' has an empty alternative")
     if rule.cost == 0:
-        raise file.fault(rule.line, "a cost must be at least 1")
+        raise rule.fault("a cost must be at least 1")
     if _leaf_kind(rule, operators):
         return
     if any(isinstance(symbol, Token) and not symbol.choices for symbol in rule.symbols):
-        raise file.fault(rule.line, "a pattern cannot be part of an operator; move it to a rule of its own")
+        raise rule.fault("a pattern cannot be part of an operator; move it to a rule of its own")
     if _passes(rule):
         return
     if rule.alias is None:
         shown = " ".join(s if isinstance(s, str) else f'"{s.choices[0]}"' for s in rule.symbols)
-        raise file.fault(
-            file.line_with(rule), f"{shown} needs an alias that names its operator, such as -> add"
-        )
+        raise rule.fault(f"{shown} needs an alias that names its operator, such as -> add")
     if rule.alias not in operators:
         close = difflib.get_close_matches(rule.alias, operators, 1)
         hint = f"; did you mean '{close[0]}'?" if close else ""
-        raise file.fault(rule.line, f"there is no operator named '{rule.alias}'{hint}")
+        raise rule.fault(f"there is no operator named '{rule.alias}'{hint}")
     if (wanted := len(operators[rule.alias].takes)) != len(rule.operands):
-        raise file.fault(rule.line, f"'{rule.alias}' takes {wanted} operands, not {len(rule.operands)}")
+        raise rule.fault(f"'{rule.alias}' takes {wanted} operands, not {len(rule.operands)}")
 
 
 def _in_own_order(rule: Rule, operator: Operator) -> tuple[str, ...]:
@@ -105,7 +110,7 @@ def _infer_types(file: LarkFile, operators: Mapping[str, Operator]) -> dict[str,
 
     def settle(rule: Rule, name: str, type_: Type) -> None:
         if types[name] not in (ANY, type_):
-            raise file.fault(rule.line, f"'{name}' would have two types: {types[name]} and {type_}")
+            raise rule.fault(f"'{name}' would have two types: {types[name]} and {type_}")
         types[name] = type_
 
     def spread() -> None:
@@ -140,9 +145,7 @@ def _infer_types(file: LarkFile, operators: Mapping[str, Operator]) -> dict[str,
     return types
 
 
-def _meaning(
-    file: LarkFile, rule: Rule, operators: Mapping[str, Operator], types: dict[str, Type]
-) -> Alternative:
+def _meaning(rule: Rule, operators: Mapping[str, Operator], types: dict[str, Type]) -> Alternative:
     kind, token, cost = _leaf_kind(rule, operators), rule.symbols[0], rule.cost or 1
     if kind == "variable" and isinstance(token, Token):
         return Inputs(rule.head, token.choices, cost, _LOOP_ALIASES.get(rule.alias or "", 0))
@@ -150,7 +153,7 @@ def _meaning(
         try:
             pool = tuple(read_literal(text, types[rule.head]) for text in token.choices)
         except InputError as error:
-            raise file.fault(rule.line, str(error)) from None
+            raise rule.fault(str(error)) from None
         return Literals(rule.head, pool, None if pool else re.compile(token.pattern), cost)
     operator = operators[str(rule.alias)]
     operands = _in_own_order(rule, operator)
@@ -165,4 +168,4 @@ def _check_endings(file: LarkFile) -> None:
         ending |= more
     for rule in reversed(file.rules):
         if rule.head not in ending:
-            raise file.fault(rule.line, f"'{rule.head}' never ends: it needs a variable or a constant")
+            raise rule.fault(f"'{rule.head}' never ends: it needs a variable or a constant")

@@ -7,7 +7,8 @@ from typing import Any
 
 from induct.errors import GrammarError, InputError, excerpt, shortened
 from induct.language.grammar import Alternative, Inputs, Literals, Production, literal_text
-from induct.language.lark_rules import LarkFile, Rule, Token
+from induct.language.lark_rules import LarkFile, Rule
+from induct.language.lark_terminals import Token
 from induct.language.terms import LOOP_NAMES, Call, Constant, Term, Variable
 from induct.language.types import BOOL, LABEL, NUMBER, Type, Value, frozen, read_number
 
@@ -48,7 +49,7 @@ class LarkSyntax:
         for head in self._flat:
             if not any(bracketed for _, _, bracketed in self._routes(head)):
                 cause = f'\'{head}\' is ambiguous; give it an alternative in brackets, such as "(" {head} ")"'
-                raise file.fault(self._rules[head][0].line, cause)
+                raise self._rules[head][0].fault(cause)
 
     def parse(self, text: str, inputs: Sequence[Variable]) -> Term:
         if len(text) > MOST_CHARACTERS:
@@ -61,8 +62,7 @@ class LarkSyntax:
             raise InputError(f"{excerpt(text)} is nested too deeply") from None
 
     def _build(self, node: Any, inputs: Mapping[str, Variable]) -> Term:
-        number, children = node
-        rule = self._file.rules[number]
+        rule, children = node
         operands = [self._build(child, inputs) for child in children if isinstance(child, tuple)]
         meaning = self._meanings.get(rule)
         if meaning is None:

@@ -152,7 +152,7 @@ class Program:
 
     def smtlib(self) -> str:
         """A `define-fun` command."""
-        return to_smtlib(self.term, self.space.inputs, self.name)
+        return to_smtlib(self.term, self.space, self.name, self.space.inputs * self.in_floats)
 
 
 def parse(text: str, space: Space) -> Program:

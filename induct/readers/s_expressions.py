@@ -7,6 +7,7 @@ from induct.errors import InputError
 
 MOST_NESTING = 200
 _TOKEN = re.compile(r';[^\n]*|"(?:[^"]|"")*"|\|[^|]*\||[()\n]|[^\s()";|]+|["|]')
+SLOTS = re.compile("(\0[0-9]+\0)")
 
 
 class Form(list[Any]):
@@ -19,11 +20,26 @@ class Form(list[Any]):
 
 
 def _written(part: "Form | str") -> str:
-    needs_bars = isinstance(part, str) and part[0] != '"' and re.search(r'[\s()";]', part)
+    needs_bars = isinstance(part, str) and part[0] != '"' and re.search(r'[\s()";]|[^\0-~]', part)
     return f"|{part}|" if needs_bars else str(part)
 
 
+def slot(number: int) -> str:
+    """A token that stands for any part of a form, and that no file has."""
+    return f"\0{number}\0"
+
+
+def fills(shape: Form | str, form: Form | str, parts: dict[str, Form | str]) -> bool:
+    """Whether the form is the shape with something in each slot, which is then noted in `parts`."""
+    if isinstance(shape, Form):
+        is_alike = isinstance(form, Form) and len(form) == len(shape)
+        return is_alike and all(fills(s, f, parts) for s, f in zip(shape, form, strict=True))
+    return form == (parts.setdefault(shape, form) if SLOTS.fullmatch(shape) else shape)
+
+
 def read_forms(text: str) -> Form:
+    if "\0" in text:
+        raise InputError("the task has a null character")
     open_forms, line = [Form()], 1
     for token in _TOKEN.findall(text):
         first = token[0]

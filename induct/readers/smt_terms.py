@@ -1,5 +1,6 @@
 """Reads SMT-LIB sorts, constants and terms, with the macros that a file defines."""
 
+import itertools
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,11 +12,12 @@ from induct.errors import InputError, excerpt
 from induct.language import to_smtlib
 from induct.language.codebook import Codebook
 from induct.language.library.smt import smt_operator
+from induct.language.library.smt_widths import word_of
 from induct.language.operators import Operator
-from induct.language.terms import Call, Constant, Term, Variable, evaluate, subterms
+from induct.language.terms import Call, Constant, Term, Variable, evaluate, subterms, variables
 from induct.language.to_python import python_expression
 from induct.language.types import BOOL, NUMBER, TEXT, Integers, Type, read_number, word
-from induct.readers.s_expressions import Form, read_forms
+from induct.readers.s_expressions import Form, fills
 
 Scope = Mapping[str, Term]
 
@@ -23,39 +25,21 @@ _MOST_NODES = 100_000
 _SORTS = {"Int": NUMBER, "Bool": BOOL, "String": TEXT}
 _OLD_NAMES = {"int.to.str": "str.from_int", "str.to.int": "str.to_int"}
 _LEFT_ASSOCIATIVE = {
-    "+",
-    "-",
-    "*",
-    "div",
-    "and",
-    "or",
-    "xor",
-    "str.++",
-    "bvand",
-    "bvor",
-    "bvxor",
-    "bvadd",
-    "bvmul",
-}
+    "+", "-", "*", "div", "and", "or", "xor", "str.++", "concat", "bvand", "bvor", "bvxor", "bvadd", "bvmul",
+}  # fmt: skip
+_CHAINABLE = {"=", "<", "<=", ">", ">=", "str.<", "str.<="}
+_MOST_COMPARED = 16
 _ESCAPE = re.compile(r"\\u\{([0-2]?[0-9a-fA-F]{1,4})\}|\\u([0-9a-fA-F]{4})")
 
 
 class Vocabulary:
-    """What the names in one file mean. It is also the syntax of that file's grammar."""
+    """What the names in one file mean."""
 
     def __init__(self) -> None:
         self.sorts = dict(_SORTS)
         self.constants: dict[str, Term] = {}
-        self._operators: dict[tuple[str, tuple[Type, ...]], Operator | None] = {}
-
-    def spell(self, term: Term) -> str:
-        return to_smtlib.expression(term)
-
-    def parse(self, text: str, inputs: Sequence[Variable]) -> Term:
-        forms = read_forms(text)
-        if len(forms) != 1:
-            raise InputError(f"{excerpt(text)} is not one term")
-        return self.term(forms[0], {v.name: v for v in inputs})
+        self.operators: dict[tuple[str, tuple[Type, ...]], Operator | None] = {}
+        self._abbreviations: list[tuple[Form | str, Operator, list[Term | str]]] = []
 
     def sort(self, form: Form | str) -> Type:
         match form:
@@ -80,38 +64,82 @@ class Vocabulary:
             return named
         if constant := literal(form):
             return constant
+        for shape, operator, operands in self._abbreviations:
+            parts: dict[str, Form | str] = {}
+            if fills(shape, form, parts):
+                terms = tuple(self.term(parts[o], scope) if isinstance(o, str) else o for o in operands)
+                if tuple(term.type for term in terms) == operator.takes:
+                    return Call(operator, terms)
         match form:
-            case ["let", Form() as bindings, body] if all(
-                isinstance(b, Form) and len(b) in (2, 3) for b in bindings
-            ):
-                return self.term(body, {**scope, **{str(b[0]): self.term(b[-1], scope) for b in bindings}})
-            case [str(name), *arguments] if arguments:
-                return self.apply(name, [self.term(argument, scope) for argument in arguments])
+            case ["let", Form() as bindings, body] if all(map(is_binding, bindings)):
+                return self.term(body, {**scope, **{b[0]: self.term(b[-1], scope) for b in bindings}})
+            case ["!", annotated, *attributes]:
+                term = self.term(annotated, scope)
+                if not any(isinstance(part, Variable) for part in subterms(term)):
+                    pairs = itertools.pairwise(attributes)
+                    self.constants |= {str(name): term for keyword, name in pairs if keyword == ":named"}
+                return term
+            case [function, *arguments] if arguments and function != "_":
+                return self.apply(str(function), [self.term(argument, scope) for argument in arguments])
         raise InputError(f"{excerpt(str(form))} is not defined")
 
     def apply(self, name: str, operands: Sequence[Term]) -> Term:
         if len(operands) > 2 and name in _LEFT_ASSOCIATIVE:
             return reduce(lambda left, right: self.apply(name, [left, right]), operands)
+        if len(operands) > 2 and name == "=>":
+            return reduce(lambda right, left: self.apply(name, [left, right]), reversed(operands))
         key = (name, tuple(operand.type for operand in operands))
-        if key not in self._operators:
+        if key not in self.operators:
             # An answer must use the file's own spelling of the name.
             operator = smt_operator(_OLD_NAMES.get(name, name), key[1])
-            self._operators[key] = operator and replace(operator, smtlib=name)
-        if (operator := self._operators[key]) is None:
-            raise InputError(f"{excerpt(name)} is not a known function of ({', '.join(map(str, key[1]))})")
+            self.operators[key] = replace(operator, smtlib=name) if operator else self._comparison(*key)
+        if (operator := self.operators[key]) is None:
+            raise InputError(
+                f"{excerpt(name)} is not a known function of the sorts ({', '.join(map(str, key[1]))})"
+            )
         term = Call(operator, tuple(operands))
         if term.size > _MOST_NODES:
             raise InputError(f"a term has more than {_MOST_NODES:,} nodes")
         return term
+
+    def _comparison(self, name: str, takes: tuple[Type, ...]) -> Operator | None:
+        """A chain compares neighbours, and `distinct` every pair."""
+        if len(takes) < 3 or name not in (*_CHAINABLE, "distinct"):
+            return None
+        if len(takes) > _MOST_COMPARED:
+            raise InputError(f"{name} may have at most {_MOST_COMPARED} operands")
+        parameters = _parameters(takes)
+        pairs = (
+            itertools.pairwise(parameters) if name in _CHAINABLE else itertools.combinations(parameters, 2)
+        )
+        tests = [self.apply(name, pair) for pair in pairs]
+        while len(tests) > 1:  # a balanced tree, since Python parses only so many nested brackets
+            tests = [*tests[2:], self.apply("and", tests[:2])]
+        return _macro(name, parameters, tests[0])
+
+    def abbreviate(self, shape: Form | str, slots: Scope, scope: Scope) -> Call:
+        """Makes one operator of a term, whose operands are its slots and the names that it takes from the scope."""
+        used = variables(self.term(shape, {**scope, **slots}))
+        operands = {**slots, **{name: term for name, term in scope.items() if term in used}}
+        parameters = _parameters([term.type for term in operands.values()])
+        body = self.term(shape, dict(zip(operands, parameters, strict=True)))
+        operator = _macro(str(shape).replace("\0", "#"), parameters, body)
+        self._abbreviations.append((shape, operator, [*slots, *list(operands.values())[len(slots) :]]))
+        return Call(operator, tuple(operands.values()))
 
     def define(self, name: str, parameters: tuple[Variable, ...], gives: Type, form: Form | str) -> None:
         body = self.term(form, {p.name: p for p in parameters})
         if body.type != gives:
             raise InputError(f"{excerpt(name)} gives {body.type}, not {gives}")
         if parameters:
-            self._operators[name, tuple(p.type for p in parameters)] = _macro(name, parameters, body)
+            self.operators[name, tuple(p.type for p in parameters)] = _macro(name, parameters, body)
         else:
             self.constants[name] = body
+
+
+def is_binding(form: Form | str) -> bool:
+    """Of a let. Version 1 puts a sort between the name and the term."""
+    return isinstance(form, Form) and len(form) in (2, 3) and isinstance(form[0], str)
 
 
 def literal(form: Form | str) -> Constant | None:
@@ -119,7 +147,9 @@ def literal(form: Form | str) -> Constant | None:
         case ["-", str(digits)] if digits.isascii() and digits.isdigit():
             return Constant(-read_number(digits))
         case ["_", str(value), str(width)] if re.fullmatch("bv[0-9]{1,20} [1-9][0-9]?", f"{value} {width}"):
-            return Constant(int(value[2:]) % 2 ** int(width), word(int(width)))
+            return Constant(int(value[2:]) % 2 ** int(width), word_of(int(width)))
+        case ["_", "char", str(code)] if re.fullmatch("#x[0-2]?[0-9a-fA-F]{1,4}", code):
+            return Constant(chr(int(code[2:], 16)), TEXT)
         case Form():
             return None
     assert isinstance(form, str)
@@ -128,10 +158,14 @@ def literal(form: Form | str) -> Constant | None:
             _ESCAPE.sub(lambda m: chr(int(m[1] or m[2], 16)), form[1:-1].replace('""', '"')), TEXT
         )
     if re.fullmatch("#x[0-9a-fA-F]+|#b[01]+", form):
-        return Constant(int("0" + form[1:], 0), word((len(form) - 2) * (4 if form[1] == "x" else 1)))
+        return Constant(int("0" + form[1:], 0), word_of((len(form) - 2) * (4 if form[1] == "x" else 1)))
     if re.fullmatch("-?[0-9]+", form):
         return Constant(int(form) if len(form) < 100 else read_number(form))
     return Constant(form == "true", BOOL) if form in ("true", "false") else None
+
+
+def _parameters(types: Sequence[Type]) -> tuple[Variable, ...]:
+    return tuple(Variable(f"x{i}", i, type_) for i, type_ in enumerate(types))
 
 
 def _macro(name: str, parameters: tuple[Variable, ...], body: Term) -> Operator:

@@ -11,8 +11,8 @@ from induct.language.grammar import Grammar, Production, Space
 from induct.language.program import Program
 from induct.language.terms import LOOP_NAMES, Call, Constant, Term, Variable, subterms
 from induct.language.types import LABEL, NUMBER, Type, type_of
-from induct.readers.smt_terms import Vocabulary
 from induct.readers.sygus import read_declarations
+from induct.readers.sygus_grammar import SygusSyntax
 from induct.saving.values import read_value, value_json
 from induct.sequences.rules import SequenceProgram
 
@@ -29,6 +29,7 @@ class ProgramWriter:
                 "grammar": grammar_json(space.grammar),
                 "inputs": [{"name": v.name, "type": v.type, "implied": v.implied} for v in space.inputs],
                 "output": space.types[space.start],
+                "fractional": sorted(space.fractional),
             }
             for space in self._spaces
         ]
@@ -60,6 +61,7 @@ class ProgramReader:
                 for i, v in enumerate(language["inputs"])
             ]
             self._spaces.append(self.grammar(language["grammar"]).space(inputs, _type(language["output"])))
+            self._spaces[-1].fractional = frozenset(map(int, language.get("fractional", ())))
 
     def grammar(self, data: Any) -> Grammar:
         if data["notation"] == "sygus":
@@ -88,8 +90,7 @@ class ProgramReader:
 
 
 def grammar_json(grammar: Grammar) -> dict[str, str]:
-    notation = "sygus" if isinstance(grammar.syntax, Vocabulary) else "lark"
-    return {"name": grammar.name, "notation": notation, "text": grammar.text}
+    return {"name": grammar.name, "notation": grammar.notation, "text": grammar.text}
 
 
 def _node_json(term: Term) -> dict[str, Any]:
@@ -109,6 +110,9 @@ def _term(nodes: Any, space: Space) -> Term:
     """Parents come first, so read from the end, each call finds its operands on the stack."""
     productions = (a for a in space.grammar.alternatives if isinstance(a, Production))
     operators = {(p.operator.name, p.operator.takes): p.operator for p in productions}
+    # Earlier versions read some SyGuS grammars too freely, and what they found must still open.
+    if isinstance(syntax := space.grammar.syntax, SygusSyntax):
+        operators |= {(o.name, o.takes): o for o in syntax.vocabulary.operators.values() if o and o.smtlib}
     stack: list[tuple[Term, int]] = []
     for node in reversed(nodes):
         if "call" not in node:
@@ -124,7 +128,8 @@ def _term(nodes: Any, space: Space) -> Term:
         if (key := (node["call"], tuple(operand.type for operand in operands))) not in operators:
             raise InputError(f"its grammar has no operator {excerpt(node['call'])} for these operands")
         stack.append((Call(operators[key], operands), depth))
-    if len(stack) != 1 or space.admit(stack[0][0], space.start) is None:
+    is_whole = len(stack) == 1 and stack[0][0].type == space.types[space.start]
+    if not is_whole or not (isinstance(syntax, SygusSyntax) or space.admit(stack[0][0], space.start)):
         raise InputError("a program is not of its grammar")
     return stack[0][0]
 

@@ -11,7 +11,7 @@ from induct.errors import UndefinedError
 from induct.language.program import Program
 from induct.language.terms import Term, Variable, evaluate, value_or_none, variables
 from induct.language.to_python import python_expression, with_helpers
-from induct.language.to_smtlib import to_smtlib
+from induct.language.to_smtlib import is_real, to_smtlib
 from induct.language.types import Exact, Value, exact, whole_if_possible
 
 Terms = Sequence[Exact | None]
@@ -103,7 +103,9 @@ class SequenceProgram(Program):
         return super().spreadsheet(cells or [f"A{row}", *(f"B{above}" for above in range(row - 1, 1, -1))])
 
     def smtlib(self) -> str:
-        return to_smtlib(self.term, self.space.inputs[: order_of(self.term) + 1], self.name)
+        inputs = self.space.inputs[: order_of(self.term) + 1]
+        has_fractions = is_real(self.term) or Fraction in map(type, self.initial)
+        return to_smtlib(self.term, self.space, self.name, inputs[1:] * has_fractions, inputs)
 
     def python(self) -> str:
         names = {v: f"terms[-{v.index}]" if v.index else "n" for v in variables(self.term)}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from induct.language.library import arithmetic, logic, smt_strings
 from induct.language.library.arithmetic import binary
+from induct.language.library.smt_widths import width_operator
 from induct.language.library.words import word_operators
 from induct.language.operators import Operator
 from induct.language.types import ANY, Integers, Type
@@ -40,4 +41,4 @@ def smt_operator(name: str, takes: Sequence[Type]) -> Operator | None:
                 operator = operator.on(takes[operator.takes.index(ANY)])
             if operator.takes == tuple(takes):
                 return operator
-    return None
+    return width_operator(name, takes)
