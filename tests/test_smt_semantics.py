@@ -18,6 +18,7 @@ from induct.language.program import Program, parse
 from induct.language.terms import Call, Constant, value_or_none
 from induct.language.to_smtlib import expression
 from induct.language.types import NUMBER, TEXT, word
+from induct.problem import from_pairs
 from induct.readers.s_expressions import read_forms
 from induct.readers.smt_terms import Vocabulary, literal
 
@@ -54,9 +55,10 @@ def pool(type_):
     return {TEXT: ["", "a", 'b"é', "aba", "07", "7", "٣"], NUMBER: [-7, -1, 0, 1, 2, 3, 97]}[type_]
 
 
-def simplified_by_cvc5(texts, definition="", is_strict=False):
+def evaluated_by_cvc5(texts, definition="", is_strict=False):
     """Only a strict cvc5 refuses to mix Int with Real."""
     solver = cvc5.Solver(cvc5.TermManager())
+    solver.setOption("produce-models", "true")
     solver.setOption("strict-parsing", str(is_strict).lower())
     parser = cvc5.InputParser(solver)
     parser.setStringInput(
@@ -64,7 +66,8 @@ def simplified_by_cvc5(texts, definition="", is_strict=False):
     )
     for _ in range(1 + bool(definition)):
         assert not parser.nextCommand().invoke(solver, parser.getSymbolManager())
-    terms = [solver.simplify(parser.nextTerm()) for _ in texts]
+    assert solver.checkSat().isSat()
+    terms = [solver.getValue(parser.nextTerm()) for _ in texts]
     return [t.getRealValue() if t.isRealValue() else literal(read_forms(str(t))[0]).value for t in terms]
 
 
@@ -75,9 +78,7 @@ def test_the_meaning_is_that_of_smt_lib(operator):
     ours = [value_or_none(term, ()) for term in terms]
     # Only division by zero, which SMT-LIB leaves open, may be undefined.
     defined = [term for term in terms if operator.smtlib not in ("div", "mod") or term.operands[1].value]
-    assert [value for value in ours if value is not None] == simplified_by_cvc5(
-        list(map(expression, defined))
-    )
+    assert [value for value in ours if value is not None] == evaluated_by_cvc5(list(map(expression, defined)))
     columns = Columns()
     codes = np.ix_(*(columns.book(type_).encode(pool(type_)) for type_ in operator.takes))
     assert columns.book(operator.gives).decode(columns.apply(operator, codes).ravel()) == ours
@@ -91,7 +92,7 @@ def test_the_meaning_is_that_of_smt_lib(operator):
 def test_a_term_is_read_as_cvc5_reads_it(form):
     texts = [form.format(*values) for values in itertools.product(range(3), repeat=3)]
     ours = [value_or_none(Vocabulary().term(read_forms(text)[0], {}), ()) for text in texts]
-    assert ours == simplified_by_cvc5(texts)
+    assert ours == evaluated_by_cvc5(texts)
 
 
 MIXED = space_of(
@@ -108,7 +109,7 @@ MIXED = space_of(
 def test_an_exported_program_is_well_sorted_and_agrees(term):
     expected = value_or_none(term, (12, -4))
     assume(expected is not None)
-    assert simplified_by_cvc5(["(f 12 (- 4))"], Program(term, MIXED).smtlib(), is_strict=True) == [expected]
+    assert evaluated_by_cvc5(["(f 12 (- 4))"], Program(term, MIXED).smtlib(), is_strict=True) == [expected]
 
 
 def test_a_division_leaves_the_inputs_whole():
@@ -119,7 +120,7 @@ def test_a_division_leaves_the_inputs_whole():
 
 def test_an_input_is_real_where_an_example_makes_it_so(tmp_path):
     examples = [((Fraction(n, 2), n * n % 7), Fraction(n, 2) + n * n % 7) for n in range(9)]
-    induct.save(induct.search(examples, names=["ite", "let"]), tmp_path / "sum.json")
+    induct.save(induct.solve(from_pairs(examples, names=["ite", "let"])), tmp_path / "sum.json")
     definition = induct.load(tmp_path / "sum.json").best.smtlib()
     assert "((ite_ Real) (|let| Int)) Real" in definition
-    assert simplified_by_cvc5(["(f 0.25 3)"], definition, is_strict=True) == [Fraction(13, 4)]
+    assert evaluated_by_cvc5(["(f 0.25 3)"], definition, is_strict=True) == [Fraction(13, 4)]

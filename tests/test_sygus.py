@@ -86,6 +86,8 @@ def unary(rules, rule, points=(1, 5, 8, 13), before=""):
     [
         ("((S Int)) ((S Int (x 1 (+ S S S))))", lambda x: x + 2, "(+ x 1 1)|(+ 1 x 1)|(+ 1 1 x)"),
         ("((S Int)) ((S Int (x k (- S S))))", lambda x: x - 7, "(- x k)"),
+        ("((S Int)) ((S Int (x (- S S) (sub S S))))", lambda x: 3 * x, "(sub x x)"),
+        ("((S Int)) ((S Int (x k (- S S) (sub S S))))", lambda x: x - 7, "(- x k)"),
         ("((S Int)) ((S Int (x (- S nine))))", lambda x: x - 9, "(- x nine)"),
         ("((S Int)) ((S Int (x (! (- S 2 k) :weight 3))))", lambda x: x - 9, "(- x 2 k)"),
         ("((T Int) (Start Int)) ((T Int ((- Start Start))) (Start Int (x 0)))", lambda x: x, "(- x 0)"),
@@ -102,6 +104,7 @@ def unary(rules, rule, points=(1, 5, 8, 13), before=""):
 )
 def test_an_answer_is_written_as_the_rules_are(rules, rule, answers, tmp_path):
     before = "(define-fun k () Int 7)(define-const nine Int (+ k 2))"
+    before += "(define-fun sub ((a Int) (b Int)) Int (+ a b b))"
     induct.save(induct.solve(unary(rules, rule, before=before)), tmp_path / "answer.json")
     best = induct.load(tmp_path / "answer.json").best
     assert str(best) in answers.split("|")
@@ -233,3 +236,16 @@ def test_examples_however_they_are_put(claims):
 def test_a_weaker_or_false_claim_is_not_taken_for_an_example(claim):
     with pytest.raises(induct.InputError, match=r"line 5: .* is not an example"):
         induct.solve(f"{HEAD}(constraint {claim})")
+
+
+def test_a_cap_tests_for_its_own_constant():
+    rules = "((S Int) (B Bool)) ((S Int (x (Constant Int) (ite B S S))) (B Bool ((<= S S))))"
+    best = induct.solve(unary(rules, lambda x: min(x, 100), (3, 50, 80, 120, 170, 400))).best
+    assert [best(x) for x in (99, 101)] == [99, 100]
+
+
+def test_a_threshold_needs_no_conditional():
+    claims = "".join(f"(constraint (= (f {x}) {str(180 <= x <= 650).lower()}))" for x in range(0, 1000, 45))
+    best = induct.solve("(synth-fun f ((x Int)) Bool)" + claims, seconds=60).best
+    assert best.size <= 8
+    assert [best(x) for x in (-5, 400, 5000)] == [False, True, False]

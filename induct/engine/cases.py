@@ -1,5 +1,6 @@
 """Conditionals: terms that each cover some examples, joined by a small decision tree."""
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,11 +11,12 @@ from induct.engine.bank import Bank
 from induct.engine.budget import Budget
 from induct.engine.goals import Goal
 from induct.engine.selection import smallest
+from induct.engine.thresholds import Thresholds
 from induct.language.columns import Columns
 from induct.language.grammar import Production
 from induct.language.operators import INVALID, WILD
-from induct.language.terms import Call, Term
-from induct.language.types import Floats, Integers, Mask
+from induct.language.terms import Call, Constant, Term
+from induct.language.types import NUMBER, Floats, Integers, Mask
 
 Sets = NDArray[np.uint64]  # sets of examples, one to a row, 64 examples to a word
 
@@ -22,6 +24,7 @@ MOST_SAMPLED = 64
 _MOST_TERMS = 60
 _MOST_TEST_CODES = 3_000_000
 _MOST_TESTS = 40_000
+_NEIGHBOURS = 5
 
 
 def _sets(members: Mask) -> Sets:
@@ -58,7 +61,7 @@ class _Patterns:
 
 @dataclass(frozen=True)
 class _Tests:
-    rows: Integers
+    term: Callable[[int], Term]
     sizes: Integers
     true: Sets
     defined: Sets
@@ -67,7 +70,7 @@ class _Tests:
 class Cases:
     def __init__(
         self, bank: Bank, columns: Columns, production: Production,
-        sample: Sequence[int], inputs: Sequence[Integers], target: Integers,
+        sample: Sequence[int], inputs: Sequence[Integers], target: Integers, invents_constants: bool = False,
     ) -> None:  # fmt: skip
         """The bank has the sampled examples; `inputs` and `target` have them all."""
         self.bank, self.columns, self.budget, self.production = bank, columns, bank.budget, production
@@ -76,6 +79,7 @@ class Cases:
         height = len(self.sample)
         self._covers = _Patterns(lambda rows: _sets(rows[:, :height] == target[self.sample]))
         self._truths = _Patterns(lambda rows: _sets(self._truth(rows[:, :height])))
+        self._invents_constants = invents_constants
         self._found: dict[Term, Mask] = {}
         self.uncovered: Integers = np.empty(0, np.int64)
 
@@ -87,7 +91,7 @@ class Cases:
         terms = self._useful_terms() | self._found
         if not terms or not len(self._truths.rows):
             return
-        for part in self._poorly_covered(terms):
+        for part in itertools.chain(self._extremes(terms), self._poorly_covered(terms)):
             codes = np.where(part[self.sample], self.target[self.sample], WILD)
             if (codes != WILD).any() and (term := solve_part(Goal(branch_head, codes))):
                 terms[term] = self._found[term] = self.columns.evaluate(term, self.inputs) == self.target
@@ -98,6 +102,20 @@ class Cases:
             if tree := learner.tree(_sets(np.ones((1, len(self.target)), bool))[0], 0):
                 yield tree
             self.columns.work += learner.work
+
+    def aligned(self, test: Term, branches: Sequence[Term], examples: Sets) -> Term:
+        """The test, with a branch's constant for its own where these examples allow: a cap at 100 tests for 100."""
+        if not self._invents_constants or not isinstance(test, Call):
+            return test
+        for (place, old), new in itertools.product(enumerate(test.operands), branches):
+            if isinstance(old, Constant) and isinstance(new, Constant) and old.type == new.type:
+                moved = Call(test.operator, (*test.operands[:place], new, *test.operands[place + 1 :]))
+                values = self.columns.evaluate(
+                    Call(self.production.operator, (moved, *branches)), self.inputs
+                )
+                if not (_sets(values[None] != self.target) & examples).any():
+                    return self.bank.space.admit(moved, self.production.operands[0]) or test
+        return test
 
     def _truth(self, codes: Integers) -> Mask:
         assert self.production.operator.kernel
@@ -122,6 +140,15 @@ class Cases:
         covers = self._on_all(head, chosen) == self.target
         return {self.bank.term(head, row): cover for row, cover in zip(chosen.tolist(), covers, strict=True)}
 
+    def _extremes(self, terms: dict[Term, Mask]) -> Iterator[Mask]:
+        """The examples at either end of a number, which likely share a branch and so settle its constants."""
+        numbers = [self.inputs[v.index] for v in self.bank.space.inputs if v.type == NUMBER]
+        for codes in numbers[:4] if self._invents_constants else ():
+            ordered = self.sample[np.argsort(codes[self.sample])]
+            for end in (ordered[:_NEIGHBOURS], ordered[-_NEIGHBOURS:]):
+                if not any(cover[end].all() for cover in terms.values()):
+                    yield np.isin(np.arange(len(self.target)), end)
+
     def _poorly_covered(self, terms: dict[Term, Mask]) -> Iterator[Mask]:
         """What the best one, two and three terms leave, and then single examples that nothing covers."""
         left = np.ones(len(self.target), bool)
@@ -139,10 +166,21 @@ class Cases:
         head = self.production.operands[0]
         rows = self._truths.rows[: min(_MOST_TESTS, max(500, _MOST_TEST_CODES // len(self.target)))]
         codes = self._on_all(head, rows)
+        sizes = self.bank.shelves[head].sizes(rows)
+        thresholds = Thresholds(self.bank, self.columns)
+        if self._invents_constants:
+            for more_codes, more_sizes in thresholds.tests(head, self._on_all, len(self.target)):
+                codes, sizes = np.concatenate([codes, more_codes]), np.concatenate([sizes, more_sizes])
         self.columns.work += 4 * codes.size
-        return _Tests(
-            rows, self.bank.shelves[head].sizes(rows), _sets(self._truth(codes)), _sets(codes != INVALID)
-        )
+
+        def term(test: int) -> Term:
+            return (
+                self.bank.term(head, int(rows[test]))
+                if test < len(rows)
+                else thresholds.term(test - len(rows))
+            )
+
+        return _Tests(term, sizes, _sets(self._truth(codes)), _sets(codes != INVALID))
 
 
 class _TreeLearner:
@@ -181,7 +219,7 @@ class _TreeLearner:
                     and (otherwise := self.tree(examples & ~true, depth + 1))
                 ):
                     return best
-                condition = self.cases.bank.term(production.operands[0], int(self.tests.rows[test]))
+                condition = self.cases.aligned(self.tests.term(test), (then, otherwise), examples)
                 tree = Call(production.operator, (condition, then, otherwise))
                 best = tree if best is None or tree.size < best.size else best
                 if (

@@ -1,5 +1,6 @@
 """Solves for constants that are not in the grammar's pool, where the grammar allows any."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -24,11 +25,12 @@ from induct.problem import Example
 _MOST_MONOMIALS = 36
 _MOST_FITS = 3
 _MOST_CODES = 500_000
-_MASKING = {"bvand": (np.bitwise_and, np.bitwise_or), "bvor": (np.bitwise_or, np.bitwise_and)}
+# If any mask will do, so will the bits that some output has, or that all have.
+_MASKS = {"bvand": np.bitwise_or, "bvor": np.bitwise_and}
 
 
 class ConstantSolver:
-    """Meets a goal with c, a·f + c, f mod c or f masked by c, for any row f of the bank."""
+    """Meets a goal with c, a·f + c, f mod c or a word f combined with c, for any row f of the bank."""
 
     def __init__(self, bank: Bank, columns: Columns) -> None:
         self.bank, self.columns, self.book = bank, columns, columns.book(NUMBER)
@@ -45,7 +47,7 @@ class ConstantSolver:
             constant = space.admit(Constant(self.columns.book(type_).decode(codes[:1])[0], type_), goal.head)
             yield from [constant] if constant else []
         elif space.types[goal.head] == NUMBER:
-            rows = self.bank.shelves[goal.head].rows[: int(min(work / 60, _MOST_CODES) / len(examples)) + 30]
+            rows = self.bank.shelves[goal.head].rows[: _affordable(work, len(examples))]
             self.columns.work += 60 * len(rows) * len(examples) + 300_000
             values, target = self._floats(goal.head, rows), self.book.approximate(codes)
             with np.errstate(all="ignore"):
@@ -53,7 +55,7 @@ class ConstantSolver:
                 if self._mod and len(examples) > 2 and (target == codes).all() and codes.min() >= 0:
                     yield from self._remainders(goal, rows, self._mod)
         elif space.types[goal.head].width:
-            yield from self._masks(goal, work)
+            yield from self._words(goal, work)
 
     def _floats(self, head: str, rows: Integers) -> Floats:
         """A line for each example."""
@@ -102,25 +104,35 @@ class ConstantSolver:
             term = call(mod, self.bank.term(goal.head, row), Constant(modulus))
             yield from filter(None, [self.bank.space.admit(term, goal.head)])
 
-    def _masks(self, goal: Goal, work: float) -> Iterator[Term]:
-        """If any mask will do, the bits that some output has, or that all have, will."""
+    def _words(self, goal: Goal, work: float) -> Iterator[Term]:
+        """One example settles the constant of an operator that has an inverse, and all of them a mask."""
         space, codes = self.bank.space, goal.codes[goal.columns]
-        for production in space.productions_of(goal.head):
-            if production.operator.name not in _MASKING:
+        for production, side in itertools.product(space.productions_of(goal.head), (1, 0)):
+            operator = production.operator
+            is_solvable = operator.name in _MASKS or side in operator.inverses
+            if len(operator.takes) != 2 or not is_solvable or not space.patterns[production.operands[side]]:
                 continue
-            masking, gathering = _MASKING[production.operator.name]
-            mask, type_ = gathering.reduce(codes, keepdims=True), production.operator.gives
-            for head, other in dict.fromkeys([production.operands, production.operands[::-1]]):
-                if constant := space.admit(Constant(self.columns.book(type_).decode(mask)[0], type_), other):
-                    rows = self.bank.shelves[head].rows[: int(min(work / 60, _MOST_CODES) / len(codes)) + 30]
-                    self.columns.work += 5 * len(rows) * len(codes) + 50_000
-                    for row in np.flatnonzero((masking(rows[:, goal.columns], mask) == codes).all(axis=1))[
-                        :1
-                    ]:
-                        operands = (self.bank.term(head, int(row)), constant)
-                        yield call(
-                            production.operator, *operands[:: 1 if head == production.operands[0] else -1]
-                        )
+            head = production.operands[1 - side]
+            rows = self.bank.shelves[head].rows[: _affordable(work / 8, len(codes)), goal.columns]
+            if not len(rows):
+                continue
+            self.columns.work += 5 * rows.size
+            if operator.name in _MASKS:
+                constants = np.full((len(rows), 1), _MASKS[operator.name].reduce(codes))
+            else:
+                constants = self.columns.apply(operator.inverses[side], [codes[None, :1], rows[:, :1]])
+            values = self.columns.apply(operator, [constants, rows][:: 1 - 2 * side])
+            for row in np.flatnonzero((values == codes).all(axis=1))[:1].tolist():
+                constant = Constant(
+                    self.columns.book(operator.gives).decode(constants[row])[0], operator.gives
+                )
+                term = call(operator, *[constant, self.bank.term(head, row)][:: 1 - 2 * side])
+                yield from filter(None, [space.admit(term, goal.head)])
+
+
+def _affordable(work: float, examples: int) -> int:
+    """How many rows."""
+    return int(min(work / 60, _MOST_CODES) / examples) + 30
 
 
 def polynomials(space: Space, examples: Sequence[Example]) -> Iterator[Term]:

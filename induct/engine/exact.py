@@ -144,7 +144,15 @@ class ExactSearch:
         descent = Descent(crew, [*solvers, loops] if self.space.loops else solvers)
         root = Goal(self.space.start, self.ranking.target[self.sample])
         cases = [
-            Cases(bank, columns, production, self.sample, self.ranking.inputs, self.ranking.target)
+            Cases(
+                bank,
+                columns,
+                production,
+                self.sample,
+                self.ranking.inputs,
+                self.ranking.target,
+                bool(self._reserves),
+            )
             for production in self.space.conditionals
             if {production.head, *production.operands[1:]} == {self.space.start}
         ]
@@ -287,7 +295,9 @@ class ExactSearch:
         if best is None:
             return math.inf
         is_plain_fit = best.evidence > max(_OVERWHELMING, self.ranking.data_bits / 2)
-        if self.problem.is_specification:
+        if self._reserves and best.evidence < 0:
+            more, least = 3.0, 1500  # free constants can always list the examples, and soon do
+        elif self.problem.is_specification:
             more, least = (1.5, 2) if is_plain_fit else (3, 200)
         elif self.ranking.is_convincing() or (is_plain_fit and not self.space.conditionals):
             more, least = 1.5, 35

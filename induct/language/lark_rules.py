@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from lark import Lark, Tree
+from lark import Lark
 from lark.exceptions import UnexpectedInput
-from lark.parsers.earley_forest import ForestSumVisitor, ForestToParseTree
+from lark.parsers.earley_forest import ForestToParseTree
 
 from induct.errors import GrammarError, InputError, excerpt
 from induct.language.lark_sources import Sources, Written
@@ -78,7 +78,7 @@ class LarkFile:
             for rule in self._parser.rules
         }
         builder: Any = ForestToParseTree
-        return builder(Tree, nodes, ForestSumVisitor(), use_cache=False).transform(forest)
+        return builder(callbacks=nodes, use_cache=False).transform(forest)
 
     def _compile(self, text: str, load: Callable[[Any, str], tuple[Any, str]]) -> Any:
         try:

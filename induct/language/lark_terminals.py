@@ -24,11 +24,8 @@ def read_terminal(pattern: Any, definition: Any) -> Token:
     regexp = re.compile(pattern.to_regexp())
     if pattern.type == "str":
         return Token(regexp, (pattern.value,))
-    if pattern.max_width == 1:
-        # A class such as \d stands for its ASCII members, not for the digits of every script.
-        texts = [*_characters(pattern.value), *_ASCII]
-    else:
-        texts = _listed(pattern.value)
+    # A class such as \d stands for its ASCII members, not for the digits of every script.
+    texts = [*_characters(pattern.value), *_ASCII] if pattern.max_width == 1 else _listed(pattern.value)
     choices = dict.fromkeys(filter(regexp.fullmatch, texts))
     written = [text for text in _written(definition) if text in choices] if definition and choices else []
     return Token(regexp, tuple(dict.fromkeys([*written, *choices])))

@@ -11,7 +11,7 @@ import numpy as np
 from induct.errors import InputError, excerpt
 from induct.language import to_smtlib
 from induct.language.codebook import Codebook
-from induct.language.library.smt import smt_operator
+from induct.language.library.smt import OWN_NAMES, smt_operator
 from induct.language.library.smt_widths import word_of
 from induct.language.operators import Operator
 from induct.language.terms import Call, Constant, Term, Variable, evaluate, subterms, variables
@@ -187,8 +187,10 @@ def _macro(name: str, parameters: tuple[Variable, ...], body: Term) -> Operator:
         shape = np.broadcast_shapes(*map(np.shape, operands))
         return result if result.shape == shape else np.broadcast_to(result, shape)
 
+    # Operators are told apart by name, so a task's own sub must not pass for the minus sign.
     return Operator(
-        name, tuple(p.type for p in parameters), body.type, lambda *operands: evaluate(body, operands),
+        name + "'" * (name in OWN_NAMES), tuple(p.type for p in parameters), body.type,
+        lambda *operands: evaluate(body, operands),
         chooses=chooses, kernel=kernel if on_arrays else None, smtlib=to_smtlib.symbol(name),
         python=_template(body, parameters),
         helpers=tuple(h for c in calls for h in c.operator.helpers or [c.operator.function] * (not c.operator.python)),

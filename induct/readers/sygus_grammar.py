@@ -119,7 +119,12 @@ class GrammarReader:
     def read(self, parts: Sequence[Form | str], gives: Type, source: str, text: str) -> Grammar:
         """`parts` are the rules, which in version 2 follow a list of their names."""
         rules = parts[-1]
-        if len(parts) > 2 or not rules or not all(_is_rule_list(entry) for entry in rules):
+        if (
+            len(parts) > 2
+            or isinstance(rules, str)
+            or not rules
+            or not all(_is_rule_list(entry) for entry in rules)
+        ):
             raise InputError("a grammar is a list of (name sort (rules...))")
         for name, sort, _ in rules:
             self._declare(name, self._vocabulary.sort(sort))

@@ -112,7 +112,8 @@ def _term(nodes: Any, space: Space) -> Term:
     operators = {(p.operator.name, p.operator.takes): p.operator for p in productions}
     # Earlier versions read some SyGuS grammars too freely, and what they found must still open.
     if isinstance(syntax := space.grammar.syntax, SygusSyntax):
-        operators |= {(o.name, o.takes): o for o in syntax.vocabulary.operators.values() if o and o.smtlib}
+        known = [*filter(None, syntax.vocabulary.operators.values()), *operators.values()]
+        operators = {(o.name.removesuffix("'"), o.takes): o for o in known} | operators
     stack: list[tuple[Term, int]] = []
     for node in reversed(nodes):
         if "call" not in node:

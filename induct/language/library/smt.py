@@ -32,10 +32,13 @@ _INTEGERS = (
 )  # fmt: skip
 _CORE = tuple(operator for operator in logic.OPERATORS if operator is not logic.IF_ELSE)
 
+_OPERATORS = (*_CORE, *_INTEGERS, *smt_strings.OPERATORS)
+OWN_NAMES = {operator.name for operator in _OPERATORS}  # induct's, such as add for +
+
 
 def smt_operator(name: str, takes: Sequence[Type]) -> Operator | None:
     words = word_operators(takes[0].width).values() if takes[0].width else ()
-    for operator in (*words, *_CORE, *_INTEGERS, *smt_strings.OPERATORS):
+    for operator in (*words, *_OPERATORS):
         if operator.smtlib == name and len(operator.takes) == len(takes):
             if ANY in operator.takes:
                 operator = operator.on(takes[operator.takes.index(ANY)])
