@@ -185,3 +185,10 @@ def test_a_fault_in_an_import_names_its_file(tmp_path, part, message):
         (tmp_path / "part.lark").write_text(part)
     with pytest.raises(GrammarError, match=message):
         induct.grammar(tmp_path / "main.lark")
+
+
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_a_comment_ends_at_any_line_break(end, tmp_path):
+    path = tmp_path / "mine.lark"
+    path.write_bytes(end.join(["// mine", "start: e", 'e: "x" // cost 2', ' | "-" e -> neg']).encode())
+    assert induct.search([(1, -1), (5, -5)], path).best.size == 3

@@ -25,6 +25,10 @@ def test_the_answer_is_in_the_tasks_own_grammar():
     assert best.parse(str(best)) == best
 
 
+def test_a_comment_ends_at_a_carriage_return():
+    assert str(induct.solve(task(lambda x, y: y).replace("\n", "\r")).best) == "y"
+
+
 def test_conditionals_are_small():
     best = induct.solve(task(lambda x, y: abs(x - y))).best
     assert (best.size, best(100, 300)) == (10, 200)
@@ -98,6 +102,11 @@ def unary(rules, rule, points=(1, 5, 8, 13), before=""):
             "((Start Int (x z (- Start 1) (let ((z Int Start)) (* z z x)))))",
             lambda x: (x - 1) ** 2 * x,
             "(let ((z Int (- x 1))) (* z z x))",
+        ),
+        (
+            "((S Int)) ((S Int (x (let ((z S)) (- z S)) (let ((z S)) (- z z)) (let ((z S)) (* z z)))))",
+            lambda x: x**4,
+            "(let ((z (let ((z x)) (* z z)))) (* z z))",
         ),
         ("((S Int)) ((S Int (x (let ((x 3)) (- x S)))))", lambda x: 3 - x, "(let ((x_ 3)) (- x_ x))"),
     ],

@@ -99,7 +99,8 @@ class Cases:
         self.uncovered = np.flatnonzero(~covers.any(axis=0))
         if not len(self.uncovered):
             learner = _TreeLearner(self, list(terms), _sets(covers), self._tests())
-            if tree := learner.tree(_sets(np.ones((1, len(self.target)), bool))[0], 0):
+            tree = learner.tree(_sets(np.ones((1, len(self.target)), bool))[0], 0)
+            if tree and (not self._invents_constants or self.bank.space.admit(tree, self.production.head)):
                 yield tree
             self.columns.work += learner.work
 

@@ -142,17 +142,10 @@ class ExactSearch:
             )
         loops = LoopSolver(bank, columns, self._search_body)
         descent = Descent(crew, [*solvers, loops] if self.space.loops else solvers)
-        root = Goal(self.space.start, self.ranking.target[self.sample])
+        inputs, target = self.ranking.inputs, self.ranking.target
+        root = Goal(self.space.start, target[self.sample])
         cases = [
-            Cases(
-                bank,
-                columns,
-                production,
-                self.sample,
-                self.ranking.inputs,
-                self.ranking.target,
-                bool(self._reserves),
-            )
+            Cases(bank, columns, production, self.sample, inputs, target, bool(self._reserves))
             for production in self.space.conditionals
             if {production.head, *production.operands[1:]} == {self.space.start}
         ]

@@ -9,6 +9,7 @@ import math
 import operator
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from functools import reduce
 
 from induct.engine.enumeration import Reserves
@@ -25,6 +26,7 @@ _LONGEST_TEXT = 40
 
 def reserves_for(space: Space, examples: Sequence[Example]) -> Reserves:
     examples = examples[:: math.ceil(len(examples) / _MOST_EXAMPLES) or 1]
+    examples = [e for e in examples if Fraction not in map(type, (*e.inputs, e.output))]
     open_heads = [head for head, slots in space.patterns.items() if slots]
     likeliest = {t: _likeliest(t, space, examples) for t in {space.types[head] for head in open_heads}}
     reserves: dict[int, dict[str, list[Term]]] = {}

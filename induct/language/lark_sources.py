@@ -34,7 +34,7 @@ class Sources:
         """Imports are looked for in the text itself, in Lark's library and in these folders."""
         self.name, self.text, self._folders = name, _checked(text, name), folders
         try:
-            self._carried = {json.loads(path): json.loads(body) for path, body in _CARRIED.findall(text)}
+            self._carried = {json.loads(path): json.loads(body) for path, body in _CARRIED.findall(self.text)}
         except ValueError:
             raise GrammarError(f"{name}: a line that starts with // imported is damaged") from None
         self.imported: dict[str, str] = {}
@@ -117,4 +117,4 @@ class _Marker:
 def _checked(text: str, name: str) -> str:
     if len(_CARRIED.sub("", text)) > MOST_CHARACTERS:
         raise GrammarError(f"{name}: a grammar may have at most {MOST_CHARACTERS:,} characters")
-    return text
+    return re.sub(r"\r\n?", "\n", text)

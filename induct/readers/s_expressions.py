@@ -6,7 +6,7 @@ from typing import Any
 from induct.errors import InputError
 
 MOST_NESTING = 200
-_TOKEN = re.compile(r';[^\n]*|"(?:[^"]|"")*"|\|[^|]*\||[()\n]|[^\s()";|]+|["|]')
+_TOKEN = re.compile(r';[^\r\n]*|"(?:[^"]|"")*"|\|[^|]*\||[()\n]|[^\s()";|]+|["|]')
 SLOTS = re.compile("(\0[0-9]+\0)")
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 
@@ -39,7 +39,7 @@ class Vocabulary:
         self.sorts = dict(_SORTS)
         self.constants: dict[str, Term] = {}
         self.operators: dict[tuple[str, tuple[Type, ...]], Operator | None] = {}
-        self._abbreviations: list[tuple[Form | str, Operator, list[Term | str]]] = []
+        self._abbreviations: list[tuple[Form | str, Operator, list[str]]] = []
 
     def sort(self, form: Form | str) -> Type:
         match form:
@@ -66,8 +66,10 @@ class Vocabulary:
             return constant
         for shape, operator, operands in self._abbreviations:
             parts: dict[str, Form | str] = {}
-            if fills(shape, form, parts):
-                terms = tuple(self.term(parts[o], scope) if isinstance(o, str) else o for o in operands)
+            if fills(shape, form, parts) and not _free(Form(parts.values())) & {
+                b[0] for b in bindings_in(shape)
+            }:
+                terms = tuple(self.term(parts.get(name, name), scope) for name in operands)
                 if tuple(term.type for term in terms) == operator.takes:
                     return Call(operator, terms)
         match form:
@@ -124,7 +126,7 @@ class Vocabulary:
         parameters = _parameters([term.type for term in operands.values()])
         body = self.term(shape, dict(zip(operands, parameters, strict=True)))
         operator = _macro(str(shape).replace("\0", "#"), parameters, body)
-        self._abbreviations.append((shape, operator, [*slots, *list(operands.values())[len(slots) :]]))
+        self._abbreviations.append((shape, operator, list(operands)))
         return Call(operator, tuple(operands.values()))
 
     def define(self, name: str, parameters: tuple[Variable, ...], gives: Type, form: Form | str) -> None:
@@ -140,6 +142,23 @@ class Vocabulary:
 def is_binding(form: Form | str) -> bool:
     """Of a let. Version 1 puts a sort between the name and the term."""
     return isinstance(form, Form) and len(form) in (2, 3) and isinstance(form[0], str)
+
+
+def bindings_in(form: Form | str) -> Iterator[Form]:
+    """Those of every let in it."""
+    if isinstance(form, Form):
+        if form[:1] == ["let"] and len(form) == 3:
+            yield from filter(is_binding, form[1])
+        for part in form:
+            yield from bindings_in(part)
+
+
+def _free(form: Form | str) -> set[str]:
+    """The tokens in it that no let in it binds."""
+    match form:
+        case ["let", Form() as bindings, body] if all(map(is_binding, bindings)):
+            return _free(Form(b[-1] for b in bindings)) | (_free(body) - {b[0] for b in bindings})
+    return {form} if isinstance(form, str) else set().union(*map(_free, form))
 
 
 def literal(form: Form | str) -> Constant | None:

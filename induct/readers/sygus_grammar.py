@@ -11,7 +11,7 @@ from induct.language.grammar import Alternative, Grammar, Inputs, Literals, Prod
 from induct.language.terms import Call, Constant, Term, Variable
 from induct.language.types import BOOL, NUMBER, TEXT, Type, Value
 from induct.readers.s_expressions import SLOTS, Form, read_forms, slot
-from induct.readers.smt_terms import Vocabulary, is_binding, literal
+from induct.readers.smt_terms import Vocabulary, bindings_in, is_binding, literal
 
 _FREE_POOLS: dict[Type, tuple[Value, ...]] = {NUMBER: (0, 1, 2), BOOL: (False, True), TEXT: ("",)}
 _ANY_CONSTANT = re.compile(r'".*"|[^./]*')
@@ -131,7 +131,7 @@ class GrammarReader:
         start = self._start(parts, gives)
         # In version 1, a rule may be a let's variable. Where the rule derives its value too, it adds nothing.
         idle = {
-            (b[-1], b[0]) for b in _bindings(rules) if isinstance(b[-1], str) and b[0] not in self._inputs
+            (b[-1], b[0]) for b in bindings_in(rules) if isinstance(b[-1], str) and b[0] not in self._inputs
         }
         for name, _, forms in rules:
             for form in forms:
@@ -159,7 +159,7 @@ class GrammarReader:
         heads: list[str] = []
         shape = self._shape(form, heads, {})
         holes = {slot(i): Variable(name, ~i, self._types[name]) for i, name in enumerate(heads)}
-        if holes and any(_bindings(shape)):
+        if holes and any(bindings_in(shape)):
             # A let may use one choice twice, which no production can say, so it is an operator.
             term: Term = self._vocabulary.abbreviate(shape, holes, self._inputs)
         else:
@@ -238,12 +238,3 @@ def _is_rule_list(entry: Form | str) -> bool:
         and isinstance(entry[0], str)
         and isinstance(entry[2], Form)
     )
-
-
-def _bindings(form: Form | str) -> Iterator[Form]:
-    """Those of every let in it."""
-    if isinstance(form, Form):
-        if form[:1] == ["let"] and len(form) == 3:
-            yield from filter(is_binding, form[1])
-        for part in form:
-            yield from _bindings(part)
