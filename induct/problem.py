@@ -41,6 +41,7 @@ class Problem:
     notes: tuple[str, ...] = ()
     is_sygus: bool = False
     gives_tuples: bool = False
+    has_default_names: bool = False
 
     @property
     def known_queries(self) -> list[Row]:
@@ -109,7 +110,9 @@ class Problem:
         names = [
             name for name in grammar.input_names if not any(v.implied and v.name == name for v in self.inputs)
         ]
-        if not names or {v.name for v in typed} <= set(names):
+        own = [v.name for v in typed]
+        is_in_order = not self.has_default_names or own == [name for name in names if name in own]
+        if not names or (set(own) <= set(names) and is_in_order):
             return self
         if len(names) < len(typed):
             raise InputError(
@@ -152,15 +155,15 @@ def from_examples(
                 f"{example.place} is {_signature(*found)}, but {first.place} is {_signature(types, output)}"
             )
     refuse_contradictions(examples)
-    names = names or default_names(types, output)
+    has_default_names, names = not names, names or default_names(types, output)
     if len(set(names)) != len(types):
         raise InputError(f"the examples have {len(types)} inputs, which need as many different names")
     inputs = tuple(Variable(name, i, type_) for i, (name, type_) in enumerate(zip(names, types, strict=True)))
     if output == LIST and {type(item) for example in examples for item in example.output} == {bool}:
         output = FLAGS
     grammar = default_grammar(examples, {*types, output})
-    problem = Problem(inputs, output, tuple(examples), grammar=grammar, is_specification=grammar == "boolean")
-    return problem.asking(queries)
+    problem = Problem(inputs, output, tuple(examples), grammar=grammar, has_default_names=has_default_names)
+    return replace(problem, is_specification=grammar == "boolean").asking(queries)
 
 
 def refuse_contradictions(examples: Sequence[Example]) -> None:

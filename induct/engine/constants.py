@@ -1,5 +1,6 @@
 """Solves for constants that are not in the grammar's pool, where the grammar allows any."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -15,7 +16,8 @@ from induct.engine.selection import smallest
 from induct.language.codebook import is_plain
 from induct.language.columns import Columns
 from induct.language.grammar import Space
-from induct.language.library.arithmetic import ADD, DIV, MOD, MUL, POWER, SQUARE, SUB
+from induct.language.library.arithmetic import ADD, DIV, MUL, POWER, SQUARE, SUB
+from induct.language.operators import Operator
 from induct.language.terms import Constant, Term, Variable, call
 from induct.language.types import NUMBER, Exact, Floats, Integers, whole_if_possible
 from induct.problem import Example
@@ -23,15 +25,17 @@ from induct.problem import Example
 _MOST_MONOMIALS = 36
 _MOST_FITS = 3
 _MOST_CODES = 500_000
+# If any mask will do, so will the bits that some output has, or that all have.
+_MASKS = {"bvand": np.bitwise_or, "bvor": np.bitwise_and}
 
 
 class ConstantSolver:
-    """Meets a goal with c, a·f + c or f mod c, for any row f of the bank."""
+    """Meets a goal with c, a·f + c, f mod c or a word f combined with c, for any row f of the bank."""
 
     def __init__(self, bank: Bank, columns: Columns) -> None:
         self.bank, self.columns, self.book = bank, columns, columns.book(NUMBER)
         self._approximated: dict[str, Floats] = {}
-        self._has_mod = any(p.operator.name == MOD.name for p in bank.space.productions)
+        self._mod = next((p.operator for p in bank.space.productions if p.operator.smtlib == "mod"), None)
 
     def __call__(self, goal: Goal, work: float) -> Iterator[Term]:
         space, examples = self.bank.space, goal.columns
@@ -43,13 +47,15 @@ class ConstantSolver:
             constant = space.admit(Constant(self.columns.book(type_).decode(codes[:1])[0], type_), goal.head)
             yield from [constant] if constant else []
         elif space.types[goal.head] == NUMBER:
-            rows = self.bank.shelves[goal.head].rows[: int(min(work / 60, _MOST_CODES) / len(examples)) + 30]
+            rows = self.bank.shelves[goal.head].rows[: _affordable(work, len(examples))]
             self.columns.work += 60 * len(rows) * len(examples) + 300_000
             values, target = self._floats(goal.head, rows), self.book.approximate(codes)
             with np.errstate(all="ignore"):
                 yield from self._lines(goal, values, target)
-                if self._has_mod and len(examples) > 2 and (target == codes).all() and codes.min() >= 0:
-                    yield from self._remainders(goal, rows)
+                if self._mod and len(examples) > 2 and (target == codes).all() and codes.min() >= 0:
+                    yield from self._remainders(goal, rows, self._mod)
+        elif space.types[goal.head].width:
+            yield from self._words(goal, work)
 
     def _floats(self, head: str, rows: Integers) -> Floats:
         """A line for each example."""
@@ -84,7 +90,7 @@ class ConstantSolver:
                     self.bank.space, head, [(slope, self.bank.term(head, row)), (offset, None)]
                 )
 
-    def _remainders(self, goal: Goal, rows: Integers) -> Iterator[Term]:
+    def _remainders(self, goal: Goal, rows: Integers, mod: Operator) -> Iterator[Term]:
         codes = goal.codes[goal.columns]
         alive, moduli = np.arange(len(rows)), np.zeros(len(rows), np.int64)
         for example, code in zip(goal.columns, codes, strict=True):
@@ -95,8 +101,38 @@ class ConstantSolver:
                 return
             moduli = moduli[kept]
         for row, modulus in zip(alive[moduli > 0][:2].tolist(), moduli[moduli > 0].tolist(), strict=False):
-            term = call(MOD, self.bank.term(goal.head, row), Constant(modulus))
+            term = call(mod, self.bank.term(goal.head, row), Constant(modulus))
             yield from filter(None, [self.bank.space.admit(term, goal.head)])
+
+    def _words(self, goal: Goal, work: float) -> Iterator[Term]:
+        """One example settles the constant of an operator that has an inverse, and all of them a mask."""
+        space, codes = self.bank.space, goal.codes[goal.columns]
+        for production, side in itertools.product(space.productions_of(goal.head), (1, 0)):
+            operator = production.operator
+            is_solvable = operator.name in _MASKS or side in operator.inverses
+            if len(operator.takes) != 2 or not is_solvable or not space.patterns[production.operands[side]]:
+                continue
+            head = production.operands[1 - side]
+            rows = self.bank.shelves[head].rows[: _affordable(work / 8, len(codes)), goal.columns]
+            if not len(rows):
+                continue
+            self.columns.work += 5 * rows.size
+            if operator.name in _MASKS:
+                constants = np.full((len(rows), 1), _MASKS[operator.name].reduce(codes))
+            else:
+                constants = self.columns.apply(operator.inverses[side], [codes[None, :1], rows[:, :1]])
+            values = self.columns.apply(operator, [constants, rows][:: 1 - 2 * side])
+            for row in np.flatnonzero((values == codes).all(axis=1))[:1].tolist():
+                constant = Constant(
+                    self.columns.book(operator.gives).decode(constants[row])[0], operator.gives
+                )
+                term = call(operator, *[constant, self.bank.term(head, row)][:: 1 - 2 * side])
+                yield from filter(None, [space.admit(term, goal.head)])
+
+
+def _affordable(work: float, examples: int) -> int:
+    """How many rows."""
+    return int(min(work / 60, _MOST_CODES) / examples) + 30
 
 
 def polynomials(space: Space, examples: Sequence[Example]) -> Iterator[Term]:

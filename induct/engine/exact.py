@@ -17,6 +17,7 @@ from induct.engine.goals import Goal, parts_as_goals
 from induct.engine.loops import LoopSolver
 from induct.engine.probes import probes_for
 from induct.engine.ranking import ENOUGH_EVIDENCE, Fit, Ranking
+from induct.engine.reserves import reserves_for
 from induct.engine.scanning import scanned
 from induct.engine.shortcuts import shortcuts
 from induct.engine.slices import Slices
@@ -78,6 +79,8 @@ class ExactSearch:
         self._shortened: Fit | None = None
         self._improved_at = 0  # the work done when the best program was found
         self._solves_constants = any(space.patterns.values())
+        # Where luck counts, a constant read off the examples would only memorise them.
+        self._reserves = reserves_for(space, problem.examples) if problem.is_specification else {}
         numbers = [
             codes for v, codes in zip(problem.inputs, self.ranking.inputs, strict=True) if v.type == NUMBER
         ]
@@ -102,7 +105,7 @@ class ExactSearch:
         reason: Reason
         self._searched_size = start.position
         for term in start.terms:  # however short the time
-            if term.size <= self.budget.max_size:
+            if term.size <= self.budget.max_size and self.space.admit(term, self.space.start):
                 self.ranking.offer(term)
         try:
             if (
@@ -139,9 +142,10 @@ class ExactSearch:
             )
         loops = LoopSolver(bank, columns, self._search_body)
         descent = Descent(crew, [*solvers, loops] if self.space.loops else solvers)
-        root = Goal(self.space.start, self.ranking.target[self.sample])
+        inputs, target = self.ranking.inputs, self.ranking.target
+        root = Goal(self.space.start, target[self.sample])
         cases = [
-            Cases(bank, columns, production, self.sample, self.ranking.inputs, self.ranking.target)
+            Cases(bank, columns, production, self.sample, inputs, target, bool(self._reserves))
             for production in self.space.conditionals
             if {production.head, *production.operands[1:]} == {self.space.start}
         ]
@@ -200,7 +204,9 @@ class ExactSearch:
         rows = [*(self.problem.examples[i].inputs for i in self.sample), *probes]
         inputs = self.columns.encode_inputs(self.problem.inputs, rows)
         needs_huge = bool(self._is_huge[self.sample].any())
-        return Catalogue(self.space, self.columns, inputs, self.budget, len(self.sample), needs_huge)
+        return Catalogue(
+            self.space, self.columns, inputs, self.budget, len(self.sample), needs_huge, self._reserves
+        )
 
     def _scan(self, enumerator: Enumerator, descent: Descent, root: Goal) -> None:
         self._consider(
@@ -282,7 +288,9 @@ class ExactSearch:
         if best is None:
             return math.inf
         is_plain_fit = best.evidence > max(_OVERWHELMING, self.ranking.data_bits / 2)
-        if self.problem.is_specification:
+        if self._reserves and best.evidence < 0:
+            more, least = 3.0, 1500  # free constants can always list the examples, and soon do
+        elif self.problem.is_specification:
             more, least = (1.5, 2) if is_plain_fit else (3, 200)
         elif self.ranking.is_convincing() or (is_plain_fit and not self.space.conditionals):
             more, least = 1.5, 35

@@ -15,8 +15,8 @@ from induct.language.program import Program
 from induct.language.sources import Source
 from induct.language.terms import LOOP_NAMES, Call, Constant, Term, Variable, subterms
 from induct.language.types import LABEL, NUMBER, Type, type_of
-from induct.readers.smt_terms import Vocabulary
 from induct.readers.sygus import read_declarations
+from induct.readers.sygus_grammar import SygusSyntax
 from induct.saving.values import read_value, value_json
 from induct.sequences.rules import SequenceProgram
 
@@ -33,6 +33,7 @@ class ProgramWriter:
                 "grammar": grammar_json(space.grammar),
                 "inputs": list(map(_input_json, space.inputs)),
                 "output": space.types[space.start],
+                "fractional": sorted(space.fractional),
             }
             for space in self._spaces
         ]
@@ -70,6 +71,7 @@ class ProgramReader:
                 for i, v in enumerate(language["inputs"])
             ]
             self._spaces.append(self.grammar(language["grammar"]).space(inputs, _type(language["output"])))
+            self._spaces[-1].fractional = frozenset(map(int, language.get("fractional", ())))
 
     def grammar(self, data: Any) -> Grammar:
         if data["notation"] == "sygus":
@@ -98,8 +100,7 @@ class ProgramReader:
 
 
 def grammar_json(grammar: Grammar) -> dict[str, str]:
-    notation = "sygus" if isinstance(grammar.syntax, Vocabulary) else "lark"
-    return {"name": grammar.name, "notation": notation, "text": grammar.text}
+    return {"name": grammar.name, "notation": grammar.notation, "text": grammar.text}
 
 
 def _input_json(v: Variable) -> dict[str, Any]:
@@ -131,6 +132,10 @@ def _term(nodes: Any, space: Space) -> Term:
     """Parents come first, so read from the end, each call finds its operands on the stack."""
     productions = (a for a in space.grammar.alternatives if isinstance(a, Production))
     operators = {(p.operator.name, p.operator.takes): p.operator for p in productions}
+    # Earlier versions read some SyGuS grammars too freely, and what they found must still open.
+    if isinstance(syntax := space.grammar.syntax, SygusSyntax):
+        known = [*filter(None, syntax.vocabulary.operators.values()), *operators.values()]
+        operators = {(o.name.removesuffix("'"), o.takes): o for o in known} | operators
     stack: list[tuple[Term, int]] = []
     for node in reversed(nodes):
         if "call" not in node:
@@ -146,7 +151,8 @@ def _term(nodes: Any, space: Space) -> Term:
         if (key := (node["call"], tuple(operand.type for operand in operands))) not in operators:
             raise InputError(f"its grammar has no operator {excerpt(node['call'])} for these operands")
         stack.append((Call(operators[key], operands), depth))
-    if len(stack) != 1 or space.admit(stack[0][0], space.start) is None:
+    is_whole = len(stack) == 1 and stack[0][0].type == space.types[space.start]
+    if not is_whole or not (isinstance(syntax, SygusSyntax) or space.admit(stack[0][0], space.start)):
         raise InputError("a program is not of its grammar")
     return stack[0][0]
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from induct.language.library import arithmetic, logic, smt_strings
 from induct.language.library.arithmetic import binary
+from induct.language.library.smt_widths import width_operator
 from induct.language.library.words import word_operators
 from induct.language.operators import Operator
 from induct.language.types import ANY, Integers, Type
@@ -31,13 +32,16 @@ _INTEGERS = (
 )  # fmt: skip
 _CORE = tuple(operator for operator in logic.OPERATORS if operator is not logic.IF_ELSE)
 
+_OPERATORS = (*_CORE, *_INTEGERS, *smt_strings.OPERATORS)
+OWN_NAMES = {operator.name for operator in _OPERATORS}  # induct's, such as add for +
+
 
 def smt_operator(name: str, takes: Sequence[Type]) -> Operator | None:
     words = word_operators(takes[0].width).values() if takes[0].width else ()
-    for operator in (*words, *_CORE, *_INTEGERS, *smt_strings.OPERATORS):
+    for operator in (*words, *_OPERATORS):
         if operator.smtlib == name and len(operator.takes) == len(takes):
             if ANY in operator.takes:
                 operator = operator.on(takes[operator.takes.index(ANY)])
             if operator.takes == tuple(takes):
                 return operator
-    return None
+    return width_operator(name, takes)
