@@ -1,30 +1,40 @@
-"""induct as scikit-learn estimators. After `fit`, `program_` is the formula and `result_` the whole result."""
+"""induct as scikit-learn estimators.
+
+After `fit`, `program_` is the formula and `result_` the whole result. Ctrl-C sets both to the best so far, and is
+then raised.
+"""
 
 from collections.abc import Collection
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 
 from induct.api.tables import classify, fit
-from induct.errors import needs_extra
+from induct.errors import InputError, needs_extra
 from induct.language.catalog import GrammarLike
+from induct.language.types import Floats
 from induct.objectives.losses import LossLike
 
 with needs_extra("sklearn"):
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+    from sklearn.utils import check_array, check_random_state
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted, validate_data
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
-    def _search(self, search: Any, X: Any, y: Any) -> Self:
-        options = self.get_params()
-        seed = options.pop("random_state") or 0
+    def _search(self, search: Any, X: Any, y: Any, weights: Floats | None) -> Self:
+        options = self.get_params(deep=False)
+        state = options.pop("random_state")
+        seed = state if isinstance(state, Integral) else check_random_state(state).randint(2**31 - 1)
         table = (
             dict(zip(self.feature_names_in_, X.T, strict=True)) if hasattr(self, "feature_names_in_") else X
         )
-        self.result_ = search(table, y, seed=seed, **options)
+        self.result_ = search(table, y, weights=weights, seed=seed, **options)
         self.program_ = self.result_.best
+        if self.result_.stop.reason == "interrupted":
+            raise KeyboardInterrupt  # or a grid search would score this fit, and go on to the next
         return self
 
     def _columns(self, X: Any) -> Any:
@@ -44,7 +54,7 @@ class InductRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         units: Any = None,
         guess: str | None = None,
         form: str | None = None,
-        random_state: int | None = 0,
+        random_state: int | np.random.RandomState | None = 0,
         loss: LossLike = None,
         occam: float = 1.0,
     ) -> None:
@@ -59,9 +69,9 @@ class InductRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         self.loss = loss
         self.occam = occam
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, y = validate_data(self, X, y, y_numeric=True, dtype=np.float64)
-        return self._search(fit, X, y.astype(float))
+        return self._search(fit, X, y.astype(float), _weights(sample_weight, len(y)))
 
     def predict(self, X: Any) -> Any:
         columns = self._columns(X)
@@ -79,7 +89,7 @@ class InductClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         grammar: GrammarLike | None = None,
         loss: LossLike = None,
         occam: float = 1.0,
-        random_state: int | None = 0,
+        random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.seconds = seconds
         self.threads = threads
@@ -89,11 +99,13 @@ class InductClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         self.occam = occam
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
+        weights = _weights(sample_weight, len(y))
         self.classes_ = np.unique(y)
-        return self._search(classify, X, y)
+        self._has_weight = np.isin(self.classes_, y if weights is None else y[weights > 0])
+        return self._search(classify, X, y, weights)
 
     def predict(self, X: Any) -> Any:
         places = self.predict_proba(X).argmax(axis=1)
@@ -101,4 +113,21 @@ class InductClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> Any:
         columns = self._columns(X)
-        return self.result_.probabilities(*columns)
+        chances = np.zeros((columns.shape[1], len(self.classes_)))
+        chances[:, self._has_weight] = self.result_.probabilities(*columns)
+        return chances
+
+
+def _weights(given: Any, rows: int) -> Floats | None:
+    """None where all are alike, since any weights would settle that the noise is additive."""
+    if given is None:
+        return None
+    weights = check_array(
+        np.full(rows, given) if np.isscalar(given) else given,
+        ensure_2d=False,
+        dtype=np.float64,
+        input_name="sample_weight",
+    )
+    if weights.shape != (rows,):
+        raise InputError(f"sample_weight must have the shape {(rows,)}, not {weights.shape}")
+    return None if weights.min() == weights.max() > 0 else weights

@@ -10,7 +10,7 @@ from typing import Unpack
 
 import numpy as np
 
-from induct.engine.budget import Budget, Limits, Standing, Stopped
+from induct.engine.budget import Budget, Limits, Standing, Stopped, searches_as_steps
 from induct.engine.catalogue import MILLISECOND, Catalogue
 from induct.engine.exact import ExactSearch
 from induct.engine.probes import MOST_TABULATED, varied_inputs
@@ -175,7 +175,10 @@ class VersionSpace:
             if place == catalogue.bank.size:
                 if not catalogue.can_grow or catalogue.enumerator.next_work() > most_work:
                     return
-                catalogue.grow()
+                try:
+                    catalogue.grow()
+                except MemoryError:
+                    catalogue.is_full = True
                 if catalogue.is_full:
                     return
             if place == len(self._levels):
@@ -203,7 +206,7 @@ class VersionSpace:
     def _by_size(self, solved: list[Term]) -> Iterator[Term]:
         """The bank's programs, with these among them."""
         self._budget.restart()
-        with suppress(Stopped):
+        with suppress(Stopped, MemoryError):
             for size, rows in enumerate(self._fitting(math.inf), 1):
                 yield from map(self._catalogue.term, rows.tolist())
                 while solved and solved[0].size <= size:
@@ -217,7 +220,8 @@ class VersionSpace:
             return []
         self._budget.restart()
         search = ExactSearch(self._problem, self._space, self._budget, occam=self._occam)
-        outcome = search.run(Standing(self._standing.terms))
+        with searches_as_steps():
+            outcome = search.run(Standing(self._standing.terms))
         self._standing = Standing(outcome.ranking.leaders())
         return [fit.term for fit, _ in outcome.ranking.weighted()]
 

@@ -1,4 +1,5 @@
 import io
+import os
 import sys
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import settings
 
 from induct.cli.main import main
 
+os.environ["PYTHONUTF8"] = "1"  # for the commands that tests start, whatever the locale
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -209,16 +209,17 @@ def test_the_repl(fuzz):
 
 
 @pytest.mark.parametrize("tower", ["9**9**9", "9^9^9", "9^(9^9)", "(99!)!"])
-def test_a_tower_typed_anywhere_does_not_hang(run, tower):
-    planets = ROOT / "examples/planets.csv"
-    assert run("solve", f"{tower}=1, 2*2=4", "--seconds", 0.1)[0] in (0, 1, 2)
-    assert run("fit", planets, "--form", f"k*a + {tower}", "--seconds", 0.2)[0] == 2
-    assert (
-        "That failed"
-        not in run(
-            "--seconds", 0.2, typed=f"1*2=3\ntry {tower}\ntry x + {tower}\npredict {tower}\nseconds {tower}"
-        )[2]
-    )
+def test_a_tower_typed_anywhere_does_not_hang(tower):
+    def run(*arguments, typed=""):
+        """In a process of its own, which can be killed in the middle of a power."""
+        command = [sys.executable, "-m", "induct", *arguments, "--seconds", "0.2"]
+        done = subprocess.run(command, input=typed, capture_output=True, encoding="utf-8", timeout=120)
+        assert "Traceback" not in done.stderr and "That failed" not in done.stderr
+        return done.returncode
+
+    assert run("solve", f"{tower}=1, 2*2=4") in (0, 1, 2)
+    assert run("fit", ROOT / "examples/planets.csv", "--form", f"k*a + {tower}") == 2
+    assert run(typed=f"1*2=3\ntry {tower}\ntry x + {tower}\npredict {tower}\nseconds {tower}") == 0
 
 
 def test_it_runs_where_no_cache_can_be_written():

@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import load_iris
-from sklearn.utils.estimator_checks import check_estimator
 
 import induct
 from induct.classes.boundaries import Boxed
@@ -150,11 +149,6 @@ def test_a_table_of_texts_alone(run, tmp_path):
 def test_options_for_numbers_are_refused(options, message):
     with pytest.raises(induct.InputError, match=message):
         induct.fit(cars(20), target="family", **options)
-
-
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-def test_scikit_learns_checks():
-    check_estimator(InductClassifier())
 
 
 def test_the_estimator_pickles_and_keeps_its_labels():

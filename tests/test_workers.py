@@ -5,6 +5,7 @@ import random
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from reference import RING
 from threadpoolctl import threadpool_info
 
 import induct
-from induct.engine import crew, descent
+from induct.engine import crew, descent, enumeration
 from induct.engine.budget import Budget
 from induct.engine.table import RowTable
 
@@ -34,6 +35,18 @@ SEARCHES = {
     "classes": lambda **options: induct.classify(
         X, (X.sum(axis=1) // 1.5).astype(int), seconds=200, **options
     ),
+}
+WIDE = np.random.default_rng(0).uniform(1, 3, (300, 6))
+CODES = [
+    ("ada lovelace", 517),
+    ("alan turing", -93),
+    ("grace hopper", 1208),
+    ("kurt godel", 77),
+    ("emmy noether", 311),
+]
+THREADED = SEARCHES | {
+    "texts": lambda **options: induct.search(CODES, max_size=8, seconds=12, **options),
+    "classes": lambda **options: induct.classify(WIDE, WIDE[:, 0] * WIDE[:, 1] > 4, seconds=200, **options),
 }
 
 
@@ -60,11 +73,15 @@ def test_threads_number_the_rows_of_a_table_as_one_does():
     assert np.array_equal(together.find(alone.rows.T), np.arange(alone.count))
 
 
-@pytest.mark.parametrize("kind", SEARCHES)
+@pytest.mark.parametrize("kind", THREADED)
 def test_one_thread_and_many_give_the_same(kind, monkeypatch):
-    expected = outcome(SEARCHES[kind](threads=1))
-    monkeypatch.setattr("induct.engine.budget._cores", lambda: 4)
-    assert outcome(SEARCHES[kind]()) == expected
+    if kind in ("texts", "law"):  # whose splits would each fit in one block, and so on one thread
+        monkeypatch.setattr(enumeration, "BLOCK_CODES", 2**8)
+    expected = outcome(THREADED[kind](threads=1))
+    monkeypatch.setattr("induct.engine.machine.cores", lambda: 4)
+    with patch.object(Budget, "_submit", autospec=True, side_effect=Budget._submit) as submit:
+        assert outcome(THREADED[kind]()) == expected
+    assert submit.called
 
 
 def test_searches_at_once_leave_each_other_and_blas_alone():

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -116,12 +117,12 @@ def least_squares(
         raise InputError(f"degree {degree} in {inputs.shape[1]} inputs has more than {MOST_TERMS:,} terms")
     names = names or tuple(f"x{i + 1}" for i in range(inputs.shape[1]))
     powers = monomials(inputs.shape[1], degree)[not intercept :]
-    if ridge or lasso:
-        coefficients, kept, rmse = _with_penalties(
-            inputs.astype(float), target.astype(float), powers, ridge, lasso
-        )
-    elif "f" in (inputs.dtype.kind, target.dtype.kind):
-        coefficients, kept, rmse = _in_floats(inputs.astype(float, copy=False), target.astype(float), powers)
+    if ridge or lasso or "f" in (inputs.dtype.kind, target.dtype.kind):
+        solve = partial(_with_penalties, ridge=ridge, lasso=lasso) if ridge or lasso else _in_floats
+        with np.errstate(all="ignore"):
+            coefficients, kept, rmse = solve(inputs.astype(float, copy=False), target.astype(float), powers)
+        if not np.isfinite(coefficients).all():
+            raise InputError("the coefficients are too large for floats; rescale X or y")
     else:
         coefficients, kept, rmse = _exactly(inputs, target, powers)
     dependent = tuple(_term_name(p, names) for i, p in enumerate(powers) if i not in kept)
@@ -195,15 +196,16 @@ def _with_penalties(
     inputs: Floats, target: Floats, powers: list[Powers], ridge: float, lasso: float
 ) -> tuple[list[Any], list[int], float]:
     """The penalties are on the coefficients as they are written, so the inputs cannot be moved."""
-    triangle, free = _triangle(inputs, target, powers, 0.0, 1.0), int(not any(powers[0]))
-    if not np.isfinite(triangle).all():
+    unit = np.abs(target).max() or 1.0
+    triangle, free = _triangle(inputs, target / unit, powers, 0.0, 1.0), int(not any(powers[0]))
+    if not np.isfinite(np.linalg.norm(triangle)):
         raise InputError("the powers of X are too large for floats")
     solution = np.zeros(len(powers))
     # The intercept has the first row to itself, and can always meet it.
-    solution[free:] = penalised(triangle[free:, free:-1], triangle[free:, -1], ridge, lasso)
+    solution[free:] = penalised(triangle[free:, free:-1], triangle[free:, -1], ridge, lasso / unit)
     solution[:free] = (triangle[0, -1] - triangle[0, :-1] @ solution) / (triangle[0, 0] or 1)
     rmse = np.linalg.norm(triangle[:, :-1] @ solution - triangle[:, -1]) / math.sqrt(len(target))
-    return solution.tolist(), list(range(len(powers))), float(rmse)
+    return (unit * solution).tolist(), list(range(len(powers))), float(unit * rmse)
 
 
 def _triangle(inputs: Floats, target: Floats, powers: list[Powers], centres: Any, scales: Any) -> Floats:

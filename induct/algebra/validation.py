@@ -4,7 +4,9 @@ import math
 
 import numpy as np
 
+from induct.algebra.failures import NUMERICAL_FAILURES
 from induct.algebra.least_squares import least_squares
+from induct.errors import InputError
 from induct.language.types import Floats
 
 _FOLDS = 5
@@ -21,10 +23,13 @@ def best_degree(X: Floats, y: Floats) -> int:
     for degree in range(1, _MOST_DEGREE + 1):
         if math.comb(X.shape[1] + degree, degree) > min(_MOST_TERMS, 0.75 * len(y)):
             break
-        misses = [
-            least_squares(X[folds != k], y[folds != k], degree)(*X[folds == k].T) - y[folds == k]
-            for k in np.unique(folds)
-        ]
+        try:
+            misses = [
+                least_squares(X[folds != k], y[folds != k], degree)(*X[folds == k].T) - y[folds == k]
+                for k in np.unique(folds)
+            ]
+        except (InputError, *NUMERICAL_FAILURES):
+            break
         errors[degree] = (
             np.nan_to_num(root_mean_square(np.concatenate(misses)), nan=np.inf) + 1e-12 * np.abs(y).max()
         )

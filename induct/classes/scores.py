@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
+from induct.algebra.failures import NUMERICAL_FAILURES
 from induct.classes.features import Features
 from induct.engine.budget import Budget
 from induct.engine.selection import smallest
@@ -45,6 +47,10 @@ class Softmax:
 
     def path(self) -> Iterator[Scores]:
         """Adds the term that helps most, and drops those that no longer pay, while that gains anything."""
+        with suppress(*NUMERICAL_FAILURES):
+            yield from self._steps()
+
+    def _steps(self) -> Iterator[Scores]:
         constants = tuple((k, -1) for k in range(1, self.classes))
         now = self.fit(constants, np.zeros(len(constants)))
         record, idle, tried = now.bits, 0, set[Part]()

@@ -12,7 +12,7 @@ from induct.classes.boxes import Boxes, label_bits
 from induct.classes.features import Features, plain_features, with_expressions
 from induct.classes.scores import Scores, Softmax
 from induct.classes.writing import box_term, inequality, joined, label_term, operation, sum_term
-from induct.engine.budget import Budget, Reason, Standing, Stopped
+from induct.engine.budget import STOPS, Budget, Reason, Standing
 from induct.errors import InputError
 from induct.language.floats import evaluate_floats
 from induct.language.grammar import Space
@@ -72,10 +72,8 @@ class ClassSearch:
                     self._search(plain)
                     if richer := with_expressions(plain, self.space, self.budget):
                         self._search(richer)
-        except Stopped as stop:
-            return stop.reason
-        except KeyboardInterrupt:
-            return "interrupted"
+        except STOPS as stop:
+            return self.budget.reason_for(stop)
         return "solved"
 
     def _search(self, features: Features) -> None:

@@ -1,12 +1,15 @@
 """The limits of one search, and the events it reports."""
 
-import os
+import gc
 import re
 import threading
 import time
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral, Real
@@ -14,6 +17,7 @@ from typing import Any, Literal, TypedDict, TypeVar, cast
 
 import numpy as np
 
+from induct.engine import machine
 from induct.errors import InputError, excerpt
 from induct.language.grammar import Space
 from induct.language.program import Program
@@ -23,10 +27,28 @@ Reason = Literal["solved", "exhausted", "time", "size", "memory", "interrupted"]
 Unit = TypeVar("Unit")
 Outcome = TypeVar("Outcome")
 
+_LEAST_MEMORY = 2**20
+_THREAD_ADDRESSES = 80 * 2**20  # its stack, its arena in glibc's malloc, and the block that it works on
+_is_a_step = ContextVar("is_a_step", default=False)
+
 
 class Stopped(Exception):
     def __init__(self, reason: Reason) -> None:
         self.reason: Reason = reason
+
+
+# What ends a search with its best so far; `Budget.reason_for` names each.
+STOPS = (Stopped, KeyboardInterrupt, MemoryError)
+
+
+@contextmanager
+def searches_as_steps() -> Iterator[None]:
+    """Searches in here serve a larger job, so they pass Ctrl-C on to it, and do not return their best."""
+    token = _is_a_step.set(True)
+    try:
+        yield
+    finally:
+        _is_a_step.reset(token)
 
 
 @dataclass(frozen=True)
@@ -87,10 +109,14 @@ class Budget:
             if value is not None and (not isinstance(cast(object, value), Integral) or value < least):
                 raise InputError(f"{name} must be a whole number of at least {least}, not {excerpt(value)}")
         self.seconds, self.seed, self.progress = float(seconds), seed or 0, progress
-        self.threads = min(threads or 64, _cores())
+        # Of a limited address space, threads may take a quarter and tables a half.
+        self.address_space = machine.free_address_space()
+        self.threads = int(
+            max(1, min(threads or 64, machine.cores(), self.address_space / 4 / _THREAD_ADDRESSES))
+        )
+        self.memory = int(max(_LEAST_MEMORY, min(_bytes(memory), self.address_space / 2)))
         self.client, self._is_cancelled = client, False
         self.max_size = max_size or 10**6
-        self.memory = _bytes(memory)
         self.candidates, self._allowed = 0, self.seconds
         self.is_hasty = False  # whether someone waits at a prompt, and would rather ask for more
         self._leaders: Callable[[], tuple[tuple[Program, ...], int]] = lambda: ((), 0)
@@ -130,6 +156,19 @@ class Budget:
             self._reported = now
             self.progress(Progress(now - self._started, self.candidates, *self._leaders()))
 
+    def reason_for(self, stop: BaseException) -> Reason:
+        """For one of `STOPS`."""
+        if isinstance(stop, Stopped):
+            return stop.reason
+        if isinstance(stop, MemoryError):
+            # The tables must go, to make room for the result.
+            traceback.clear_frames(stop.__traceback__)
+            gc.collect()
+            return "memory"
+        if _is_a_step.get():
+            raise stop
+        return "interrupted"
+
     @property
     def has_threads(self) -> bool:
         """A unit that runs on one of them has none of its own."""
@@ -147,7 +186,7 @@ class Budget:
             for unit in units:
                 self.check()
                 if self.has_threads and on_threads(unit):
-                    running.append(self._pool.submit(work, unit))
+                    running.append(self._submit(work, unit))
                     if len(running) > 2 * self.threads:
                         yield self._next(running)
                     continue
@@ -171,15 +210,19 @@ class Budget:
             for number, unit in queue:
                 outcomes[number] = work(unit)
 
-        helpers = [
-            self._pool.submit(take) for _ in range(min(self.threads, len(units)) - 1) if self.has_threads
-        ]
+        helpers = [self._submit(take) for _ in range(min(self.threads, len(units)) - 1) if self.has_threads]
         try:
             take()
         finally:
             for helper in helpers:
                 helper.result()
         return [outcomes[number] for number in range(len(units))]
+
+    def _submit(self, work: Callable[..., Outcome], *arguments: Any) -> Future[Outcome]:
+        try:
+            return self._pool.submit(work, *arguments)
+        except RuntimeError as error:  # there is no room for another thread's stack
+            raise MemoryError from error
 
     def _next(self, running: deque[Future[Outcome]]) -> Outcome:
         while not wait([running[0]], 0.05).done:
@@ -192,15 +235,10 @@ class Budget:
         return ThreadPoolExecutor(self.threads, "induct", np.seterr, ("ignore",))
 
 
-def _cores() -> int:
-    """Those that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _bytes(memory: int | str) -> int:
     written = re.fullmatch(r"(\d+(?:\.\d*)?(?:e\+?\d\d?)?) *([kmgt]?)i?b?", str(memory).strip().lower())
     amount = int(float(written[1]) * 1024 ** " kmgt".index(written[2] or " ")) if written else 0
-    if amount < 2**20:
+    if amount < _LEAST_MEMORY:
         raise InputError(
             f"memory must be at least a megabyte, in bytes or as in '500MB', not {excerpt(memory)}"
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from induct.engine.budget import Budget, Reason, Standing, Stopped
+from induct.engine.budget import STOPS, Budget, Reason, Standing, Stopped
 from induct.engine.cases import MOST_SAMPLED, Cases
 from induct.engine.catalogue import MILLISECOND, Catalogue
 from induct.engine.constants import ConstantSolver, polynomials
@@ -120,10 +120,10 @@ class ExactSearch:
                     break
                 except _Refuted as refuted:
                     self.sample = [*refuted.examples, *self.sample]
-        except Stopped as stop:
-            reason = stop.reason
-        except KeyboardInterrupt:
-            reason = "interrupted"
+        except STOPS as stop:
+            if isinstance(stop, MemoryError) and self._most_work < math.inf:
+                raise  # unlike a full bank, it ends the search that this one serves
+            reason = self.budget.reason_for(stop)
         return Outcome(self.ranking, reason, self.complete_size)
 
     def _search_on_sample(self) -> Reason:

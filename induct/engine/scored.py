@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from induct.engine.budget import Reason, Standing, Stopped
+from induct.engine.budget import STOPS, Reason, Standing, Stopped, searches_as_steps
 from induct.engine.catalogue import MILLISECOND, Catalogue
 from induct.language.terms import Call, Constant, Term, replaced, subterms
 from induct.language.types import NUMBER, Integers, exact
@@ -65,10 +65,8 @@ class ScoredSearch:
             while not self._is_idle():
                 self._climb(200)
             return "solved"
-        except Stopped as stop:
-            return stop.reason
-        except KeyboardInterrupt:
-            return "interrupted"
+        except STOPS as stop:
+            return self.budget.reason_for(stop)
 
     def _is_idle(self) -> bool:
         """Short of a stated goal, only the clock ends the search."""
@@ -80,7 +78,8 @@ class ScoredSearch:
         if key in self._errors and self._errors[key][1] <= term.size:
             return
         self.budget.candidates += codes is None
-        error = self.error(term)
+        with searches_as_steps():  # a reward may run searches of its own
+            error = self.error(term)
         self._errors[key] = error, term.size
         if not error < math.inf:
             return

@@ -89,9 +89,10 @@ class RowTable:
 
     def reserve(self, more: int) -> None:
         count, width = self.count + more, self._rows.shape[1]
-        # Pages that are never written cost nothing, so generous growth is cheap.
         if count > len(self._rows):
-            capacity = max(2 * count, min(min(32 + count // 64, 256) * count, _ROOMY // (8 * width)))
+            # Pages that are never written cost only addresses, so generous growth is cheap.
+            roomy = int(min(_ROOMY, self._budget.address_space / 128))
+            capacity = max(2 * count, min(min(32 + count // 64, 256) * count, roomy // (8 * width)))
             rows = np.empty((capacity, width), np.int64)
             old, new = self.rows.reshape(-1), rows[: self.count].reshape(-1)
             self._in_pieces(lambda piece: np.copyto(new[piece], old[piece]), len(old))

@@ -119,7 +119,7 @@ class _Labeller:
 
     def explored(self, most_work: float) -> "_Labeller":
         book = self.columns.book(self.space.types[self.space.start])
-        with suppress(Stopped):
+        with suppress(Stopped, MemoryError):
             for rows in self.catalogue.levels():
                 for start in rows[:: 2**16]:
                     self.budget.check()

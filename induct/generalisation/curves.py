@@ -11,6 +11,7 @@ import numpy as np
 from induct.algebra.least_squares import LeastSquares, least_squares
 from induct.algebra.validation import root_mean_square
 from induct.api.tables import fit
+from induct.engine.budget import searches_as_steps
 from induct.errors import InputError
 from induct.generalisation.splits import Part, checked, folds, take
 from induct.language.program import Program
@@ -113,7 +114,7 @@ def error_by_size(
     """One search for each fold; at each size, the program of its frontier that is no larger."""
     whole = checked(X, y)
     parts = _parts(whole, folds, seed)
-    frontiers = [[point.program for point in learner(*train, **options).frontier] for train, _ in parts]
+    frontiers = [[point.program for point in r.frontier] for r in _learnt(partial(learner, **options), parts)]
     least = max(frontier[0].size for frontier in frontiers)
     points = {}
     for size in sorted({max(program.size, least) for frontier in frontiers for program in frontier}):
@@ -145,7 +146,12 @@ def _validated(
     whole: Part, learner: Learner, count: int, seed: int, examples: int | None = None
 ) -> Validation:
     parts = _parts(whole, count, seed, examples)
-    return _judged([learner(*train) for train, _ in parts], parts)
+    return _judged(_learnt(learner, parts), parts)
+
+
+def _learnt(learner: Learner, parts: list[tuple[Part, Part]]) -> list[Any]:
+    with searches_as_steps():
+        return [learner(*train) for train, _ in parts]
 
 
 def _judged(models: list[Any], parts: list[tuple[Part, Part]]) -> Validation:

@@ -27,7 +27,11 @@ def with_deserved_digits(law: Law) -> tuple[Node, Floats]:
     allowed = law.misfit.variance * (len(predicted) / 50 if law.misfit.is_nil else 0.003)
     for i in np.argsort(-errors / (np.abs(values) + 1e-300)).tolist():
         leeway = errors[i] * (5 if law.misfit.is_nil else 0.05)
-        first = int(math.log10(abs(values[i]) / leeway)) - 1 if values[i] and 0 < leeway < math.inf else 1
+        first = (
+            int(math.log10(abs(values[i])) - math.log10(leeway)) - 1
+            if values[i] and 0 < leeway < math.inf
+            else 1
+        )
         for digits in range(max(1, min(first, 15)), 18):
             values[i] = float(f"{law.values[i]:.{digits}g}")
             moved = scale.errors(law.tape.forward(values)[0]) - predicted

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from induct.algebra.failures import NUMERICAL_FAILURES
 from induct.language.types import Floats
 from induct.laws.formula import Node
 from induct.laws.prior import formula_bits
@@ -46,7 +47,14 @@ class Law:
 def fit(
     formula: Node, sample: Sample, steps: int = 20, patient: bool = False, damping: float = 1e-12
 ) -> Law | None:
-    """None where the formula is undefined on a row."""
+    """None where the formula is undefined on a row, or a step fails."""
+    try:
+        return _fit(formula, sample, steps, patient, damping)
+    except NUMERICAL_FAILURES:
+        return None
+
+
+def _fit(formula: Node, sample: Sample, steps: int, patient: bool, damping: float) -> Law | None:
     tape, scale, kept = Tape(formula, sample.columns), sample.scale, sample.kept
 
     def attempt(values: Floats) -> tuple[float, Floats, Floats, Floats, Callable[[Floats], Floats]]:
@@ -96,10 +104,7 @@ def fit(
     if len(values) and (sharpness := scale.sharpness(predicted)) is not None:
         _, _, gram, units = _normalised(jacobian(sharpness))
     variance = max(total, scale.floor * len(sample)) / max(len(sample) - len(values), 0.5)
-    try:
-        root = np.linalg.cholesky(gram + (len(values) * 4 * _RIDGE) * identity)
-    except np.linalg.LinAlgError:
-        return None
+    root = np.linalg.cholesky(gram + (len(values) * 4 * _RIDGE) * identity)
     inverse = np.linalg.inv(root)
     ranges = np.array(
         [max(abs(v), p.factor is not None) for v, p in zip(values, tape.parameters, strict=True)]

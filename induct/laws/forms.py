@@ -57,7 +57,7 @@ def _standard(sign: str, holes: Iterator[int]) -> str:
 def started(form: Node, sample: Sample, budget: Budget) -> list[Law]:
     """Its best few fits, from many starts on the scales of the data."""
     tape, chance = Tape(form, sample.columns), np.random.default_rng(budget.seed)
-    sizes = [float(np.median(np.abs(column)) or 1) for column in sample.columns]
+    sizes = [np.median(np.abs(column)) or np.float64(1) for column in sample.columns]
     height = float(np.median(np.abs(sample.y)) or 1)
     scales = [
         1,

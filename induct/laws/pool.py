@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 
+from induct.algebra.failures import NUMERICAL_FAILURES
 from induct.engine.budget import Budget
 from induct.laws.fitting import Law, fit
 from induct.laws.formula import Apply, Node
@@ -49,11 +51,12 @@ class Pool:
     def offer_all(self, formulas: Iterable[Node], keep: int = 3) -> None:
         """Fits them all, and tidies the few that come nearest to the front."""
         laws = []
-        for formula in formulas:
-            if law := self.fitted(formula):
-                laws.append(law)
-                if law.misfit.is_nil:
-                    self.add(tidied(laws.pop(), self.sample, self.budget.check))
+        with suppress(*NUMERICAL_FAILURES):  # of the scan that is making them
+            for formula in formulas:
+                if law := self.fitted(formula):
+                    laws.append(law)
+                    if law.misfit.is_nil:
+                        self.add(tidied(laws.pop(), self.sample, self.budget.check))
         for rank, law in enumerate(sorted(laws, key=self._lag)):
             promising = rank < keep and self._lag(law) < 0.03 * len(self.sample) + 2
             self.add(tidied(law, self.sample, self.budget.check) if promising else law)

@@ -18,7 +18,8 @@ _MOST_TERMS = 12
 
 
 def orthonormal(rows: Floats) -> Floats:
-    """Rows that span the same, without those that add nothing."""
+    """Rows that span the same, without those that add nothing or have overflowed."""
+    rows = rows[np.isfinite(rows).all(axis=1)]
     rows = rows / (np.abs(rows).max(axis=1, keepdims=True, initial=0) + 1e-300)
     if not len(rows):
         return rows
@@ -80,7 +81,7 @@ class Regression:
         With `everything`, it also works down from the fit that uses all features.
         """
         best: dict[int, tuple[float, Support]] = {0: (self._bits((), self.residual @ self.residual), ())}
-        if self.rows < 2 or not len(self.features) or self.residual @ self.residual < _EXACT:
+        if self.rows < 2 or not len(self.features) or not self.residual @ self.residual >= _EXACT:
             return list(best.values())
 
         def note(found: Iterator[tuple[Support, float]]) -> Support:

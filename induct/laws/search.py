@@ -2,12 +2,14 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
+from induct.algebra.failures import NUMERICAL_FAILURES
 from induct.engine.blas import one_blas_thread
-from induct.engine.budget import Budget, Reason, Standing, Stopped
+from induct.engine.budget import STOPS, Budget, Reason, Standing, Stopped
 from induct.engine.cluster import in_order, shipped
 from induct.engine.table import warm_up
 from induct.laws.fitting import Law, fit
@@ -62,10 +64,8 @@ class LawSearch:
                 for _ in self._rounds(first_round):
                     if self._is_explained():
                         break
-        except Stopped as stop:
-            return stop.reason
-        except KeyboardInterrupt:
-            return "interrupted"
+        except STOPS as stop:
+            return self.budget.reason_for(stop)
         return "solved"
 
     def _rounds(self, first: int) -> Iterator[None]:
@@ -100,7 +100,8 @@ class LawSearch:
             is_noise_left = bool(
                 self.round and best and not best.misfit.is_nil and not self._has_pattern(best)
             )
-            self._hints = scan(self.pool, library, self.round, is_noise_left)
+            with suppress(*NUMERICAL_FAILURES):  # of the features that the scans share
+                self._hints = scan(self.pool, library, self.round, is_noise_left)
         self._grow(library, 10 if self.round else 7)
 
     def _lap(self) -> "_Lap":
@@ -145,7 +146,8 @@ class LawSearch:
             self.pool.offer_all(Products(plain_view(library), library).monomial())
         sample.scale = sample.scales[0]
         if len(sample.inputs) < len(sample) - 2:
-            self.pool.offer_all([weighted_sum(plain_view(library), library, sample.inputs)])
+            with suppress(*NUMERICAL_FAILURES):
+                self.pool.offer_all([weighted_sum(plain_view(library), library, sample.inputs)])
         if self.pool.best:
             sample.assume(self.pool.best.misfit)
 
@@ -243,7 +245,8 @@ class LawSearch:
             )
             if law := next(due, None):
                 self._grown[law.formula.key] = self.round
-                self._grow_one(law, library)
+                with suppress(*NUMERICAL_FAILURES):
+                    self._grow_one(law, library)
 
     def _grow_one(self, law: Law, library: Library) -> None:
         pool, sample = self.pool, self.sample
@@ -299,10 +302,8 @@ class _Lap(NamedTuple):
         try:
             search._take(self.start.laws)
             search._do_round()
-        except Stopped as stopped:
-            stop = stopped.reason if stopped.reason != "solved" else None
-        except KeyboardInterrupt:
-            stop = "interrupted"
+        except STOPS as stopped:
+            stop = reason if (reason := budget.reason_for(stopped)) != "solved" else None
         candidates, budget.candidates = budget.candidates - before, before
         return search._gains(stop, candidates)
 

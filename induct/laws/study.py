@@ -144,7 +144,7 @@ class Study:
                 self.notes.append(
                     f"Left out {excerpt(name)}, which repeats {excerpt(self.data.names[twin.column])}."
                 )
-            elif np.ptp(column):
+            elif column.min() < column.max():
                 alike.append(v)
             elif len(column) > 1:
                 self.notes.append(f"Left out {excerpt(name)}, which never changes.")
@@ -190,7 +190,8 @@ def _constant(sample: Sample) -> Law:
     """The mean, charged for its errors as any law is."""
     sample.scale, sample.kept = sample.scales[0], None
     law = fit(Sum([Product(free(sample.y[0]))]), sample, patient=True)
-    assert law
+    if law is None:
+        raise InputError("the target or its weights are too near the limits of floats; rescale them")
     others = (
         _refitted(replace(law, misfit=replace(law.misfit, scale=scale)), sample) for scale in sample.scales
     )

@@ -109,15 +109,12 @@ class LossScale(Scale):
         if not np.isfinite(predicted).all():
             return math.inf, squared
         if self._objective.loss is huber:
-            errors = np.abs(self.y - predicted) * self._trust
-            spread = float(np.median(errors)) + PRECISION * self.unit
+            errors = np.abs(self.errors(predicted))
+            spread = float(np.median(errors)) + PRECISION
             for _ in range(20):  # Huber's own estimate, at which the size below is least
-                spread = (
-                    math.sqrt(np.mean(np.minimum(errors, HUBER_BEND * spread) ** 2))
-                    + PRECISION * self.unit / 99
-                )
+                spread = math.sqrt(np.mean(np.minimum(errors, HUBER_BEND * spread) ** 2)) + PRECISION / 99
             size = (spread + float(np.mean(huber(errors, 0, spread))) / spread) / 2
-            return float(np.square(size / self.unit)), lambda p, y: huber((p - y) * self._trust, 0, spread)
+            return float(np.square(size)), lambda p, y: huber((p - y) * self.weights, 0, spread)
         rows = self._trust**self._power
         mean = max(float(np.mean(rows * self._losses(predicted))), 0)
         variance = (self._typical / self.unit) ** 2 * np.float64(mean / self._far) ** (2 / self._power)
@@ -133,7 +130,7 @@ class LossScale(Scale):
         errors = self.y - predicted
         sizes = np.maximum(np.abs(errors), 1e-4 * np.median(np.abs(errors)) + PRECISION * self.unit)
         pulls = (loss(predicted - sizes / 64, self.y) - loss(predicted + sizes / 64, self.y)) * 32 / sizes
-        slopes = np.sqrt(np.abs(pulls) / sizes)
+        slopes = np.sqrt(np.abs(pulls)) / np.sqrt(sizes)
         pulls /= slopes + 1e-300
         factor = math.sqrt(len(errors) * variance) / (float(np.linalg.norm(pulls)) or 1.0)
         return len(errors) * variance, factor * pulls, factor * slopes

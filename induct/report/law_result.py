@@ -2,12 +2,15 @@
 
 import math
 import re
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
 
+from induct.algebra.failures import NUMERICAL_FAILURES
 from induct.algebra.least_squares import least_squares
 from induct.algebra.validation import best_degree, root_mean_square
+from induct.errors import InputError
 from induct.language.program import Program
 from induct.language.types import Floats, Integers
 from induct.laws.digits import standard_errors, with_deserved_digits
@@ -80,13 +83,13 @@ def _formula(program: Program) -> str:
 
 def _compare(
     data: Measurements, seen: Integers, unseen: Integers, best: Program, error: float, degree: int | None
-) -> Comparison:
-    """The polynomial of this degree, or of the one that cross-validates best."""
+) -> Comparison | None:
+    """The polynomial of this degree, or of the one that cross-validates best; None if floats cannot hold it."""
 
     def table(rows: Integers) -> tuple[Floats, Floats]:
         return np.column_stack([column[rows] for column in data.columns]), data.y[rows]
 
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), suppress(InputError, *NUMERICAL_FAILURES):
         degree = degree or best_degree(*table(seen[:3000]))
         most = max(3000, _MOST_COMPARED_CELLS // math.comb(len(data.names) + degree, degree))
         seen, unseen = np.sort(seen[:most]), np.sort(unseen[: most // 2])
@@ -100,4 +103,5 @@ def _compare(
             root_mean_square(fit(*X.T) - best(*X.T))
             <= 0.3 * error / np.sqrt(len(y)) + 1e-11 * np.abs(y).max()
         )
-    return Comparison(fit, fit.rmse, error, bool(same), unseen_error)
+        return Comparison(fit, fit.rmse, error, bool(same), unseen_error)
+    return None

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from induct.engine.budget import Progress
+from induct.report.plain_text import plain
 
 
 @contextmanager
@@ -22,9 +23,14 @@ def live_progress() -> Iterator[Callable[[Progress], None] | None]:
             from rich.text import Text
 
             nonlocal status
-            status = status or stack.enter_context(Console(stderr=True).status(""))
+            if status is None:
+                console = Console(stderr=True)
+                status = stack.enter_context(
+                    console.status("", spinner="line" if console.options.ascii_only else "dots")
+                )
             best = f", best so far {progress.best}" if progress.best else ""
             line = f"{progress.seconds:.1f} s, size {progress.size}, {progress.candidates:,} candidates{best}"
-            status.update(Text(line, no_wrap=True, overflow="ellipsis"))
+            # It is spelled out first, so that it is cut at its true width.
+            status.update(Text(plain(line, status.console.encoding), no_wrap=True, overflow="crop"))
 
         yield draw

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from induct.algebra.recurrences import MOST_ORDER
-from induct.engine.budget import Budget, Reason, Standing, Stopped
+from induct.engine.budget import STOPS, Budget, Reason, Standing
 from induct.engine.exact import ExactSearch
 from induct.engine.ranking import ENOUGH_EVIDENCE, HOPELESS
 from induct.language.grammar import Grammar
@@ -68,10 +68,8 @@ class SequenceSearch:
                     return "solved"
                 if work > 2e12:
                     return "size"
-        except Stopped as stop:
-            return stop.reason
-        except KeyboardInterrupt:
-            return "interrupted"
+        except STOPS as stop:
+            return self.budget.reason_for(stop)
 
     def _may_be_shorter(self, order: int, skipped: int) -> bool:
         """A formula in n alone says more than a recurrence that is sure to be right."""

@@ -1,0 +1,86 @@
+"""Terminals that are not UTF-8."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pexpect
+import pytest
+
+from induct.report.plain_text import plain
+
+STAR = "6⋆8=62, 7⋆1=15, 5⋆2=17, 3⋆10=43, 3⋆5=?"
+TERMINALS = [
+    ({"LANG": "C"}, "ascii"),
+    ({"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}, "ascii"),
+    *(({"PYTHONIOENCODING": name}, name) for name in ("ascii", "latin-1", "cp437", "cp1252")),
+]
+
+
+def environment(settings):
+    locale = ("LANG", "LC_", "PYTHONUTF8", "PYTHONIOENCODING")
+    return {name: value for name, value in os.environ.items() if not name.startswith(locale)} | settings
+
+
+def induct(settings, *arguments, typed=b""):
+    command = [sys.executable, "-m", "induct", *arguments]
+    return subprocess.run(command, env=environment(settings), input=typed, capture_output=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "spelled"),
+    [
+        ("2·π·x·y² + z³ ± 1…", "ascii", "2*pi*x*y^2 + z^3 +/- 1..."),
+        ("π·y² + z³", "cp437", "π·y² + z^3"),
+        ("λ·Δt/é, in s⁻¹²", "ascii", "lambda*Deltat/e, in s^-12"),
+        ('s + "é·²😀" ⋆ 長', "ascii", r's + "\u00e9\u00b7\u00b2\ud83d\ude00" * \u9577'),
+        ('"é→" → x', "latin-1", r'"é\u2192" -> x'),
+    ],
+)
+def test_signs_are_spelled_out_and_texts_stay_the_same(text, encoding, spelled):
+    assert plain(text, encoding) == spelled
+
+
+@pytest.mark.parametrize(("settings", "encoding"), TERMINALS)
+def test_a_pipe_gets_its_own_encoding(settings, encoding):
+    done = induct(settings, "solve", STAR)
+    times = "*" if encoding == "ascii" else "·"
+    assert done.stdout.decode(encoding).startswith(f"3*5 = 23\n\nRule           x{times}y + x + y")
+
+
+def test_errors_and_the_repl():
+    done = induct({"LANG": "C"}, typed=f"{STAR}\nload π⋆\n".encode())
+    assert b"x*y + x + y" in done.stdout
+    assert b"cannot read pi*" in done.stderr
+
+
+def test_data_does_not_depend_on_the_terminal():
+    task, latin = '"a" -> "a·⋆", "bc" -> "bc·⋆", "xy" -> ?', {"PYTHONIOENCODING": "latin-1"}
+    assert json.loads(induct(latin, "solve", task, "--json").stdout.decode("ascii"))["answers"] == ["xy·⋆"]
+    assert "·⋆" in induct(latin, "solve", task, "--export", "python").stdout.decode()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_shows_progress_and_formulas_in_ascii(tmp_path):
+    settings = {
+        "PYTHONIOENCODING": "ascii",
+        "HOME": str(tmp_path),
+        "TERM": "xterm",
+        "PROMPT_TOOLKIT_NO_CPR": "1",
+    }
+    repl = pexpect.spawn(
+        sys.executable,
+        ["-m", "induct", "--seconds", "100"],
+        env=environment(settings),
+        encoding="ascii",
+        timeout=60,
+    )
+    repl.expect("induct>")
+    repl.send("2#3=18, 4#5=100, 7#2=28, 3#6=108\r")
+    repl.expect_exact("x*y^2")
+    repl.expect("induct>")
+    repl.send("9#9=123457, 1#2=88811, 4#7=5\r")
+    repl.expect(r"candidates")
+    assert "\\u" not in repl.before
+    repl.close(force=True)
