@@ -63,5 +63,7 @@ def _keep_data_whole(stream: io.TextIOWrapper, arguments: Namespace) -> None:
     if getattr(arguments, "json", False):
         if codecs.lookup(stream.encoding).name != "utf-8":
             write_plainly(stream, "ascii")
-    elif (arguments.command == "predict" or getattr(arguments, "export", None)) and not stream.isatty():
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    elif arguments.command == "predict" or getattr(arguments, "export", None):
+        stream.reconfigure(
+            encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace"
+        )

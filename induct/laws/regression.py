@@ -81,7 +81,7 @@ class Regression:
         With `everything`, it also works down from the fit that uses all features.
         """
         best: dict[int, tuple[float, Support]] = {0: (self._bits((), self.residual @ self.residual), ())}
-        if self.rows < 2 or not len(self.features) or not self.residual @ self.residual >= _EXACT:
+        if self.rows < 2 or not len(self.features) or not _EXACT <= self.residual @ self.residual < np.inf:
             return list(best.values())
 
         def note(found: Iterator[tuple[Support, float]]) -> Support:
