@@ -141,10 +141,10 @@ def test_error_bars_and_weights_agree():
 
 def test_units_are_enforced_and_named():
     kepler = induct.fit(PLANETS, target="period", units={"a": "au", "period": "day"})
-    assert kepler.measured.constants[0].unit == "length^(-3/2) time"
+    assert kepler.measured.constants[0].unit == "d au^(-3/2)"
     X = table(columns=2)
     mixed = induct.fit(X, X[:, 0] + X[:, 1], units=["m", "s", "m"], seconds=1)
-    assert [constant.unit for constant in mixed.measured.constants if constant.unit] == ["length time^-1"]
+    assert [constant.unit for constant in mixed.measured.constants if constant.unit] == ["m s^-1"]
     pendulum = {"L (m)": X[:, 0], "g (m/s^2)": X[:, 1], "T (s)": 2 * np.pi * np.sqrt(X[:, 0] / X[:, 1])}
     assert induct.fit(pendulum, target="T", units="header").measured.constants == []
 

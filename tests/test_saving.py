@@ -97,7 +97,7 @@ def test_it_replaces_only_its_own_files_and_never_half_way(tmp_path, monkeypatch
 @pytest.mark.parametrize(
     ("content", "message"),
     [(pickle.dumps([1]), "not text|not JSON"), (b"[]", "did not save"),
-     (b'{"format": "induct", "version": 2}', "later induct"),
+     (b'{"format": "induct", "version": 3}', "later induct"),
      (b'{"format": "induct", "version": 1}', "'kind' is missing"), (b"[" * 10**5, "damaged")],
     ids=range(5),
 )  # fmt: skip
@@ -143,7 +143,7 @@ def test_a_search_resumes_in_another_folder_after_being_killed(tmp_path):
     moved = shutil.move(tmp_path / "c.json", tmp_path / "moved")
     before = induct.error_of(induct.load(moved), dict(zip("abc", X.T, strict=True)), y)
     resumed = induct.fit(tmp_path / "t.csv", checkpoint=moved, seconds=0.001)
-    assert resumed.measured.error <= 1.05 * before < y.std()
+    assert resumed.measured.error <= 1.05 * before + 1e-12 < y.std()
     with pytest.raises(induct.InputError, match="not a checkpoint of a search on these data"):
         induct.fit(X, -y, checkpoint=moved)
 

@@ -77,7 +77,8 @@ def solve_table(examples: ExampleTable, grammar: GrammarLike | None, **options: 
         problems = problems[:1]
     seconds = Run(**options).budget.seconds
     for left, problem in zip(range(len(problems), 0, -1), problems, strict=True):
-        results.append(result := solve(problem, grammar, **options | {"seconds": max(seconds, 1e-3) / left}))
+        options["seconds"] = max(seconds, 1e-3) / left
+        results.append(result := solve(problem, grammar, **options))
         seconds -= result.stop.seconds
         if result.verdict == "exact" or result.stop.reason == "interrupted":
             break

@@ -44,8 +44,9 @@ def fit(
     """Finds the law behind measured numbers: `fit(X, y)`, or `fit(table, target="name")`.
 
     A table is a data frame, a mapping of columns, an array or the path of a file. `inputs` names the columns
-    that the law may use. `weights` and `errors`    are a column's name or a number for each row. `guess` is a formula to start from; `form` is one to
-    keep, whose unknown names are constants and whose `?` are holes. The options are those of `search`.
+    that the law may use. `weights` and `errors` are a column's name or a number for each row. `guess` is a
+    formula to start from; `form` is one to keep, whose unknown names are constants and whose `?` are holes.
+    The options are those of `search`.
     A target of texts or truth values goes to `classify`.
     """
     run, table, target = _started(X, y, target, inputs, dict(options))

@@ -145,9 +145,9 @@ class Program:
 
     def python(self) -> str:
         """The source of a self-contained function."""
-        return to_python(
-            self.term, self.space.inputs, self.name if self.name.isidentifier() else "f", self.in_floats
-        )
+        dates = " ".join(f"{v.name} counts {v.source}." for v in self.used if v.source.origin)
+        name = self.name if self.name.isidentifier() else "f"
+        return to_python(self.term, self.space.inputs, name, self.in_floats, dates)
 
     def numpy(self) -> Callable[[Any], Any]:
         """A function of one array, which has a column for each input; or of a table, whose columns go by name."""

@@ -140,7 +140,7 @@ class Column:
             if not (form := self.forms.get(key)):
                 cause = "is not a number" * (kind != "gap")
             elif mark not in form.marks:
-                cause = f"lacks the decimal {'comma' if mark == ',' else 'point'} of the others; use one mark throughout"
+                cause = f"lacks the decimal {'comma' if mark == ',' else 'point'} of the others"
             else:
                 cause = f"is not in {excerpt(unit)}, as others are" * (form.unit not in ("", unit))
             if cause:
@@ -174,6 +174,7 @@ class Column:
             for text, key in zip(self.texts, self.shapes, strict=True)
         ]
         first = next(filter(None, texts))
+        readings: dict[bool | None, np.ndarray]
         if self.kind == "time":
             readings = {None: np.array(list(map(_time, texts)), "m8[us]")}
         elif (start := _DAY_AND_MONTH.match(first)) and "." not in start[0]:
@@ -186,7 +187,7 @@ class Column:
         orders = [order for order in readings if not len(misses[order])]
         if not orders:
             raise CellError(min(misses.values(), key=len)[0], f"is not a {self.kind} like the others")
-        if len(orders) > 1 and not np.array_equal(*readings.values(), equal_nan=True):
+        if len(orders) > 1 and not np.array_equal(readings[True], readings[False], equal_nan=True):
             if by_default is None:
                 row = np.argmax(abs(readings[True] - readings[False]) > np.timedelta64(0))
                 raise CellError(

@@ -5,6 +5,7 @@ import io
 import itertools
 import re
 from collections.abc import Iterator
+from typing import Literal
 
 from induct.errors import InputError
 from induct.readers.headers import HEAD_ROWS
@@ -68,7 +69,7 @@ def records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
         return
     # The last line shows whether a quote is still open.
     lines, number = itertools.chain(lines_of(text), ["\n"]), 1
-    quoting = (
+    quoting: Literal[0, 3] = (
         csv.QUOTE_NONE if separator == "\t" and not re.search(r'"(?:\t|\r|\n|$)', text) else csv.QUOTE_MINIMAL
     )
     reader = csv.reader(

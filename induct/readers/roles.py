@@ -20,7 +20,8 @@ MOST_CLASSES = 100
 _MOST_CATEGORIES = 30
 _IDENTIFIER = re.compile(r"(?i:(?:.*[\s_.-])?(?:id|uuid|identifier))|.*[a-z](?:Id|ID)")
 _COUNTER = re.compile(
-    r"(?i)|unnamed: ?\d+|\.\.\.\d+|__index_level_\d+__|index|idx|row(?:[\s_]?(?:names?|number|no\.?))?|n[or]\.?|№|s/n|serial"
+    r"(?i)|unnamed: ?\d+|\.\.\.\d+|__index_level_\d+__|index|idx|"
+    r"row(?:[\s_]?(?:names?|number|no\.?))?|n[or]\.?|№|s/n|serial"
 )
 
 

@@ -156,11 +156,11 @@ def _workbook(file: File, wanted: Sequence[str], options: Reading) -> Table:
             row[left : left + 1] = rows[top][left : left + 1]
     header = header_of(rows)
     description = f"sheet {excerpt(sheet.name)}" + f" of {len(sheets)}" * (len(sheets) > 1)
-    row, width = 0 if header.row is None else header.row + 1, max(map(len, rows), default=0)
+    top, width = 0 if header.row is None else header.row + 1, max(map(len, rows), default=0)
     body = (
         (number, row[: _width(header)]) for number, row in enumerate(rows[header.start :], header.start + 1)
     )
-    return _table(replace(file, header=row, sheet=sheet.name, width=width), header, body, description)
+    return _table(replace(file, header=top, sheet=sheet.name, width=width), header, body, description)
 
 
 def _typed(file: File, _: Sequence[str], options: Reading) -> Table:

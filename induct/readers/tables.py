@@ -128,7 +128,7 @@ class Table:
         cell = self.cell(column)
         with self.reading(column):
             if column.kind in ("date", "time"):
-                moments, day_first = column.moments(self.day_first, earlier and earlier.day_first)
+                moments, day_first = column.moments(self.day_first, earlier.day_first if earlier else None)
                 source = earlier or Source(cell, *_calendar(moments), day_first=day_first)
                 return source.number(moments), source
             column.check(mark := self.mark(column, earlier.decimal if earlier else ""))

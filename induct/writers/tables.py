@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import json
 import re
 from collections.abc import Iterator, Mapping
@@ -92,7 +93,7 @@ class Edit:
         yield "\ufeff" * (whole and text[:1] == "\ufeff")
         lines = list(delimited.lines_of(text := text.removeprefix("\ufeff")))
         starts = [start for start, _ in delimited.records(text, separator)] if '"' in text else []
-        ends = dict(zip(starts, starts[1:], strict=False))
+        ends = dict(itertools.pairwise(starts))
         places, write = self.table.places.tolist(), self._format
         cells = {places[row]: write(value) for row, value in self.values.items()}
         cells |= {file.header: CellFormat()(self.name)} if self.name and file.header else {}
