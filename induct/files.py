@@ -5,6 +5,7 @@ import importlib
 import itertools
 import lzma
 import os
+import re
 import shutil
 import sys
 import uuid
@@ -19,8 +20,7 @@ from induct.errors import InputError, excerpt
 
 MOST_TEXT_BYTES = 64 * 2**20
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
-# A lone £ or µ tells a detector nothing, and most such files are Western European. In the trial of
-# docs/figures.md, a wrong guess led Windows-1252 by at most 0.004, and a right one by at least 0.007.
+# Of confidence: between near ties, Western European is by far the commonest.
 _WESTERN_PRIOR = 0.005
 
 
@@ -73,16 +73,18 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
 
 
 def _detected(data: bytes) -> str:
-    start = 0
     try:
         if b"\0" not in data:
             data.decode()
             return "utf-8"
     except UnicodeDecodeError as error:
-        start = data.rfind(b"\n", 0, error.start) + 1
+        # Numbers and plain words would drown the few that tell, and a lone £ or × tells nothing.
+        words = re.findall(rb"[@-~\x80-\xff]{2,}", data[max(error.start - 50, 0) :][: 2**20])
+        if not (data := b" ".join(word for word in words if not word.isascii())):
+            return "cp1252"
     from chardet import EncodingEra, detect_all
 
-    guesses = detect_all(data[start:], True, encoding_era=EncodingEra.MODERN_WEB, prefer_superset=True)
+    guesses = detect_all(data, True, encoding_era=EncodingEra.MODERN_WEB, prefer_superset=True)
     best = max(guesses, key=lambda g: g["confidence"] + _WESTERN_PRIOR * (g["encoding"] == "Windows-1252"))
     return best["encoding"] or "none"
 

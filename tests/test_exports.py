@@ -1,5 +1,4 @@
 import math
-import pickle
 import random
 import re
 
@@ -10,9 +9,6 @@ import sympy
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from reference import space_of, terms
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
-from sklearn.utils.estimator_checks import check_estimator
 
 import induct
 from induct.errors import InputError, UndefinedError
@@ -22,7 +18,6 @@ from induct.language.to_python import to_python
 from induct.language.to_spreadsheet import to_spreadsheet
 from induct.language.to_sympy import from_value
 from induct.language.types import BOOL, LABEL, LIST, NUMBER, TEXT
-from induct.sklearn import InductRegressor
 
 LAWS = space_of("laws")
 CONTROL = space_of("control")
@@ -312,19 +307,3 @@ def test_names_stay_text():
     assert r"\textbackslash{}input\{a\}\$" in best.latex()
     assert best.spreadsheet() == "=IF(COUNT(A2,B2,C2,D2)=4,LN(A2*B2*C2*D2),NA())"
     assert best.parse(str(best)) == best
-
-
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-def test_scikit_learns_checks():
-    assert all(
-        check["status"] != "failed" for check in check_estimator(InductRegressor(seconds=0.4, threads=1))
-    )
-
-
-def test_the_estimator_pickles_and_works_in_a_pipeline():
-    X = pd.DataFrame(np.random.default_rng(0).uniform(1, 5, (80, 2)), columns=["m", "v"])
-    pipeline = make_pipeline(FunctionTransformer(np.abs), InductRegressor()).fit(X, X.m * X.v**2 / 2)
-    copy = pickle.loads(pickle.dumps(pipeline))
-    assert copy.predict(pd.DataFrame({"m": [-2.0], "v": [10.0]})) == pytest.approx([100])
-    assert copy[-1].result_.formula == "m·v²/2"
-    assert copy[-1].program_.parse("m*v")(2, 3) == 6

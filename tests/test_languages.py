@@ -168,3 +168,10 @@ def test_lists_of_lists_can_be_rearranged():
         [8],
         [7],
     ]
+
+
+@pytest.mark.parametrize("between", ["\n", ", "])
+def test_typed_numbers_and_truth_values_keep_their_types(between):
+    typed = [f"{n} -> {n % 2 == 0}" for n in (16, 8, 2, 12, 7, 9, 5)]
+    assert induct.solve(between.join([*typed, "30 -> ?"])).answers[0] is True
+    assert induct.solve("a1 -> false\n12 -> TRUE\nb -> false\n7 -> true\n300 -> ?").answers[0] is True

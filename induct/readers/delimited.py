@@ -55,8 +55,9 @@ def find_separator(text: str, suffix: str) -> str:
         candidates = [dialect.delimiter] if dialect and dialect.delimiter else candidates
     if candidates[:1] != [ALIGNED]:
         return candidates[0] if candidates else next((mark for mark in ",;\t|" if mark in sample), ",")
-    widths = {gap: [len(_SPACED[gap].findall(line.strip())) for line in head[-41:]] for gap in _SPACED}
-    return max(widths, key=lambda gap: widths[gap].count(widths[gap][-1]) * (widths[gap][-1] > 1))
+    single, wide = ([len(cell.findall(line.strip())) for line in head[-41:]] for cell in _SPACED.values())
+    is_wide = "  " in head[-1].strip() and wide.count(wide[-1]) > single.count(single[-1])
+    return WIDELY_ALIGNED if is_wide else ALIGNED
 
 
 def records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -102,9 +103,7 @@ def raw_cells(record: str, separator: str) -> list[str]:
     if '"' not in record:
         return record.split(separator)
     mark = re.escape(separator)
-    return re.findall(
-        rf"(?:^|{mark})((?: *{_QUOTED})?[^{mark}]*)", separator * record.startswith(separator) + record
-    )
+    return re.findall(rf"{mark}((?: *{_QUOTED})?[^{mark}]*)", separator + record)
 
 
 def _unquoted(cell: str) -> str:

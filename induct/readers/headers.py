@@ -27,13 +27,19 @@ class Header(NamedTuple):
     units: list[str]
     row: int | None
     start: int  # of the rows below it
-    has_numbers: bool
+    numeric: list[bool]  # for each column
+
+    @property
+    def has_numbers(self) -> bool:
+        return any(self.numeric)
 
 
-def is_comment(row: Row) -> bool:
-    """A row that starts with #12 or #ff0000 and has further cells is data."""
+def is_comment(row: Row, starts_with_numbers: bool = False) -> bool:
+    """Where the first column has words, #12 or #ff0000 may be one of them."""
     start = _COMMENT.match(row[0]) if row else None
-    return bool(start and (start[0][-1].isspace() or start[0] == row[0] or len(row) == 1))
+    return bool(
+        start and (starts_with_numbers or start[0][-1].isspace() or start[0] == row[0] or len(row) == 1)
+    )
 
 
 def find_header(rows: Sequence[Row], wanted: Sequence[str] = (), exists: bool | None = None) -> Header:
@@ -41,17 +47,28 @@ def find_header(rows: Sequence[Row], wanted: Sequence[str] = (), exists: bool | 
     width = max(map(len, rows), default=0)
     texts = [[" ".join(cell.split()) for cell in row] + [""] * (width - len(row)) for row in rows]
     for row in texts if width else ():
-        row[0] = row[0][start.end() :] if (start := _COMMENT.match(row[0])) else row[0]
+        row[0] = (
+            row[0][start.end() :]
+            if (start := _COMMENT.match(row[0])) and not row[0][1:2].isdigit()
+            else row[0]
+        )
     filled = np.array(texts, bool).reshape(len(rows), width)
     counts, is_plain = filled.sum(axis=1), ~np.array(list(map(is_comment, rows)), bool)
     plain = np.flatnonzero(is_plain & (counts > 0)).tolist()
     sample = ([i for i in plain if counts[i] > 1] or plain)[-_SAMPLED:]
     kinds = np.array([list(map(kind_of, row)) for row in texts], str).reshape(filled.shape)
     is_value, is_word = np.isin(kinds, _VALUES), kinds == "word"
+    if len(sample) > 2 and _are_units(texts[sample[1]], is_value[sample[-1]]):
+        del sample[1]
     numeric = is_value[sample].any(axis=0) & (is_value[sample].sum(axis=0) >= is_word[sample].sum(axis=0))
     used = np.flatnonzero(filled[sample].any(axis=0))
     # A title has one cell, in the first column. So may a header, but only that of a single column.
-    wide = [i for i in range(len(rows)) if filled[i, used[len(used) > 1 :]].any()]
+    wide = [
+        i
+        for i in range(len(rows))
+        if filled[i, used[len(used) > 1 :]].any()
+        or (wanted and _has(texts[i], wanted) and counts[i] >= numeric.sum())
+    ]
 
     if numeric.any():
         values = is_value[:, numeric].sum(axis=1)
@@ -75,7 +92,7 @@ def find_header(rows: Sequence[Row], wanted: Sequence[str] = (), exists: bool | 
     if header is None or exists is False or not rows:
         names = [f"x{c + 1}" for c in range(used.max(initial=-1) + 1)]
         names[-1:] = names[-1:] if set(names[-1:]) & set(wanted) else ["y"] * bool(names)
-        return Header(names, [""] * len(names), None, first, bool(numeric.any()))
+        return Header(names, [""] * len(names), None, first, numeric.tolist())
 
     names, below = texts[header], texts[header + 1] if header + 1 < len(rows) else [""] * width
     if header - 1 in wide and is_plain[header - 1] and numeric.any():  # some names stand in the row of groups
@@ -85,7 +102,7 @@ def find_header(rows: Sequence[Row], wanted: Sequence[str] = (), exists: bool | 
         ]
     has_units = _are_units(below, numeric)
     units = [unit.strip("()[]") * has_units for unit in below]
-    return Header(names, units, header, header + 1 + has_units, bool(numeric.any()))
+    return Header(names, units, header, header + 1 + has_units, numeric.tolist())
 
 
 def _has(row: Row, wanted: Sequence[str]) -> bool:
@@ -114,5 +131,5 @@ def _names_by_numbers(rows: Sequence[Row], numeric: np.ndarray) -> bool:
     if not below or len(set(first)) < max(len(first), 2):
         return False
     if all(map(are_years, first)):
-        return not any(all(map(are_years, column)) for column in zip(*below, strict=True))
+        return not all(all(map(are_years, column)) for column in zip(*below, strict=True))
     return len(first) > 2 and counts(first) and not any(all(map(str.isdecimal, row)) for row in below)

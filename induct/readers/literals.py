@@ -8,6 +8,7 @@ from typing import Any
 from induct.errors import InputError, excerpt
 from induct.language.types import Value, frozen, read_number
 from induct.problem import Example, Problem, Row, from_examples
+from induct.readers.cells import TRUTHS
 
 ARROW = r"-+>|=>|[→⇒⟶↦]"
 _TOKEN = re.compile(
@@ -19,6 +20,13 @@ _MOST_NESTING = 50
 
 
 def has_literals(text: str) -> bool:
+    words = set(re.findall(r"[^\W\d]+", text.lower()))
+    if (
+        words
+        and words <= {"true", "false", "t", "f"}
+        and re.search(rf"(?:{ARROW}|=)\s*(?:(?i:true|false)|[TF])\b", text)
+    ):
+        return True  # numbers and truth values
     ending = r"""["'”“’\]]|\b(?:(?i:true|false)|[TF]|0[xb][\da-fA-F]+)"""
     return bool(re.search(rf"""(?:{ending})[ \t)]*(?:{ARROW}|=)|(?:{ARROW})\s*["'“‘\[]""", text))
 
@@ -38,13 +46,16 @@ def read_bare_texts(text: str) -> Problem:
     return _problem(bare_records(text))
 
 
-def bare_records(text: str) -> list[tuple[Row, Value, str]]:
+def bare_records(text: str, gives_texts: bool = False) -> list[tuple[Row, Value, str]]:
+    """The outputs are texts too, unless all are truth values."""
     records: list[tuple[Row, Value, str]] = []
     for number, line in enumerate(text.splitlines(), 1):
         if line.strip():
             given, output = (side.strip() for side in re.split(ARROW, line))
             records.append(((given,), None if output == "?" else output, f"line {number}"))
-    return records
+    if gives_texts or any(output is not None and output.lower() not in TRUTHS for _, output, _ in records):
+        return records
+    return [(given, output and TRUTHS[output.lower()], place) for given, output, place in records]
 
 
 def read_literals(text: str) -> Problem:

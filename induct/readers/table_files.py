@@ -76,11 +76,8 @@ def _text(file: File, wanted: Sequence[str], options: Reading) -> Table:
         head = list(itertools.islice(records, HEAD_ROWS))
         header = find_header(_narrow([cells for _, cells in head]), wanted, options.get("header"))
         # The name of a lone column may have a space in it, and its numbers a comma.
-        if (
-            len(wanted) != 1
-            or matches(wanted[0], header.names)
-            or not matches(wanted[0], text[:9999].splitlines())
-        ):
+        is_lone = len(wanted) == 1 and (_width(header) == 1 or not matches(wanted[0], header.names))
+        if not (is_lone and matches(wanted[0], text[:9999].splitlines())):
             break
     is_aligned, first = (
         separator.startswith(" "),
@@ -126,7 +123,9 @@ def _workbook(file: File, wanted: Sequence[str], options: Reading) -> Table:
         return find_header(head, wanted, options.get("header"))
 
     def promise(name: str) -> tuple[bool, ...]:
-        header = header_of(rows := book.get_sheet_by_name(name).to_python(False, HEAD_ROWS))
+        header = header_of(
+            rows := book.get_sheet_by_name(name, load_merged_cells=False).to_python(False, HEAD_ROWS)
+        )
         has_rows = _width(header) > 1 and len(rows) > header.start + 1
         return (
             all(matches(w, header.names) for w in wanted),
@@ -146,9 +145,13 @@ def _workbook(file: File, wanted: Sequence[str], options: Reading) -> Table:
             raise InputError(
                 f"it has no sheet {excerpt(asked)}, but {excerpt(', '.join(s.name for s in sheets), 200)}"
             )
-        sheet = book.get_sheet_by_name(max(names, key=promise) if len(names) > 1 else names[0])
+        name, has_merges = (
+            max(names, key=promise) if len(names) > 1 else names[0],
+            suffix_of(file.path) != ".ods",
+        )
+        sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
         rows = sheet.to_python(skip_empty_area=False)
-        merges = sheet.merged_cell_ranges if suffix_of(file.path) != ".ods" else []
+        merges = sheet.merged_cell_ranges if has_merges else []
     except CalamineError as error:
         raise InputError(f"it cannot be read as a workbook: {error}") from None
     for (top, left), (bottom, _) in merges:  # a value that spans several rows is that of each
@@ -235,7 +238,11 @@ def _table(file: File, header: Header, rows: Iterable[tuple[int, list[Any]]], de
         if first[:1].isdigit():
             return True
         texts = [str(cell).strip() for cell in cells]
-        return any(texts) and not (texts == names and header.has_numbers) and not is_comment(texts)
+        return (
+            any(texts)
+            and not (texts == names and header.has_numbers)
+            and not is_comment(texts, header.numeric[0])
+        )
 
     kept = (row for row in rows if width and is_data(row[1]))
     while chunk := list(itertools.islice(kept, _CHUNK)):

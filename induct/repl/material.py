@@ -79,11 +79,10 @@ class Pairs:
         return replace(self, examples=_numbered(_kept(self.examples, numbers)), queries=())
 
     def extended(self, line: str) -> "Pairs":
-        of_texts = not self.examples or all(
-            type(v) is str for v in (*self.examples[0].inputs, self.examples[0].output)
-        )
+        inputs, output, _ = self.examples[0] if self.examples else ((), False, "")
+        of_texts = all(type(value) is str for value in inputs) and type(output) in (str, bool)
         is_bare = of_texts and not literals.has_literals(line) and len(re.split(literals.ARROW, line)) == 2
-        records = literals.bare_records(line) if is_bare else literals.read_records(line)
+        records = literals.bare_records(line, type(output) is str) if is_bare else literals.read_records(line)
         typed = (Example(*record) for record in records if record[1] is not None)
         queries = tuple(inputs for inputs, output, _ in records if output is None)
         pairs = replace(self, examples=_numbered([*self.examples, *typed]), queries=queries)

@@ -97,7 +97,10 @@ class Edit:
         places, write = self.table.places.tolist(), self._format
         cells = {places[row]: write(value) for row, value in self.values.items()}
         cells |= {file.header: CellFormat()(self.name)} if self.name and file.header else {}
-        is_padded, joint = delimited.is_padded(text, separator), separator.replace(delimited.SINGLE, ";")
+        is_padded, joint = (
+            delimited.is_padded(text, separator),
+            separator.replace(delimited.SINGLE, ",;"["," in text]),
+        )
         start = 1
         while start <= len(lines):
             end = max(ends.get(start, 0), start + 1)
