@@ -9,7 +9,7 @@ from distributed import Client, LocalCluster, get_task_stream
 from enumeration import GRAMMAR
 
 import induct
-from induct.engine import cluster
+from induct.driver import cluster
 
 
 def fixed_work(seed):

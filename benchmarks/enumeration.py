@@ -5,10 +5,10 @@ import random
 import time
 
 import induct
-from induct.engine.bank import Bank
-from induct.engine.budget import Budget
-from induct.engine.enumeration import Enumerator
-from induct.engine.table import warm_up
+from induct.bank.bank import Bank
+from induct.bank.enumeration import Enumerator
+from induct.bank.table import warm_up
+from induct.driver.budget import Budget
 from induct.language.columns import Columns
 from induct.language.terms import Variable
 from induct.language.types import NUMBER

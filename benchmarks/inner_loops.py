@@ -4,9 +4,9 @@ import timeit
 
 import numpy as np
 
-from induct.engine.blas import one_blas_thread
-from induct.engine.budget import Budget
-from induct.engine.table import RowTable
+from induct.bank.table import RowTable
+from induct.driver.blas import one_blas_thread
+from induct.driver.budget import Budget
 from induct.laws.features import Features
 from induct.laws.regression import Regression, orthonormal, single_gains
 

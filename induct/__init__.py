@@ -14,20 +14,20 @@ if TYPE_CHECKING:
     from induct.api.tables import classify as classify
     from induct.api.tables import fit as fit
     from induct.errors import InputError as InputError
-    from induct.generalisation.capacity import capacity as capacity
-    from induct.generalisation.capacity import shatters as shatters
-    from induct.generalisation.curves import cross_validate as cross_validate
-    from induct.generalisation.curves import error_by_degree as error_by_degree
-    from induct.generalisation.curves import error_by_examples as error_by_examples
-    from induct.generalisation.curves import error_by_size as error_by_size
-    from induct.generalisation.curves import error_of as error_of
-    from induct.generalisation.splits import split as split
     from induct.language.catalog import grammar as grammar
     from induct.language.custom import operator as operator
     from induct.language.grammar import Grammar as Grammar
     from induct.language.program import Program as Program
+    from induct.learning.capacity import capacity as capacity
+    from induct.learning.capacity import shatters as shatters
+    from induct.learning.curves import cross_validate as cross_validate
+    from induct.learning.curves import error_by_degree as error_by_degree
+    from induct.learning.curves import error_by_examples as error_by_examples
+    from induct.learning.curves import error_by_size as error_by_size
+    from induct.learning.curves import error_of as error_of
+    from induct.learning.splits import split as split
+    from induct.learning.version_space import VersionSpace as VersionSpace
     from induct.report.result import Result as Result
-    from induct.version_space import VersionSpace as VersionSpace
 
 # Imported on first use, so that `import induct` and `induct --help` do not wait for Numba.
 _HOMES = {
@@ -35,14 +35,14 @@ _HOMES = {
     "InputError": "errors",
     "Program": "language.program",
     "Result": "report.result",
-    "VersionSpace": "version_space",
-    "capacity": "generalisation.capacity",
+    "VersionSpace": "learning.version_space",
+    "capacity": "learning.capacity",
     "classify": "api.tables",
-    "cross_validate": "generalisation.curves",
-    "error_by_degree": "generalisation.curves",
-    "error_by_examples": "generalisation.curves",
-    "error_by_size": "generalisation.curves",
-    "error_of": "generalisation.curves",
+    "cross_validate": "learning.curves",
+    "error_by_degree": "learning.curves",
+    "error_by_examples": "learning.curves",
+    "error_by_size": "learning.curves",
+    "error_of": "learning.curves",
     "fill": "api.filling",
     "fit": "api.tables",
     "grammar": "language.catalog",
@@ -52,9 +52,9 @@ _HOMES = {
     "operator": "language.custom",
     "save": "api.storage",
     "search": "api.examples",
-    "shatters": "generalisation.capacity",
+    "shatters": "learning.capacity",
     "solve": "api.examples",
-    "split": "generalisation.splits",
+    "split": "learning.splits",
 }
 __all__ = list(_HOMES)
 

@@ -1,6 +1,7 @@
 """The errors that induct raises on purpose."""
 
-from collections.abc import Iterator
+import difflib
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 
@@ -31,6 +32,13 @@ def excerpt(value: object, length: int = 60) -> str:
 
 def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def refuse_unknown(options: Iterable[str], known: Collection[str]) -> None:
+    for name in (name for name in options if name not in known):
+        close = difflib.get_close_matches(name, known, 1)
+        hint = f"did you mean {close[0]}?" if close else f"it takes {', '.join(known)}"
+        raise InputError(f"this search has no option {excerpt(name)}; {hint}")
 
 
 @contextmanager

@@ -12,9 +12,9 @@ import pytest
 
 import induct
 from induct.api.predicting import with_predictions
-from induct.readers.problems import from_text
-from induct.readers.roles import measurements, observations
-from induct.readers.table_files import read_table
+from induct.io.examples.problems import from_text
+from induct.io.tables.reading import read_table
+from induct.io.tables.roles import measurements, observations
 from induct.repl.commands import respond
 from induct.repl.session import Session
 

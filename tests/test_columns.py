@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from induct.engine.budget import Budget
-from induct.engine.selection import smallest
-from induct.engine.table import RowTable
+from induct.bank.selection import smallest
+from induct.bank.table import RowTable
+from induct.driver.budget import Budget
 from induct.language.columns import Columns
 from induct.language.library import BUILT_IN
 from induct.language.operators import WILD

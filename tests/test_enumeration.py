@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from reference import RING, behaviours, space_of, terms
 
 import induct
-from induct.engine import enumeration
-from induct.engine.bank import Bank
-from induct.engine.budget import Budget
-from induct.engine.enumeration import Enumerator
+from induct.bank import enumeration
+from induct.bank.bank import Bank
+from induct.bank.enumeration import Enumerator
+from induct.driver.budget import Budget
 from induct.language.columns import Columns
 from induct.language.terms import value_or_none
 from induct.language.types import NUMBER

@@ -9,7 +9,7 @@ from reference import terms
 
 import induct
 from induct.algebra.exact_constants import nearest_simple
-from induct.engine.budget import Budget
+from induct.driver.budget import Budget
 from induct.language.floats import evaluate_floats
 from induct.language.terms import Variable
 from induct.laws.features import Features, monomial_powers

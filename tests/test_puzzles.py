@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 import induct
-from induct.readers.puzzle import read_equations
+from induct.io.examples.puzzle import read_equations
 
 HALF = Fraction(1, 2)
 

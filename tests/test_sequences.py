@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 
 import induct
-from induct.readers.sequence import read_sequence
+from induct.io.examples.sequence import read_sequence
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import check_estimator
 
-from induct.engine.budget import Budget
+from induct.driver.budget import Budget
 from induct.sklearn import InductClassifier, InductRegressor
 
 X = np.linspace(1, 3, 40)[:, None]

@@ -10,6 +10,8 @@ from hypothesis import assume, given
 from reference import space_of, terms
 
 import induct
+from induct.io.sygus.s_expressions import read_forms
+from induct.io.sygus.smt_terms import Vocabulary, literal
 from induct.language.columns import Columns
 from induct.language.library import smt_strings
 from induct.language.library.smt import smt_operator
@@ -19,8 +21,6 @@ from induct.language.terms import Call, Constant, value_or_none
 from induct.language.to_smtlib import expression
 from induct.language.types import NUMBER, TEXT, word
 from induct.problem import from_pairs
-from induct.readers.s_expressions import read_forms
-from induct.readers.smt_terms import Vocabulary, literal
 
 OPERATORS = [
     *smt_strings.OPERATORS,

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import induct
-from induct.engine.budget import Budget
-from induct.engine.table import RowTable
+from induct.bank.table import RowTable
+from induct.driver.budget import Budget
 
 x = np.linspace(1, 2, 30)
 NOISE = np.random.default_rng(0).normal(size=30)
@@ -80,7 +80,7 @@ def test_without_memory_a_space_is_explored_no_further(monkeypatch):
 
 
 def test_a_thread_that_cannot_start_is_a_want_of_memory(monkeypatch):
-    monkeypatch.setattr("induct.engine.machine.cores", lambda: 4)
+    monkeypatch.setattr("induct.driver.machine.cores", lambda: 4)
     fail_at(monkeypatch, ThreadPoolExecutor, "submit", RuntimeError("can't start new thread"), bool)
     assert induct.solve("1*9=98231, 2*4=7, 3*3=55001, 4*7=812, 5*1=77123").stop.reason == "memory"
 

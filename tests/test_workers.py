@@ -14,9 +14,11 @@ from reference import RING
 from threadpoolctl import threadpool_info
 
 import induct
-from induct.engine import crew, descent, enumeration
-from induct.engine.budget import Budget
-from induct.engine.table import RowTable
+from induct.bank import enumeration
+from induct.bank.table import RowTable
+from induct.driver.budget import Budget
+from induct.driver.executor import Executor
+from induct.exact import executor, inverse_semantics
 
 CHANCE = random.Random(0)
 ROWS = [tuple(CHANCE.randint(-9, 30) for _ in "xyz") for _ in range(8)]
@@ -56,7 +58,7 @@ def outcome(result):
 
 def many_threads():
     budget = Budget(600)
-    budget.threads = 4  # however few cores there are
+    budget.executor.threads = 4  # however few cores there are
     return budget
 
 
@@ -78,8 +80,8 @@ def test_one_thread_and_many_give_the_same(kind, monkeypatch):
     if kind in ("texts", "law"):  # whose splits would each fit in one block, and so on one thread
         monkeypatch.setattr(enumeration, "BLOCK_CODES", 2**8)
     expected = outcome(THREADED[kind](threads=1))
-    monkeypatch.setattr("induct.engine.machine.cores", lambda: 4)
-    with patch.object(Budget, "_submit", autospec=True, side_effect=Budget._submit) as submit:
+    monkeypatch.setattr("induct.driver.machine.cores", lambda: 4)
+    with patch.object(Executor, "_submit", autospec=True, side_effect=Executor._submit) as submit:
         assert outcome(THREADED[kind]()) == expected
     assert submit.called
 
@@ -121,12 +123,12 @@ def client():
 class TestCluster:
     @pytest.fixture(autouse=True)
     def small_jobs_go_too(self, monkeypatch):
-        monkeypatch.setattr(crew, "_WORTH_A_CLUSTER", 2e6)
+        monkeypatch.setattr(executor, "_WORTH_A_CLUSTER", 2e6)
 
     @pytest.mark.parametrize("kind", ["planted", "scan", "texts"])
     def test_the_result_is_the_local_one(self, client, kind, monkeypatch):
         if kind == "texts":
-            monkeypatch.setattr(crew, "_WORTH_A_CLUSTER", 2e5)
+            monkeypatch.setattr(executor, "_WORTH_A_CLUSTER", 2e5)
         with get_task_stream(client) as stream:
             found = SEARCHES[kind](client=client)
         assert outcome(found) == outcome(SEARCHES[kind]())
@@ -146,13 +148,13 @@ class TestCluster:
 
     def test_killing_a_worker_loses_nothing(self, client, monkeypatch):
         expected, victims = outcome(SEARCHES["planted"]()), list(client.run(os.getpid).values())[:1]
-        hits = descent.Descent._hits
+        hits = inverse_semantics.InverseSemantics._hits
 
         def killing(self, *arguments):
-            if victims and "_shipper" in vars(self.crew) and self.bank.size > 6:
+            if victims and "_shipper" in vars(self.executor) and self.bank.size > 6:
                 os.kill(victims.pop(), signal.SIGKILL)
             return hits(self, *arguments)
 
-        monkeypatch.setattr(descent.Descent, "_hits", killing)
+        monkeypatch.setattr(inverse_semantics.InverseSemantics, "_hits", killing)
         assert outcome(SEARCHES["planted"](client=client)) == expected
         assert not victims

@@ -7,24 +7,24 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from induct.api.run import Options, Run, TableOptions
-from induct.engine.budget import Standing
-from induct.engine.exact import ExactSearch
-from induct.engine.example_losses import ExampleLosses, refuse_unsuited
-from induct.engine.suggestions import space_for
+from induct.bank.local_search import LocalTuning
+from induct.driver.budget import WarmStart
 from induct.errors import InputError, excerpt
+from induct.exact.losses import LossTask, refuse_unsuited
+from induct.exact.suggestions import space_for
+from induct.exact.task import ExactTask
+from induct.exact.tuning import ExactTuning
+from induct.io.examples.problems import Task, from_file, from_text
+from induct.io.examples.tables import ExampleTable
+from induct.io.tables.reading import is_table, read_table, reading_options
 from induct.language import catalog
 from induct.language.catalog import GrammarLike
 from induct.language.grammar import Space
 from induct.language.types import NUMBER, Value, frozen, type_of
 from induct.problem import Problem, from_pairs
-from induct.readers.example_tables import ExampleTable
-from induct.readers.problems import Task, from_file, from_text
-from induct.readers.table_files import is_table, read_table, reading_options
-from induct.report.exact_result import exact_result
 from induct.report.result import Result
-from induct.report.scored_result import loss_result
-from induct.report.sequence_result import sequence_result
-from induct.sequences.search import SequenceSearch
+from induct.sequences.task import SequenceTask
+from induct.sequences.tuning import SequenceTuning
 
 
 def search(
@@ -95,11 +95,9 @@ def _continued(given: list[Value], grammar: GrammarLike | None, run: Run) -> Res
     if run.objective.loss:
         raise InputError("a sequence takes no loss; for noisy terms, fit them against their places")
     language = catalog.grammar(grammar or "sequences")
-    sequence = SequenceSearch(
-        terms if None in terms else [*terms, None], language, run.budget, run.objective.occam
-    )
-    start = run.start(sequence.space, [terms], follows_on=not run.budget.is_hasty)
-    return sequence_result(sequence, sequence.run(start))
+    asked = terms if None in terms else [*terms, None]
+    task = SequenceTask(asked, language, run.budget, run.objective.occam, run.tuning(SequenceTuning))
+    return run.search(task, run.start(task.space, [terms], follows_on=not run.budget.is_hasty))
 
 
 def _solved(problem: Problem, grammar: GrammarLike | None, run: Run) -> Result:
@@ -110,17 +108,14 @@ def _solved(problem: Problem, grammar: GrammarLike | None, run: Run) -> Result:
     start = run.start(space, [[example[:2] for example in problem.examples]], follows_on)
     is_settled = bool(follows_on and run.earlier and _is_settled(problem, run.earlier))
 
-    seconds, exact = budget.seconds, ExactSearch(problem, space, budget, occam=objective.occam)
-    budget.seconds /= 3 if objective.loss else 1
-    result = exact_result(problem, space, budget, exact.run(start, is_settled))
+    exact = ExactTask(problem, space, budget, objective.occam, run.tuning(ExactTuning), is_settled=is_settled)
+    result = run.search(exact, start, keep=min(budget.seconds, 1e9) * 2 / 3 if objective.loss else 0)
     if not objective.loss or result.verdict == "exact" or result.stop.reason == "interrupted":
         return result
-    budget.seconds, losses = seconds, ExampleLosses(exact, objective)
-    scored = losses.search()
-    reason = scored.run(Standing((*start.terms, *(program.term for program in result.programs))))
-    if result.best and (not scored.leaders or scored.leaders[0].term == result.best.term):
-        return result
-    return loss_result(problem, losses, scored, reason)
+    losses = LossTask(exact, objective, run.tuning(LocalTuning))
+    inexact = run.search(losses, WarmStart((*start.terms, *(program.term for program in result.programs))))
+    best = losses.archive.best
+    return result if result.best and (best is None or best.term == result.best.term) else inexact
 
 
 def _follows_on(problem: Problem, space: Space, earlier: Result | None) -> bool:

@@ -11,15 +11,15 @@ from induct.api.examples import solve_table
 from induct.api.run import TableOptions
 from induct.errors import InputError, excerpt
 from induct.files import parted, suffix_of, unused_path
+from induct.io.copies.cells import plain
+from induct.io.copies.tables import Edit, check_output, suffix_of_copy
+from induct.io.examples.tables import ExampleTable
+from induct.io.tables.reading import read_table, reading_options
 from induct.language.catalog import GrammarLike
 from induct.language.types import Value
-from induct.readers.example_tables import ExampleTable
-from induct.readers.table_files import read_table, reading_options
 from induct.report.layout import printable
 from induct.report.result import Result
 from induct.report.text import describe, show
-from induct.writers.cells import plain
-from induct.writers.tables import Edit, check_output, suffix_of_copy
 
 _DOUBTFUL_WEIGHT = 0.02
 _SHOWN_DOUBTS = 20

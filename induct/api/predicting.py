@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Unpack
 
 from induct.errors import InputError, UndefinedError
+from induct.io.copies.tables import Edit
+from induct.io.tables.program_inputs import column_of, exact_values, measured_inputs
+from induct.io.tables.reading import read_table
+from induct.io.tables.table import Reading, Table
 from induct.language.program import Program
 from induct.language.types import Value
 from induct.names import distinct_names, matches
-from induct.readers.program_inputs import column_of, exact_values, measured_inputs
-from induct.readers.table_files import read_table
-from induct.readers.tables import Reading, Table
-from induct.writers.tables import Edit
 
 
 def with_predictions(

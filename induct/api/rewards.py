@@ -9,20 +9,20 @@ from typing import Any, Unpack, cast
 import numpy as np
 
 from induct.api.run import Run
-from induct.engine.budget import Limits
-from induct.engine.catalogue import Catalogue
-from induct.engine.scored import ScoredSearch
-from induct.errors import InputError, UndefinedError, excerpt
+from induct.bank.bottom_up import BottomUp
+from induct.bank.local_search import LocalTuning
+from induct.driver.budget import Limits
+from induct.errors import InputError
 from induct.language import catalog
 from induct.language.catalog import GrammarLike
 from induct.language.columns import Columns
 from induct.language.floats import RoundedFloats
 from induct.language.program import Program
-from induct.language.terms import Term, Variable
+from induct.language.terms import Variable
 from induct.language.types import NUMBER, Value
 from induct.problem import Example, as_row, from_examples
 from induct.report.result import Result
-from induct.report.scored_result import reward_result
+from induct.rewards.task import RewardTask
 
 _PROBES = 48
 
@@ -46,28 +46,14 @@ def maximise(
     run = Run(start=start, checkpoint=checkpoint, **limits)
     if not callable(reward) or not isinstance(cast(object, occam), Real) or not 0 <= occam < math.inf:
         raise InputError("reward must be a function of a program, and occam a number of at least 0")
-    catalogue = _catalogue([inputs] if isinstance(inputs, str) else inputs, grammar, run)
-    space, in_floats = catalogue.bank.space, isinstance(catalogue.bank.arithmetic, RoundedFloats)
-
-    def error(term: Term) -> float:
-        try:
-            with np.errstate(all="ignore"):
-                value = reward(Program(term, space, in_floats=in_floats))
-        except (UndefinedError, ArithmeticError):
-            return math.inf
-        if not isinstance(value, Real | np.bool_ | None):
-            raise InputError(f"the reward must be one number, not {excerpt(value)}")
-        return math.inf if value is None else -float(value)
-
-    search = ScoredSearch(
-        catalogue, error, lambda term, error: error + occam * term.size, iter, -enough, in_floats
-    )
-    return run.finish(reward_result(search, search.run(run.start(space))))
+    bottom_up = _bottom_up([inputs] if isinstance(inputs, str) else inputs, grammar, run)
+    task = RewardTask(reward, bottom_up, enough, occam, run.tuning(LocalTuning))
+    return run.finish(run.search(task, run.start(task.space)))
 
 
-def _catalogue(
+def _bottom_up(
     inputs: Sequence[str] | Mapping[str, Sequence[Value]], grammar: GrammarLike | None, run: Run
-) -> Catalogue:
+) -> BottomUp:
     if not isinstance(inputs, Mapping):
         chance = np.random.default_rng(run.budget.seed)
         scales = np.geomspace(0.03, 30, _PROBES)
@@ -79,7 +65,7 @@ def _catalogue(
     if not columns:  # the bank needs a column, which no program may use
         language = catalog.grammar(grammar or "arithmetic")
         space = language.space([Variable("", 0, implied=True)], language.types[language.starts[0]])
-        return Catalogue(space, Columns(), [np.zeros(1, np.int64)], run.budget, 1)
+        return BottomUp(space, Columns(), [np.zeros(1, np.int64)], run.budget, 1)
     exact = [Example(row, row[0], "inputs") for row in (as_row(row, "inputs") for row in rows)]
     problem = from_examples(exact, names=list(inputs))
     in_floats = all(v.type == NUMBER for v in problem.inputs) and any(
@@ -91,7 +77,7 @@ def _catalogue(
         problem.inputs, problem.inputs[0].type if problem.inputs[0].type in gives else gives[0]
     )
     if in_floats and all(p.operator.floats or p.operator.gives == NUMBER for p in space.productions):
-        return Catalogue(
+        return BottomUp(
             space,
             RoundedFloats(),
             [RoundedFloats.encode(c) for c in np.array(rows, float).T],
@@ -99,4 +85,4 @@ def _catalogue(
             len(rows),
         )
     codes = Columns(problem.longest_value)
-    return Catalogue(space, codes, codes.encode_inputs(problem.inputs, [e.inputs for e in exact]), run.budget)
+    return BottomUp(space, codes, codes.encode_inputs(problem.inputs, [e.inputs for e in exact]), run.budget)

@@ -4,17 +4,22 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from induct.engine.budget import Budget, Limits, Progress, Standing
-from induct.engine.table import warm_up
-from induct.errors import InputError, excerpt
+from induct.bank.table import warm_up
+from induct.driver import loop
+from induct.driver.budget import Budget, Limits, Progress, WarmStart
+from induct.driver.task import Task
+from induct.driver.tuning import Tuning
+from induct.errors import InputError, excerpt, refuse_unknown
+from induct.io.saving.checkpoints import Checkpoint
+from induct.io.tables.table import Reading
 from induct.language.grammar import Space
 from induct.language.program import Program
 from induct.objectives.losses import LossLike, read_objective
-from induct.readers.tables import Reading
 from induct.report.result import Result
-from induct.saving.checkpoints import Checkpoint
+
+OwnTuning = TypeVar("OwnTuning", bound=Tuning)
 
 
 class Options(Limits, total=False):
@@ -23,6 +28,7 @@ class Options(Limits, total=False):
     start: Result | None
     hasty: bool
     checkpoint: str | os.PathLike[str] | None
+    tuning: Tuning | None
 
 
 class TableOptions(Options, Reading, total=False):
@@ -32,17 +38,18 @@ class TableOptions(Options, Reading, total=False):
 class Run:
     def __init__(
         self, loss: LossLike = None, occam: float = 1.0, start: Result | None = None, hasty: bool = False,
-        checkpoint: str | os.PathLike[str] | None = None, **limits: Any,
+        checkpoint: str | os.PathLike[str] | None = None, tuning: Tuning | None = None, **limits: Any,
     ) -> None:  # fmt: skip
+        refuse_unknown(limits, [*Options.__annotations__])
         if start is not None and not isinstance(start, Result):
             raise InputError(f"start must be the result of a search, not {excerpt(start)}")
         warm_up()
         self.budget, self.objective, self.earlier = Budget(**limits), read_objective(loss, occam), start
         self.budget.is_hasty = hasty
-        self._path = checkpoint
+        self._path, self._tuning = checkpoint, tuning
         self._checkpoint: Checkpoint | None = None
 
-    def start(self, space: Space, task: Sequence[object] = (), follows_on: bool = False) -> Standing:
+    def start(self, space: Space, task: Sequence[object] = (), follows_on: bool = False) -> WarmStart:
         """The programs of the earlier result and of the checkpoint, as far as this space has them.
 
         With `follows_on`, what the earlier search got through need not be done again.
@@ -52,10 +59,15 @@ class Run:
         if self._path is not None:
             programs, position = self._resumed(space, task, programs, position)
         terms = [term for program in programs if (term := space.admit(program.term, space.start))]
-        return Standing(tuple(dict.fromkeys(terms)), position if len(terms) == len(programs) else 0)
+        return WarmStart(tuple(dict.fromkeys(terms)), position if len(terms) == len(programs) else 0)
+
+    def tuning(self, kind: type[OwnTuning]) -> OwnTuning:
+        return self._tuning if isinstance(self._tuning, kind) else kind()
+
+    def search(self, task: Task[Result], start: WarmStart, keep: float = 0.0) -> Result:
+        return loop.run(task, self.budget, start, keep)
 
     def finish(self, result: Result) -> Result:
-        self.budget.release()
         if self._checkpoint and result.programs:
             self._checkpoint.write(result.programs[:10], result.stop.position)
         if self._checkpoint and self._checkpoint.failure:

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from induct.errors import InputError, excerpt
+from induct.io.saving import documents
+from induct.io.saving.results import read_result, result_json
 from induct.language.program import Program
 from induct.report.result import Result
-from induct.saving import documents
-from induct.saving.results import read_result, result_json
 
 
 def save(found: Result | Program, path: str | os.PathLike[str]) -> None:

@@ -8,21 +8,22 @@ from typing import Any, Unpack
 import numpy as np
 
 from induct.api.run import Run, TableOptions
-from induct.classes.search import ClassSearch
-from induct.engine.blas import one_blas_thread
+from induct.classes.result import class_result
+from induct.classes.task import ClassSearch
+from induct.driver import loop
+from induct.driver.blas import one_blas_thread
 from induct.errors import InputError
+from induct.io.tables.reading import read_table, reading_options
+from induct.io.tables.roles import holds_classes, measurements, observations
+from induct.io.tables.table import Table
+from induct.io.tables.units import Units, with_units
 from induct.language import catalog
 from induct.language.catalog import GrammarLike
 from induct.language.types import LABEL
 from induct.laws.language import LawLanguage
-from induct.laws.study import Study
+from induct.laws.result import law_result
+from induct.laws.task import Study
 from induct.names import stem
-from induct.readers.roles import holds_classes, measurements, observations
-from induct.readers.table_files import read_table, reading_options
-from induct.readers.tables import Table
-from induct.readers.units import Units, with_units
-from induct.report.class_result import class_result
-from induct.report.law_result import law_result
 from induct.report.result import Result
 
 
@@ -117,5 +118,5 @@ def _classified(
     search = ClassSearch(data, space, objective, run.budget)
     start = run.start(space, (*data.columns, data.y, data.labels))
     with one_blas_thread():
-        result = class_result(data, search, search.run(start))
+        result = class_result(data, search, loop.run(search, run.budget, start))
     return run.finish(replace(result, reading=str(table)))

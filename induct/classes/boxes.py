@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from induct.bank.selection import smallest
 from induct.classes.features import Features
-from induct.engine.budget import Budget
-from induct.engine.selection import smallest
+from induct.driver.budget import Budget
 from induct.language.types import Floats, Integers, Mask
 
 _BEAM = 4

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from induct.engine.bank import Bank
-from induct.engine.budget import Budget
-from induct.engine.enumeration import WORK_PER_CODE, Enumerator
+from induct.bank.bank import Bank
+from induct.bank.enumeration import WORK_PER_CODE, Enumerator
+from induct.driver.budget import Budget
 from induct.language.floats import RoundedFloats, evaluate_floats
 from induct.language.grammar import Space
 from induct.language.library.logic import EQUAL

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from induct.algebra.failures import NUMERICAL_FAILURES
+from induct.bank.selection import smallest
 from induct.classes.features import Features
-from induct.engine.budget import Budget
-from induct.engine.selection import smallest
+from induct.driver.budget import Budget
 from induct.language.types import Floats, Integers
 from induct.objectives.losses import cross_entropy, softmax
 

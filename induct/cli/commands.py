@@ -13,11 +13,12 @@ from typing import Any
 import induct
 from induct.errors import InputError, excerpt
 from induct.files import unused_path
+from induct.io.examples.problems import from_file, from_text
+from induct.io.saving.documents import check_output
+from induct.io.tables.reading import is_table, reading_options
+from induct.io.tables.table import Reading
 from induct.language.catalog import grammar, operators_in
 from induct.language.program import Program
-from induct.readers.problems import from_file, from_text
-from induct.readers.table_files import is_table, reading_options
-from induct.readers.tables import Reading
 from induct.report.as_json import as_json
 from induct.report.exports import exported
 from induct.report.layout import printable
@@ -25,7 +26,6 @@ from induct.report.pictures import picture_path
 from induct.report.plots import new_figure
 from induct.report.progress import live_progress
 from induct.report.result import Result
-from induct.saving.documents import check_output
 
 Options = dict[str, Any]
 
@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> int:
         options["grammar"] = grammar(options.get("grammar", operators), operators)
     with ExitStack() as stack:
         if "scheduler" in arguments:
-            from induct.engine.cluster import connect
+            from induct.driver.executor import connect
 
             options["client"] = stack.enter_context(connect(arguments.scheduler))
         if arguments.command is None:

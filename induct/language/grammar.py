@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal, Protocol
 
 from induct.errors import GrammarError
-from induct.language.operators import Operator
+from induct.language.operators import Operator, Role
 from induct.language.terms import LOOP_NAMES, Call, Constant, Term, Variable
 from induct.language.types import NUMBER, Type, Value, type_of, write_number
 
@@ -152,6 +152,16 @@ class Space:
                 used.get(i) or Variable(name, i, implied=True) for i, name in LOOP_NAMES.items()
             )
         return self._insides[start]
+
+    @cached_property
+    def roles(self) -> frozenset[Role]:
+        own = {p.operator.role for p in (*self.productions, *self.loops) if p.operator.role}
+        return frozenset(own | {"constant"} if any(self.patterns.values()) else own)
+
+    def playing(self, role: Role) -> Operator | None:
+        """Its cheapest operator with that role."""
+        operators = (p.operator for p in self.productions if p.operator.role == role)
+        return min(operators, key=lambda operator: operator.cost, default=None)
 
     def operator(self, name: str) -> Operator | None:
         return next((p.operator for p in self.productions if p.operator.name == name), None)

@@ -8,6 +8,19 @@ from induct.language.types import ANY, Type, Value
 
 Function = Callable[..., Any]
 Integrality = Literal["whole", "natural", "positive"]
+Role = Literal[
+    "sum",
+    "difference",
+    "product",
+    "quotient",
+    "negation",
+    "power",
+    "choice",  # its first operand picks one of the other two
+    "join",  # it puts two texts or lists end to end
+    "slice",
+    "loop",  # its first operand is the body, which `function` gets as a function
+    "constant",  # no operator's: a grammar has it if it takes constants outside its pools
+]
 Lesson = tuple[tuple[Value, Value, Value], Value]  # (accumulator, position, item), and the body's value there
 
 # Codes that no value has. They look random so that no likely machine word collides with them.
@@ -27,10 +40,8 @@ class Operator:
     cost: int = 1
     commutes: bool = False
     is_exact: bool = True  # False where it gives floats, and so serves only measured data
-    chooses: bool = False  # its first operand picks one of the other two
-    joins: bool = False  # it puts two texts or lists end to end
-    cuts: Literal["to an end", "for a length"] | None = None  # it is a slice from a start
-    binds: bool = False  # it is a loop: its first operand is the body, which `function` gets as a function
+    role: Role | None = None  # what strategies know it by
+    cuts: Literal["to an end", "for a length"] | None = None  # how a slice goes on from its start
     lessons: Callable[[Value, Value], list[Lesson] | None] | None = None  # from a loop's result and source
 
     kernel: Function | None = None  # on arrays of whole numbers, truth values or words
@@ -56,6 +67,14 @@ class Operator:
         if self.domain and not (all(o.denominator == 1 for o in operands) and self.domain(*operands)):
             raise ValueError(f"outside the domain of {self.name}")
         return self.function(*(map(int, operands) if self.domain else operands))
+
+    @property
+    def chooses(self) -> bool:
+        return self.role == "choice"
+
+    @property
+    def binds(self) -> bool:
+        return self.role == "loop"
 
     @property
     def is_vectorised(self) -> bool:

@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from induct.engine.bank import Bank
-from induct.engine.budget import Budget
-from induct.engine.enumeration import WORK_PER_CODE, Enumerator
+from induct.bank.bank import Bank
+from induct.bank.enumeration import WORK_PER_CODE, Enumerator
+from induct.driver.budget import Budget
 from induct.language.floats import RoundedFloats
 from induct.language.types import Floats, Integers, Mask
 from induct.laws.formula import ONE, Node, Product, Sum, monomial

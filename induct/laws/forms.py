@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from induct.engine.budget import Budget
+from induct.driver.budget import Budget
 from induct.errors import InputError, excerpt
 from induct.language.terms import Constant, Term, Variable
 from induct.laws.fitting import Law, fit

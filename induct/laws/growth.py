@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from induct.engine.selection import smallest
+from induct.bank.selection import smallest
 from induct.language.types import Floats
 from induct.laws.features import Features
 from induct.laws.formula import (

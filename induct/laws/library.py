@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from induct.engine.budget import Budget
+from induct.driver.budget import Budget
 from induct.language.types import Floats
 from induct.laws.features import Features, crossed, from_bank, joined, monomial_powers, monomials
 from induct.laws.formula import Apply, Input, Node, Number, Sum, as_sum, scaled

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from induct.algebra.failures import NUMERICAL_FAILURES
-from induct.engine.budget import Budget
+from induct.driver.budget import Budget
 from induct.laws.fitting import Law, fit
 from induct.laws.formula import Apply, Node
 from induct.laws.language import LawLanguage

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from induct.engine.selection import smallest
+from induct.bank.selection import smallest
 from induct.language.types import Floats
 from induct.laws.features import Features
 from induct.laws.formula import ONE, Apply, Factor, Node, Number, Product, Sum, as_sum, free, monomial, scaled

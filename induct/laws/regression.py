@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from induct.engine.budget import Budget
-from induct.engine.selection import smallest
+from induct.bank.selection import smallest
+from induct.driver.budget import Budget
 from induct.language.types import Floats
 from induct.laws.features import Features
 

@@ -8,7 +8,7 @@ import numpy as np
 from induct.language.types import Floats, Integers
 from induct.laws.formula import Input
 from induct.objectives.losses import Objective
-from induct.objectives.noise import Misfit, Scale, scales_for
+from induct.objectives.noise import Misfit, NoiseModel, scales_for
 
 
 class Sample:
@@ -30,11 +30,11 @@ class Sample:
         return 1 + 8 / len(self)
 
     @cached_property
-    def scales(self) -> list[Scale]:
+    def scales(self) -> list[NoiseModel]:
         return scales_for(self.y, self.trust, self.objective)
 
     @cached_property
-    def scale(self) -> Scale:
+    def scale(self) -> NoiseModel:
         """The one that fits are made under."""
         return self.scales[0]
 

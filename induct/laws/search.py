@@ -8,10 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from induct.algebra.failures import NUMERICAL_FAILURES
-from induct.engine.blas import one_blas_thread
-from induct.engine.budget import STOPS, Budget, Reason, Standing, Stopped
-from induct.engine.cluster import in_order, shipped
-from induct.engine.table import warm_up
+from induct.bank.table import warm_up
+from induct.driver import loop
+from induct.driver.blas import one_blas_thread
+from induct.driver.budget import Budget, WarmStart
+from induct.driver.stops import Reason, Stop, Stopped
+from induct.driver.task import Strategy, Task
+from induct.driver.tuning import Tuning
+from induct.language.terms import Term
 from induct.laws.fitting import Law, fit
 from induct.laws.formula import ONE, Apply, Node, Product, Sum, columns_of, free, walk
 from induct.laws.growth import Growth, wrapped
@@ -38,12 +42,15 @@ _BYTES_PER_FEATURE_VALUE = 160  # over all the matrices that are made from one b
 _MOST_DERIVED = 5
 
 
-class LawSearch:
+class LawSearch(Task[Reason]):
+    in_floats = True
+
     def __init__(
         self, sample: Sample, language: LawLanguage, budget: Budget, dimensions: Dimensions | None,
         starts: Sequence[Node] = (), is_form: bool = False,
     ) -> None:  # fmt: skip
         """With `is_form`, only the holes of the starting formulas may change."""
+        super().__init__(language.space, Tuning())
         self.sample, self.language, self.budget, self.dimensions = sample, language, budget, dimensions
         self.starts, self.is_form = starts, is_form
         self.pool = Pool(sample, language, budget, dimensions)
@@ -55,18 +62,26 @@ class LawSearch:
     def run(self, first_round: int = 0) -> Reason:
         self.round = self._improved_in = first_round
         self.pool.on_best = self._on_best
-        self.budget.follow(self.language.space, self._standing, in_floats=True)
-        try:
-            with np.errstate(all="ignore"):
-                self._begin()
-                if self.is_form and not any(isinstance(node, Sum) for _, node in walk(self.starts[0])):
-                    return "solved"
-                for _ in self._rounds(first_round):
-                    if self._is_explained():
-                        break
-        except STOPS as stop:
-            return self.budget.reason_for(stop)
+        return loop.run(self, self.budget)
+
+    def strategies(self) -> Sequence[Strategy]:
+        return [Strategy("rounds", self._propose)]
+
+    def score(self, term: Term) -> None:
+        return None
+
+    def is_done(self) -> Reason:
         return "solved"
+
+    def conclude(self, stop: Stop) -> Reason:
+        return stop.reason
+
+    def _propose(self, _: int) -> Sequence[Term]:
+        with np.errstate(all="ignore"):
+            self._begin()
+            if not self.is_form or any(isinstance(node, Sum) for _, node in walk(self.starts[0])):
+                any(self._is_explained() for _ in self._rounds(self.round))
+        return ()
 
     def _rounds(self, first: int) -> Iterator[None]:
         """The first lap's rounds build on each other. Those of a later lap are units, which start alike."""
@@ -75,7 +90,7 @@ class LawSearch:
             yield
         for start in itertools.count(max(first, len(_EFFORTS)), len(_EFFORTS)):
             lap, rounds = self._lap(), range(start, start + len(_EFFORTS))
-            if self.budget.client is None:
+            if self.budget.executor.client is None:
                 gains: Iterable[_Gains] = (lap.do_round(number, self.budget) for number in rounds)
             else:
                 # A worker stops a little early, so that what it has found gets back in time.
@@ -84,12 +99,14 @@ class LawSearch:
                     (number, seconds, self.budget.max_size, self.budget.memory, self.budget.seed)
                     for number in rounds
                 )
-                gains = in_order(self.budget, _do_remotely, jobs, shipped(self.budget, lap))
+                gains = self.budget.executor.map_remotely(
+                    _do_remotely, jobs, self.budget.check, self.budget.executor.shipped(lap)
+                )
             for self.round, gain in zip(rounds, gains, strict=True):
                 self._take(gain.laws)
                 self._grown |= gain.grown
                 self._hints, self.budget.candidates = gain.hints, self.budget.candidates + gain.candidates
-                if gain.stop and self.budget.client is None:
+                if gain.stop and self.budget.executor.client is None:
                     raise Stopped(gain.stop)
                 self.budget.check()
                 yield
@@ -124,9 +141,9 @@ class LawSearch:
             if law := fit(formula, self.sample, 0):
                 self.pool.add(law)
 
-    def _standing(self) -> Standing:
+    def standing(self) -> WarmStart:
         laws = filter(None, [self.pool.best, *self._leaders()] if self.pool.best else [])
-        return Standing(tuple(filter(None, (self.language.term(law.formula) for law in laws))), self.round)
+        return WarmStart(tuple(filter(None, (self.language.term(law.formula) for law in laws))), self.round)
 
     def _begin(self) -> None:
         sample = self.sample
@@ -302,8 +319,8 @@ class _Lap(NamedTuple):
         try:
             search._take(self.start.laws)
             search._do_round()
-        except STOPS as stopped:
-            stop = reason if (reason := budget.reason_for(stopped)) != "solved" else None
+        except Stopped as stopped:
+            stop = stopped.reason if stopped.reason != "solved" else None
         candidates, budget.candidates = budget.candidates - before, before
         return search._gains(stop, candidates)
 

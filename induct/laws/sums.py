@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from induct.engine.selection import smallest
+from induct.bank.selection import smallest
 from induct.laws.features import Features, joined, monomial_powers, monomials
 from induct.laws.formula import ONE, Node, Number, Product, Sum, free, scaled
 from induct.laws.library import Library

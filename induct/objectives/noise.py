@@ -16,7 +16,7 @@ _MOST_OUTLIERS = 0.08
 _NO_ROWS = np.empty(0, np.int64)
 
 
-class Scale:
+class NoiseModel:
     """Errors are measured in asinh(y / knee): additive for |y| below the knee, and relative above it."""
 
     def __init__(self, y: Floats, knee: float, trust: Floats | None = None, occam: float = 1.0) -> None:
@@ -79,7 +79,7 @@ class Scale:
         )
 
 
-class LossScale(Scale):
+class LossScale(NoiseModel):
     """A chosen loss. Errors cost the bits of Gaussian ones that are large enough to give the same loss."""
 
     def __init__(self, y: Floats, trust: Floats | None, objective: Objective) -> None:
@@ -154,7 +154,7 @@ class LossScale(Scale):
 class Misfit:
     bits: float
     variance: float
-    scale: Scale
+    scale: NoiseModel
     outliers: Integers
     is_nil: bool  # nothing is left but rounding
 
@@ -163,19 +163,19 @@ def _gaussian_bits(count: int, variance: float) -> float:
     return count / 2 * math.log2(2 * math.pi * math.e * variance)
 
 
-def scales_for(y: Floats, trust: Floats | None, objective: Objective) -> list[Scale]:
+def scales_for(y: Floats, trust: Floats | None, objective: Objective) -> list[NoiseModel]:
     """Additive first. Where the user has given a loss, error bars or weights, those settle it."""
     if objective.loss:
         return [LossScale(y, trust, objective)]
     sizes = np.abs(y[y != 0])
     # Noise in proportion to the value would hardly ever give an exact zero.
     if trust is not None or len(sizes) < max(4, 0.9 * len(y)):
-        return [Scale(y, math.inf, trust, objective.occam)]
+        return [NoiseModel(y, math.inf, trust, objective.occam)]
     middle, low = np.quantile(sizes, [0.5, 0.04])
     low = max(low / 4, sizes.max() * 1e-100)
     knees = [middle, low] if sizes.max() > 6 * middle or y.min() < 0 < y.max() or low < middle / 40 else [low]
-    return [Scale(y, float(knee), None, objective.occam) for knee in (math.inf, *knees)]
+    return [NoiseModel(y, float(knee), None, objective.occam) for knee in (math.inf, *knees)]
 
 
-def least_misfit(scales: Sequence[Scale], predicted: Floats) -> Misfit:
+def least_misfit(scales: Sequence[NoiseModel], predicted: Floats) -> Misfit:
     return min((scale.misfit(predicted) for scale in scales), key=lambda misfit: misfit.bits)

@@ -11,11 +11,12 @@ from typing import Any
 from induct.api.run import Run
 from induct.errors import InputError, excerpt
 from induct.files import require_new, unused_path, write_new
+from induct.io.examples.literals import ARROW, read_records
+from induct.io.saving.documents import kind_in
+from induct.io.tables.reading import is_table, read_table
+from induct.io.tables.roles import holds_classes
+from induct.io.tables.table import Reading
 from induct.language import catalog
-from induct.readers.literals import ARROW, read_records
-from induct.readers.roles import holds_classes
-from induct.readers.table_files import is_table, read_table
-from induct.readers.tables import Reading
 from induct.repl import exploring
 from induct.repl.material import Rows, examples_in
 from induct.repl.scoring import score_formula
@@ -26,7 +27,6 @@ from induct.report.law_text import line_beside_law, polynomial_line
 from induct.report.layout import frontier_lines, page, printable
 from induct.report.record import Alternative
 from induct.report.text import line_beside_rule, rival_lines, show
-from induct.saving.documents import kind_in
 
 Command = Callable[[Session, str], str]
 

@@ -4,19 +4,20 @@ import itertools
 
 import numpy as np
 
-from induct.engine.budget import Budget, Stopped
-from induct.engine.catalogue import Catalogue
-from induct.engine.probes import varied_inputs
+from induct.bank.bottom_up import BottomUp
+from induct.driver.budget import Budget
+from induct.driver.stops import Stopped
 from induct.errors import InputError
+from induct.exact.probes import varied_inputs
 from induct.language.columns import Columns
 from induct.language.floats import RoundedFloats
 from induct.language.program import Program
 from induct.language.terms import value_or_none
 from induct.language.types import NUMBER
+from induct.learning.version_space import VersionSpace
 from induct.problem import Problem
 from induct.repl.session import Session
 from induct.report.text import show
-from induct.version_space import VersionSpace
 
 _SHOWN = 40
 _LIMITS = ("seconds", "threads", "memory", "seed")
@@ -30,26 +31,26 @@ def programs_of_size(session: Session, size: int) -> str:
             Columns(problem.longest_value),
             [e.inputs for e in problem.examples[:12]] + varied_inputs(problem, 12, 0),
         )
-        catalogue = Catalogue(space, columns, columns.encode_inputs(problem.inputs, rows), budget)
+        bottom_up = BottomUp(space, columns, columns.encode_inputs(problem.inputs, rows), budget)
     else:
         # Of a sequence, the index and two earlier terms; of a table, the formulas of its numbers.
         inputs = [v for v in space.inputs if v.type == NUMBER][: None if session.any_program.in_floats else 3]
         points = np.random.default_rng(0).uniform(0.1, 2, (len(space.inputs), 16))
         space = space.grammar.space(inputs, NUMBER)
         if session.any_program.in_floats:
-            catalogue = Catalogue(space, RoundedFloats(), list(map(RoundedFloats.encode, points)), budget, 16)
+            bottom_up = BottomUp(space, RoundedFloats(), list(map(RoundedFloats.encode, points)), budget, 16)
         else:
-            catalogue = Catalogue(
+            bottom_up = BottomUp(
                 space, Columns(), list((10 * points[: len(inputs)]).astype(np.int64)), budget
             )
     try:
-        level = next(itertools.islice(catalogue.levels(), size - 1, None), range(0))
+        level = next(itertools.islice(bottom_up.levels(), size - 1, None), range(0))
     except Stopped:
-        catalogue.is_full = True
-    if catalogue.is_full:
-        raise InputError(f"the limits of time and memory reach only to size {catalogue.bank.size}")
+        bottom_up.is_full = True
+    if bottom_up.is_full:
+        raise InputError(f"the limits of time and memory reach only to size {bottom_up.bank.size}")
     lines = [f"{len(level):,} programs of size {size} do something that no smaller one does."]
-    for term in map(catalogue.term, level[:_SHOWN]):
+    for term in map(bottom_up.term, level[:_SHOWN]):
         fits = problem and all(value_or_none(term, e.inputs) == e.output for e in problem.examples)
         lines.append(f"  {Program(term, space)}{'   (fits)' * bool(fits)}")
     return "\n".join(lines + [f"  and {len(level) - _SHOWN:,} more"] * (len(level) > _SHOWN))

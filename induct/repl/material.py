@@ -12,21 +12,21 @@ from induct.api.examples import solve
 from induct.api.tables import fit
 from induct.errors import InputError, excerpt
 from induct.files import read_text
+from induct.io.copies.cells import CellFormat
+from induct.io.examples import literals
+from induct.io.examples.problems import from_file
+from induct.io.examples.puzzle import Equation, from_equations, read_equations
+from induct.io.examples.sequence import read_sequence
+from induct.io.examples.tables import ExampleTable
+from induct.io.tables.cells import text_of
+from induct.io.tables.column import Column
+from induct.io.tables.reading import is_table, read_table
+from induct.io.tables.table import Reading, Table
 from induct.language.types import Exact, Value, exact
 from induct.names import distinct_names
 from induct.problem import Example, Problem, Row, from_examples
-from induct.readers import literals
-from induct.readers.cells import text_of
-from induct.readers.column import Column
-from induct.readers.example_tables import ExampleTable
-from induct.readers.problems import from_file
-from induct.readers.puzzle import Equation, from_equations, read_equations
-from induct.readers.sequence import read_sequence
-from induct.readers.table_files import is_table, read_table
-from induct.readers.tables import Reading, Table
 from induct.report.result import Result
 from induct.report.text import show
-from induct.writers.cells import CellFormat
 
 
 def _kept(items: tuple[Any, ...], dropped: Collection[int]) -> tuple[Any, ...]:

@@ -4,20 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from induct.engine.budget import Budget
+from induct.classes.result import predicted_places
+from induct.driver.budget import Budget
 from induct.language.program import Program
+from induct.language.sequence_programs import inputs_at, order_of
 from induct.language.terms import value_or_none
 from induct.laws.language import LawLanguage
-from induct.laws.study import Study
+from induct.laws.task import Study
 from induct.objectives.description import Prior
 from induct.objectives.losses import read_objective
 from induct.problem import Example
 from induct.repl.material import Terms
 from induct.repl.session import Session
-from induct.report.class_result import predicted_places
 from induct.report.layout import page
 from induct.report.text import show
-from induct.sequences.rules import inputs_at, order_of
 
 
 class Score(NamedTuple):

@@ -5,21 +5,21 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
-from induct.engine.budget import Budget
-from induct.engine.suggestions import space_for
+from induct.driver.budget import Budget
 from induct.errors import InputError, UndefinedError
+from induct.exact.suggestions import space_for
+from induct.io.examples.literals import read_records
+from induct.io.tables.reading import reading_options
+from induct.io.tables.table import Reading
 from induct.language import catalog
 from induct.language.program import Program
 from induct.language.types import Value
-from induct.readers.literals import read_records
-from induct.readers.table_files import reading_options
-from induct.readers.tables import Reading
 from induct.repl.material import Material, Rows, Terms, first_typed
 from induct.report.layout import printable
 from induct.report.progress import live_progress
 from induct.report.result import Result
 from induct.report.text import describe, show
-from induct.sequences.search import SequenceSearch
+from induct.sequences.task import SequenceTask
 
 _MOST_UNDONE_ALONE = 50  # examples of one line
 
@@ -68,7 +68,7 @@ class Session:
         if result.problem:
             space = space_for(result.problem, grammar)[1]
         else:
-            space = SequenceSearch([], catalog.grammar(grammar or "sequences"), Budget()).space
+            space = SequenceTask([], catalog.grammar(grammar or "sequences"), Budget()).space
         return Program(space.inputs[0], space)
 
     @property

@@ -7,20 +7,20 @@ import numpy as np
 
 from induct.api.run import Run
 from induct.errors import InputError
+from induct.io.examples.puzzle import Equation, from_equations
+from induct.io.saving import documents
+from induct.io.saving.programs import ProgramWriter, grammar_json
+from induct.io.saving.results import read_result, result_json
+from induct.io.saving.values import read_value, value_json
+from induct.io.sygus.tasks import read_declarations
+from induct.io.tables.cells import text_of
+from induct.io.tables.column import Column
+from induct.io.tables.table import Table, data_rows
 from induct.language import catalog
 from induct.language.types import frozen
 from induct.problem import Example
-from induct.readers.cells import text_of
-from induct.readers.column import Column
-from induct.readers.puzzle import Equation, from_equations
-from induct.readers.sygus import read_declarations
-from induct.readers.tables import Table, data_rows
 from induct.repl.material import Material, Pairs, Puzzle, Rows, Terms
 from induct.repl.session import Session, State
-from induct.saving import documents
-from induct.saving.programs import ProgramWriter, grammar_json
-from induct.saving.results import read_result, result_json
-from induct.saving.values import read_value, value_json
 
 _SAVED_OPTIONS = ("seconds", "threads", "max_size", "memory", "seed", "loss", "occam")
 

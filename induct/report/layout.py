@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from induct.driver.stops import Stop
 from induct.errors import shortened
-from induct.report.record import Comparison, Record, Stop
+from induct.report.record import Comparison, Record
 
 Line = tuple[str, str]  # a label and its text
 

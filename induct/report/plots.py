@@ -10,13 +10,13 @@ import numpy as np
 
 from induct.errors import InputError, needs_extra
 from induct.language.program import Program
+from induct.language.sequence_programs import SequenceProgram
 from induct.language.terms import Variable, subterms, value_or_none, variables
 from induct.language.types import NUMBER
 from induct.measurements import Measurements, Observations
 from induct.problem import Problem
 from induct.report.pictures import saved
 from induct.report.record import Boundaries, Record
-from induct.sequences.rules import SequenceProgram
 
 Target = str | os.PathLike[str] | None
 

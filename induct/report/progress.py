@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from induct.engine.budget import Progress
+from induct.driver.budget import Progress
 from induct.report.plain_text import plain
 
 

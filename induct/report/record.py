@@ -8,13 +8,14 @@ from typing import Any, Literal
 import numpy as np
 
 from induct.algebra.least_squares import LeastSquares
-from induct.engine.budget import Reason
+from induct.driver.archive import Archive
+from induct.driver.stops import Stop
+from induct.driver.verdicts import Verdict
 from induct.language.program import Program
+from induct.language.terms import Term
 from induct.language.types import Value
 from induct.measurements import Measurements, Observations
 from induct.problem import Problem
-
-Verdict = Literal["exact", "tentative", "approximate", "none"]
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,14 @@ def falling(points: Iterable[FrontierPoint], best: FrontierPoint) -> list[Fronti
         elif not kept or point.error < kept[-1].error:
             kept.append(point)
     return kept
+
+
+def front_of(archive: Archive, program: Callable[[Term], Program]) -> list[FrontierPoint]:
+    """The archive's Pareto front, with its best on it."""
+    if archive.best is None:
+        return []
+    best, *others = (FrontierPoint(program(c.term), c.error) for c in (archive.best, *archive.front()))
+    return falling(others, best)
 
 
 @dataclass(frozen=True)
@@ -154,15 +163,6 @@ class Classified:
     @property
     def accuracy(self) -> float:
         return float(np.trace(self.confusion)) / self.rows
-
-
-@dataclass(frozen=True)
-class Stop:
-    reason: Reason
-    complete_size: int  # every program up to this size, with the grammar's listed constants, was tried
-    candidates: int
-    seconds: float
-    position: int = 0  # the sizes or the rounds that were done, for a search that goes on from this one
 
 
 @dataclass(frozen=True, repr=False)

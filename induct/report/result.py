@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from induct.classes.chances import class_chances
 from induct.errors import InputError
 from induct.language.types import Floats
+from induct.report.chances import class_chances
 from induct.report.class_text import describe_classes
 from induct.report.law_text import describe_law
 from induct.report.notebook import as_html

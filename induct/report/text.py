@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from induct.engine.ranking import ENOUGH_EVIDENCE, ENOUGH_WEIGHT
+from induct.driver.verdicts import ENOUGH_EVIDENCE, ENOUGH_WEIGHT
 from induct.language.grammar import literal_text
 from induct.language.types import Value, frozen, type_of
 from induct.report.layout import Line, effort, frontier_lines, note_lines, page, rank_note

@@ -6,31 +6,32 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from induct.algebra.recurrences import MOST_ORDER, Recurrence, recurrences
-from induct.engine.constants import weighted_sum
+from induct.exact.constants import weighted_sum
 from induct.language.library.arithmetic import DIV, FLOOR_DIV, MOD, MUL, POWER, SQUARE
 from induct.language.library.logic import EQUAL, IF_ELSE
+from induct.language.sequence_programs import INDEX, Terms, earlier, order_of
 from induct.language.terms import Call, Constant, Term, Variable, call
-from induct.sequences.rules import INDEX, Terms, earlier, order_of
 
 
 class Guess(NamedTuple):
     rule: Term
-    spare: int  # how many of the terms it was not fitted to
-    bits: float  # to name its kind and list its coefficients, which is shorter than spelling it out
+    spare: int = 0  # how many of the terms it was not fitted to
+    bits: float = (
+        math.inf
+    )  # to name its kind and list its coefficients, which is shorter than spelling it out
 
 
 _KIND_BITS = 5.0
 _MOST_RECURRENCES = 3
 
 
-def guesses(terms: Terms, first_index: int, check: Callable[[], None]) -> Iterator[Guess]:
-    yield from _plain(terms, first_index, check)
+def interleaved_rules(terms: Terms, first_index: int, check: Callable[[], None]) -> Iterator[Guess]:
     for period in (2, 3, 4):
         if len(terms) >= 3 * period:
             yield from _interleaved(terms, first_index, period, check)
 
 
-def _plain(terms: Terms, first_index: int, check: Callable[[], None]) -> Iterator[Guess]:
+def recurrent_rules(terms: Terms, first_index: int, check: Callable[[], None]) -> Iterator[Guess]:
     for lag in range(1, MOST_ORDER + 1):
         pairs = [(a, b) for a, b in zip(terms, terms[lag:], strict=False) if a is not None and b is not None]
         if repeats := len(list(itertools.takewhile(lambda pair: pair[0] == pair[1], reversed(pairs)))):
@@ -85,7 +86,7 @@ def _interleaved(terms: Terms, first_index: int, period: int, check: Callable[[]
     strands = []
     for remainder in range(period):
         place = (remainder - first_index) % period
-        options = list(_plain(terms[place::period], (place + first_index) // period, check))
+        options = list(recurrent_rules(terms[place::period], (place + first_index) // period, check))
         if not options:
             return
         best = min(options, key=lambda guess: guess.bits + 4 * order_of(guess.rule) - 2 * guess.spare)

@@ -61,30 +61,30 @@ def _cofactors(products: Integers, factors: Integers) -> Integers:
 _FACTORIALS = np.array([math.factorial(n) for n in range(21)])
 
 _add = binary(
-    "add", **_everywhere(operator.add), commutes=True, reach=operator.add,
+    "add", **_everywhere(operator.add), role="sum", commutes=True, reach=operator.add,
     ratios=lambda a, b: (a[0] * b[1] + b[0] * a[1], a[1] * b[1]),
     python="{0} + {1}", sympy=lambda _, a, b: a + b, smtlib="+",
     slopes=lambda *_: (1, 1), spreadsheet="{0}+{1}",
 )  # fmt: skip
 _sub = binary(
-    "sub", **_everywhere(operator.sub), reach=operator.add,
+    "sub", **_everywhere(operator.sub), role="difference", reach=operator.add,
     ratios=lambda a, b: (a[0] * b[1] - b[0] * a[1], a[1] * b[1]),
     python="{0} - {1}", sympy=lambda _, a, b: a - b, smtlib="-",
     slopes=lambda *_: (1, -1), spreadsheet="{0}-{1}",
 )  # fmt: skip
 _mul = binary(
-    "mul", **_everywhere(operator.mul), commutes=True, reach=operator.mul,
+    "mul", **_everywhere(operator.mul), role="product", commutes=True, reach=operator.mul,
     ratios=lambda a, b: (a[0] * b[0], a[1] * b[1]),
     python="{0} * {1}", sympy=lambda _, a, b: a * b, smtlib="*",
     slopes=lambda _, a, b: (b, a), spreadsheet="{0}*{1}",
 )  # fmt: skip
 _div = binary(
-    "div", Fraction, floats=operator.truediv, ratios=lambda a, b: (a[0] * b[1], a[1] * b[0]),
+    "div", Fraction, role="quotient", floats=operator.truediv, ratios=lambda a, b: (a[0] * b[1], a[1] * b[0]),
     python="Fraction({0}) / {1}", sympy=lambda _, a, b: a / b, smtlib="/",
     slopes=lambda v, _, b: (1 / b, -v / b), numpy="{0} / {1}", spreadsheet="{0}/{1}",
 )  # fmt: skip
 _neg = unary(
-    "neg", **_everywhere(operator.neg), ratios=lambda a: (-a[0], a[1]),
+    "neg", **_everywhere(operator.neg), role="negation", ratios=lambda a: (-a[0], a[1]),
     python="-{0}", sympy=lambda _, a: -a, smtlib="-", slopes=lambda *_: (-1,), spreadsheet="-{0}",
 )  # fmt: skip
 _square = unary(
@@ -115,7 +115,7 @@ NEG = _neg.undone_by(_neg)
 SQUARE = _square.undone_by(_sqrt)
 CUBE = _cube.undone_by(_cube_root)
 POWER = binary(
-    "power", _power, kernel=lambda a, b: np.where(b < 0, INVALID, a ** b.clip(0)), reach=np.power,
+    "power", _power, role="power", kernel=lambda a, b: np.where(b < 0, INVALID, a ** b.clip(0)), reach=np.power,
     python="{0} ** {1}", sympy=lambda _, a, b: a**b, spreadsheet="{0}^{1}", needs=(None, "natural"),
     floats=np.power, slopes=lambda v, a, b: (b * v / a, v * np.log(np.abs(a))),
 )  # fmt: skip

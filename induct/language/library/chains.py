@@ -13,7 +13,7 @@ _unit = scripted(
 )
 _times = scripted("times", (ANY, ANY), NUMBER, "len({0}) // len({1})", "{1} * (len({0}) // len({1})) == {0}")
 
-CHAIN = scripted("chain", (ANY, ANY), ANY, "{0} + {1}", joins=True, smtlib="str.++").undone_by(
+CHAIN = scripted("chain", (ANY, ANY), ANY, "{0} + {1}", role="join", smtlib="str.++").undone_by(
     _before, _after
 )
 LENGTH = scripted("length", (ANY,), NUMBER, "len({0})", smtlib="str.len")
@@ -22,7 +22,7 @@ OPERATORS = (
     CHAIN,
     LENGTH,
     _reverse.undone_by(_reverse),
-    scripted("slice", (ANY, NUMBER, NUMBER), ANY, "{0}[{1} : {2}]", cuts="to an end"),
+    scripted("slice", (ANY, NUMBER, NUMBER), ANY, "{0}[{1} : {2}]", role="slice", cuts="to an end"),
     scripted("take", (ANY, NUMBER), ANY, "{0}[: {1}]"),
     scripted("drop", (ANY, NUMBER), ANY, "{0}[{1} :]"),
     scripted("every", (ANY, NUMBER), ANY, "{0}[:: {1}]"),

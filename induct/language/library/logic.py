@@ -55,7 +55,7 @@ EQUAL = Operator(
     python="{0} == {1}", sympy=lambda s, a, b: s.Eq(a, b), smtlib="=", spreadsheet="{0}={1}",
 )  # fmt: skip
 IF_THEN_ELSE = Operator(
-    "if_then_else", (BOOL, ANY, ANY), ANY, lambda test, a, b: a if test else b, kernel=np.where, chooses=True,
+    "if_then_else", (BOOL, ANY, ANY), ANY, lambda test, a, b: a if test else b, kernel=np.where, role="choice",
     floats=lambda test, a, b: np.where(test != test, np.nan, np.where(test, a, b)), spreadsheet="IF({0},{1},{2})",
     python="{1} if {0} else {2}", sympy=lambda s, test, a, b: s.Piecewise((a, test), (b, True)), smtlib="ite",
     numpy="np.where({0}, {1}, {2})",

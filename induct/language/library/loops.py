@@ -70,7 +70,7 @@ def _loop(
     name: str, body: Type, gives: Type, function: Callable[..., Any], python: str, **forms: Any
 ) -> Operator:
     return Operator(
-        name, (body, forms.pop("over", LIST)), gives, function, binds=True, python=python, **forms
+        name, (body, forms.pop("over", LIST)), gives, function, role="loop", python=python, **forms
     )
 
 

@@ -58,7 +58,7 @@ OPERATORS = (
     CHAIN.on(TEXT),
     LENGTH.on(TEXT),
     _plain("str.at", (TEXT, NUMBER), TEXT, char_at),
-    _plain("str.substr", (TEXT, NUMBER, NUMBER), TEXT, substring, cuts="for a length"),
+    _plain("str.substr", (TEXT, NUMBER, NUMBER), TEXT, substring, role="slice", cuts="for a length"),
     _plain("str.indexof", (TEXT, TEXT, NUMBER), NUMBER, index_of),
     _plain("str.replace_all", (TEXT,) * 3, TEXT, replace_all),
     _plain("str.to_int", (TEXT,), NUMBER, to_int).undone_by(_plain("", (NUMBER,), TEXT, from_int)),

@@ -1,0 +1,1 @@
+"""Bottom-up enumeration with observational equivalence, and local search from its programs."""

@@ -1,0 +1,1 @@
+"""What every task runs on: the driver, its limits, the archive, the executor and the verdict rule."""

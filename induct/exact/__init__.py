@@ -1,0 +1,1 @@
+"""The task of explaining exact examples, and its strategies."""

@@ -1,0 +1,207 @@
+"""Solves for constants that are not in the grammar's pool, where the grammar allows any."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import reduce
+
+import numpy as np
+
+from induct.algebra.linear import solve_exactly
+from induct.algebra.monomials import Powers, monomial_value, monomials
+from induct.bank.bank import Bank
+from induct.bank.selection import smallest
+from induct.exact.goals import Goal
+from induct.language.codebook import is_plain
+from induct.language.columns import Columns
+from induct.language.grammar import Space
+from induct.language.library.arithmetic import ADD, DIV, MUL, POWER, SQUARE, SUB
+from induct.language.operators import Operator
+from induct.language.terms import Constant, Term, Variable, call
+from induct.language.types import NUMBER, Exact, Floats, Integers, whole_if_possible
+from induct.problem import Example
+
+_MOST_MONOMIALS = 36
+_MOST_FITS = 3
+_MOST_CODES = 500_000
+# If any mask will do, so will the bits that some output has, or that all have.
+_MASKS = {"bvand": np.bitwise_or, "bvor": np.bitwise_and}
+
+
+class ConstantSolver:
+    """Meets a goal with c, a·f + c, f mod c or a word f combined with c, for any row f of the bank."""
+
+    def __init__(self, bank: Bank, columns: Columns) -> None:
+        self.bank, self.columns, self.book = bank, columns, columns.book(NUMBER)
+        self._approximated: dict[str, Floats] = {}
+        self._mod = next((p.operator for p in bank.space.productions if p.operator.smtlib == "mod"), None)
+
+    def __call__(self, goal: Goal, work: float) -> Iterator[Term]:
+        space, examples = self.bank.space, goal.columns
+        if not len(examples):
+            return
+        codes = goal.codes[examples]
+        if (codes == codes[0]).all():
+            type_ = space.types[goal.head]
+            constant = space.admit(Constant(self.columns.book(type_).decode(codes[:1])[0], type_), goal.head)
+            yield from [constant] if constant else []
+        elif space.types[goal.head] == NUMBER:
+            rows = self.bank.shelves[goal.head].rows[: _affordable(work, len(examples))]
+            self.columns.work += 60 * len(rows) * len(examples) + 300_000
+            values, target = self._floats(goal.head, rows), self.book.approximate(codes)
+            with np.errstate(all="ignore"):
+                yield from self._lines(goal, values, target)
+                if self._mod and len(examples) > 2 and (target == codes).all() and codes.min() >= 0:
+                    yield from self._remainders(goal, rows, self._mod)
+        elif space.types[goal.head].width:
+            yield from self._words(goal, work)
+
+    def _floats(self, head: str, rows: Integers) -> Floats:
+        """A line for each example."""
+        if head not in self._approximated or self._approximated[head].shape[1] < len(rows):
+            self._approximated[head] = self.book.approximate(
+                np.ascontiguousarray(rows[:, : self.bank.examples].T)
+            )
+        return self._approximated[head][:, : len(rows)]
+
+    def _lines(self, goal: Goal, values: Floats, target: Floats) -> Iterator[Term]:
+        head, examples = goal.head, goal.columns
+        codes = goal.codes[examples]
+        other = int(np.argmax(codes != codes[0]))
+        slopes = (target[other] - target[0]) / (values[examples[other]] - values[examples[0]])
+        offsets = target[0] - slopes * values[examples[0]]
+        tolerance = 1e-9 * np.abs(target).max()
+        # One more example rules nearly every row out.
+        near = np.flatnonzero(np.abs(slopes * values[examples[-1]] + offsets - target[-1]) <= tolerance)
+        errors = slopes[near] * values[examples[:, None], near] + offsets[near] - target[:, None]
+        if not len(near := near[(np.abs(errors) <= tolerance).all(axis=0)]):
+            return
+        awkward = sum(np.log2(1 + np.abs(v[near])) + 6 * (v[near] % 1 != 0) for v in (slopes, offsets))
+        ranks = 3 * self.bank.shelves[head].sizes(near) + awkward
+        wanted = self.book.decode(codes)
+        for row in near[smallest(ranks, _MOST_FITS)].tolist():
+            given = self.book.decode(self.bank.shelves[head].rows[row, examples])
+            slope = Fraction(wanted[other] - wanted[0], given[other] - given[0])
+            offset = wanted[0] - slope * given[0]
+            self.columns.work += 200_000
+            if all(slope * f + offset == y for f, y in zip(given, wanted, strict=True)):
+                yield from _admitted(
+                    self.bank.space, head, [(slope, self.bank.term(head, row)), (offset, None)]
+                )
+
+    def _remainders(self, goal: Goal, rows: Integers, mod: Operator) -> Iterator[Term]:
+        codes = goal.codes[goal.columns]
+        alive, moduli = np.arange(len(rows)), np.zeros(len(rows), np.int64)
+        for example, code in zip(goal.columns, codes, strict=True):
+            column = rows[alive, example]
+            moduli = np.gcd(moduli, column - code)
+            kept = is_plain(column) & ((moduli > codes.max()) | (moduli == 0))
+            if not len(alive := alive[kept]):
+                return
+            moduli = moduli[kept]
+        for row, modulus in zip(alive[moduli > 0][:2].tolist(), moduli[moduli > 0].tolist(), strict=False):
+            term = call(mod, self.bank.term(goal.head, row), Constant(modulus))
+            yield from filter(None, [self.bank.space.admit(term, goal.head)])
+
+    def _words(self, goal: Goal, work: float) -> Iterator[Term]:
+        """One example settles the constant of an operator that has an inverse, and all of them a mask."""
+        space, codes = self.bank.space, goal.codes[goal.columns]
+        for production, side in itertools.product(space.productions_of(goal.head), (1, 0)):
+            operator = production.operator
+            is_solvable = operator.name in _MASKS or side in operator.inverses
+            if len(operator.takes) != 2 or not is_solvable or not space.patterns[production.operands[side]]:
+                continue
+            head = production.operands[1 - side]
+            rows = self.bank.shelves[head].rows[: _affordable(work / 8, len(codes)), goal.columns]
+            if not len(rows):
+                continue
+            self.columns.work += 5 * rows.size
+            if operator.name in _MASKS:
+                constants = np.full((len(rows), 1), _MASKS[operator.name].reduce(codes))
+            else:
+                constants = self.columns.apply(operator.inverses[side], [codes[None, :1], rows[:, :1]])
+            values = self.columns.apply(operator, [constants, rows][:: 1 - 2 * side])
+            for row in np.flatnonzero((values == codes).all(axis=1))[:1].tolist():
+                constant = Constant(
+                    self.columns.book(operator.gives).decode(constants[row])[0], operator.gives
+                )
+                term = call(operator, *[constant, self.bank.term(head, row)][:: 1 - 2 * side])
+                yield from filter(None, [space.admit(term, goal.head)])
+
+
+def _affordable(work: float, examples: int) -> int:
+    """How many rows."""
+    return int(min(work / 60, _MOST_CODES) / examples) + 30
+
+
+def polynomials(space: Space, examples: Sequence[Example]) -> Iterator[Term]:
+    """The polynomial of least degree through the examples, if they are enough to determine it."""
+    inputs = [
+        v
+        for v in space.inputs
+        if v.type == NUMBER and (not v.implied or (v.index < 0 and v in space.leaves[space.start]))
+    ]
+    is_known = all(example.inputs[v.index] is not None for example in examples for v in inputs)
+    if space.types[space.start] != NUMBER or not inputs or not is_known:
+        return
+    for degree in range(1, len(examples)):
+        powers = monomials(len(inputs), degree)
+        if len(powers) > min(len(examples), _MOST_MONOMIALS if degree > 1 else math.inf):
+            return
+        some = examples[:: max(1, len(examples) // (len(powers) + 8))]
+        design = [[monomial_value(p, [e.inputs[v.index] for v in inputs]) for p in powers] for e in some]
+        if max(value.numerator.bit_length() for row in design for value in row) * len(powers) > 20_000:
+            return
+        if (coefficients := solve_exactly(design, [e.output for e in some])) is not None:
+            for style in ("square", "power", "product"):
+                parts = [(c, _monomial(p, inputs, style)) for c, p in zip(coefficients, powers, strict=True)]
+                yield from _admitted(
+                    space, space.start, sorted(parts, key=lambda part: -(part[1].size if part[1] else 0))
+                )
+            return
+
+
+def _monomial(powers: Powers, inputs: Sequence[Variable], style: str) -> Term | None:
+    factors: list[Term] = []
+    for variable, power in zip(inputs, powers, strict=True):
+        if style == "power" and power > 1:
+            factors.append(call(POWER, variable, Constant(power)))
+        elif style == "square":
+            factors += [call(SQUARE, variable)] * (power // 2) + [variable] * (power % 2)
+        else:
+            factors += [variable] * power
+    return reduce(lambda a, b: call(MUL, a, b), factors) if factors else None
+
+
+def _admitted(space: Space, head: str, parts: Sequence[tuple[Exact, Term | None]]) -> Iterator[Term]:
+    """A weighted sum, with fractional weights or over a common denominator, as the grammar allows."""
+    parts = [part for part in parts if part[0]] or [(0, None)]
+    denominator = math.lcm(*(weight.denominator for weight, _ in parts))
+    forms = [weighted_sum(parts, signs) for signs in (True, False)]
+    if denominator > 1:
+        whole = weighted_sum([(weight * denominator, term) for weight, term in parts], True)
+        forms.append(call(DIV, whole, Constant(denominator)))
+    for form in dict.fromkeys(forms):
+        if term := space.admit(form, head):
+            yield term
+
+
+def weighted_sum(parts: Sequence[tuple[Exact, Term | None]], subtracts: bool = True) -> Term:
+    def weighted(weight: Exact, term: Term | None) -> Term:
+        constant = Constant(whole_if_possible(weight))
+        return constant if term is None else term if weight == 1 else _times(constant, term)
+
+    first, *rest = sorted(parts, key=lambda part: part[0] < 0) if subtracts else parts
+    total = weighted(*first)
+    for weight, term in rest:
+        negative = subtracts and weight < 0
+        total = call(SUB if negative else ADD, total, weighted(-weight if negative else weight, term))
+    return total
+
+
+def _times(constant: Constant, term: Term) -> Term:
+    """Reads 3*x*y, not 3*(x*y)."""
+    if not isinstance(term, Constant | Variable) and term.operator.name == MUL.name:
+        return call(MUL, _times(constant, term.operands[0]), term.operands[1])
+    return call(MUL, constant, term)

@@ -1,0 +1,119 @@
+"""What a missing part of a program must compute, and how to look it up."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from induct.bank.bank import Arithmetic, Bank
+from induct.language.codebook import PACKED, PLAIN, Codebook, is_plain, unpack
+from induct.language.grammar import Production
+from induct.language.operators import INVALID, WILD
+from induct.language.terms import Call, Term
+from induct.language.types import BOOL, NUMBER, Floats, Integers
+from induct.objectives.description import value_bits
+
+_MOST_PATTERNS = 3  # of wild columns, in one block; each needs an index of its own
+
+
+@dataclass(frozen=True, slots=True)
+class Goal:
+    """A hole in a program, with its value on each example; WILD where any value would do."""
+
+    head: str
+    codes: Integers
+    size: int = 0  # of the program around the hole
+    parent: "Goal | None" = None
+    production: Production | None = None
+    position: int = 0
+    siblings: tuple[int | Term, ...] = ()  # the other operands, as rows of the bank or as terms
+
+    def fill(self, term: Term, bank: Bank) -> Term:
+        """The whole program, with the term in the hole."""
+        if self.parent is None or self.production is None:
+            return term
+        names = list(self.production.operands)
+        del names[self.position]
+        operands = [
+            bank.term(n, s) if isinstance(s, int) else s for n, s in zip(names, self.siblings, strict=True)
+        ]
+        operands.insert(self.position, term)
+        return self.parent.fill(Call(self.production.operator, tuple(operands)), bank)
+
+    @property
+    def columns(self) -> Integers:
+        return np.flatnonzero(self.codes != WILD)
+
+
+def parts_as_goals(term: Term, bank: Bank) -> list[tuple[Goal, Term]]:
+    """Each proper part of a program, as a hole that must keep its values wherever they are used."""
+    inputs = [codes[: bank.examples] for codes in bank.inputs]
+    parts = [(Goal(bank.space.start, bank.arithmetic.evaluate(term, inputs)), term)]
+    for goal, part in parts:
+        if not isinstance(part, Call) or not (production := bank.space.production_for(part, goal.head)):
+            continue
+        values = [bank.arithmetic.evaluate(operand, inputs) for operand in part.operands]
+        for i, operand in enumerate(part.operands):
+            unused = (goal.codes == WILD) | (values[i] == INVALID)
+            if part.operator.chooses and part.operator.kernel and i:
+                unused |= part.operator.kernel(values[0], 1, 2) != i
+            size, siblings = goal.size + part.size - operand.size, part.operands[:i] + part.operands[i + 1 :]
+            codes = np.where(unused, WILD, values[i])
+            if operand.size > 2 and not unused.all():
+                parts.append(
+                    (Goal(production.operands[i], codes, size, goal, production, i, siblings), operand)
+                )
+    return sorted(parts[1:], key=lambda pair: -pair[1].size)
+
+
+def look_up(bank: Bank, head: str, codes: Integers, arithmetic: Arithmetic) -> Integers:
+    """The smallest row that meets each goal in a block, or -1."""
+    shelf = bank.shelves[head]
+    if codes.min() > WILD or not (wild := codes == WILD).any():
+        return shelf.find(codes, np.arange(len(codes)))
+    found = np.full(codes.shape[1], -1)
+    for members in _by_pattern(wild):
+        columns = np.flatnonzero(~wild[:, members[0]])
+        if not len(columns):
+            found[members] = 0 if len(shelf) else -1
+        elif len(members) < 4:
+            for member in members:
+                found[member] = next(iter(shelf.matching(codes[columns, member], columns)), -1)
+            arithmetic.work += 3 * len(shelf) * len(members)
+        else:
+            found[members] = shelf.find(codes[columns][:, members], columns)
+    return found
+
+
+def _by_pattern(wild: np.ndarray) -> Iterator[Integers]:
+    """The goals that share their wild columns, those with the fewest first."""
+    counts = wild.sum(axis=0)
+    left = np.ones(wild.shape[1], bool)
+    for _ in range(_MOST_PATTERNS):
+        if left.any():
+            leader = np.argmin(np.where(left, counts, len(wild) + 1))
+            members = np.flatnonzero((wild == wild[:, [leader]]).all(axis=0))
+            left[members] = False
+            yield members
+
+
+def remaining_bits(book: Codebook, codes: Integers) -> Floats:
+    """For each goal in a block, how much there is still to explain."""
+    bits: np.ndarray
+    if book.type == BOOL:
+        bits = np.full(codes.shape, 3.0)
+    elif book.type.width:
+        ones = np.bitwise_count(codes.view(np.uint64))
+        bits = 2 * np.minimum(ones, book.type.width - ones)
+    elif book.type == NUMBER and max(codes.max(), -codes.min()) < PLAIN:
+        return np.log2(np.abs(codes.astype(np.float32)) + 1).sum(axis=0)
+    elif book.type == NUMBER and codes.min() > WILD and not ((codes >= PLAIN) & (codes < PACKED)).any():
+        above, below = (part.astype(np.float32) for part in unpack(codes))
+        return np.log2((np.abs(above) + 1) * below * below).sum(axis=0)
+    else:
+        numbered = ~is_plain(codes) & (codes > 0) & (codes < PACKED)
+        tops, bottoms = unpack(codes)
+        bits = np.log2(np.abs(tops.astype(np.float32)) + 1) + 2 * np.log2(bottoms.astype(np.float32))
+        distinct, places = np.unique(codes[numbered], return_inverse=True)
+        bits[numbered] = np.array([value_bits(value, book.type) for value in book.decode(distinct)])[places]
+    return np.where(codes == WILD, 0.0, bits).sum(axis=0)

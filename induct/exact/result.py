@@ -1,0 +1,83 @@
+"""Turns the outcome of an exact search into a Result."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from induct.algebra.least_squares import least_squares
+from induct.driver.archive import Candidate, rivals
+from induct.driver.stops import Stop
+from induct.driver.verdicts import ENOUGH_EVIDENCE
+from induct.exact.ranking import Ranking
+from induct.language.program import Program
+from induct.language.terms import Term, value_or_none
+from induct.language.types import NUMBER, Value, thawed
+from induct.problem import Problem
+from induct.report.record import Alternative, Comparison, FrontierPoint, Mistake, Nearest
+from induct.report.result import Result
+
+
+def exact_result(ranking: Ranking, stop: Stop) -> Result:
+    problem, space = ranking.problem, ranking.space
+
+    def program(term: Term) -> Program:
+        return Program(term, space, problem.name, problem.gives_tuples)
+
+    answers = partial(answers_of, problem)
+    fits, nearest = ranking.archive.weighted(), ranking.nearest()
+    if fits and nearest and nearest.evidence <= fits[0][0].evidence:
+        nearest = None
+    elif fits and nearest and nearest.evidence > max(fits[0][0].evidence + 2, ENOUGH_EVIDENCE):
+        fits = []  # a slip in one example is far likelier than a rule that long
+    best, weight = fits[0] if fits else (None, 0.0)
+    return Result(
+        best=program(best.term) if best else None,
+        verdict=ranking.verdict(stop.reason in ("time", "interrupted")) if best else "none",
+        stop=stop,
+        answers=answers(best.term) if best else [None] * len(problem.queries),
+        weight=weight,
+        evidence=best.evidence if best else 0.0,
+        alternatives=[
+            Alternative(program(fit.term), share, answers(fit.term)) for fit, share in rivals(fits)
+        ],
+        frontier=[FrontierPoint(program(point.term), point.error) for point in ranking.archive.front()],
+        nearest=Nearest(program(nearest.term), _mistakes(problem, nearest), answers(nearest.term))
+        if nearest
+        else None,
+        questions=list(problem.questions),
+        notes=list(problem.notes),
+        problem=problem,
+        simplify=partial(formula_of, problem),
+        compare=partial(compare_with_line, problem, partial(value_or_none, best.term) if best else None),
+    )
+
+
+def answers_of(problem: Problem, term: Term) -> list[Value]:
+    return [value if problem.gives_tuples else thawed(value) for value in problem.answers(term)]
+
+
+def _mistakes(problem: Problem, miss: Candidate) -> list[Mistake]:
+    missed = (problem.examples[i] for i in miss.state)
+    return [Mistake(e.place, thawed(e.output), thawed(value_or_none(miss.term, e.inputs))) for e in missed]
+
+
+def formula_of(problem: Problem, program: Program) -> str:
+    if problem.output != NUMBER or problem.is_specification:
+        return str(program)
+    from induct.algebra.pretty import pretty
+    from induct.algebra.simplify import simplified
+
+    rows = [example.inputs for example in problem.examples] + problem.known_queries
+    form = simplified(program.term, problem.inputs, rows)
+    return str(program) if form is None else pretty(form)
+
+
+def compare_with_line(problem: Problem, best: Callable[[Sequence[Value]], Value] | None) -> Comparison | None:
+    typed = [v for v in problem.inputs if not v.implied]
+    if problem.output != NUMBER or not typed or any(v.type != NUMBER for v in typed):
+        return None
+    rows = [example.inputs[: len(typed)] for example in problem.examples]
+    fit = least_squares(rows, [example.output for example in problem.examples], names=[v.name for v in typed])
+    # Points in no special position, where two different small formulas will not agree.
+    points = [[(7919 * (k + 3) ** (v.index + 2)) % 211 + 1 for v in problem.inputs] for k in range(8)]
+    same = best is not None and all(best(p) == fit(*p[: len(typed)]) for p in points)
+    return Comparison(fit, fit.rmse, None if best is None else 0.0, same)

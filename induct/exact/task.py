@@ -1,0 +1,331 @@
+"""The exact task: in each round the bank grows by one size, and each strategy tries to reach the outputs from it."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from induct.bank.bottom_up import MILLISECOND, BottomUp
+from induct.driver.archive import Candidate
+from induct.driver.budget import Budget, WarmStart
+from induct.driver.loop import explore
+from induct.driver.stops import Reason, Stop, Stopped
+from induct.driver.task import Strategy, Task
+from induct.driver.verdicts import ENOUGH_EVIDENCE
+from induct.exact.constants import ConstantSolver, polynomials
+from induct.exact.divide_and_conquer import MOST_SAMPLED, DivideAndConquer
+from induct.exact.executor import BankExecutor
+from induct.exact.goals import Goal, parts_as_goals
+from induct.exact.inverse_semantics import InverseSemantics, Solver
+from induct.exact.loops import LoopSolver
+from induct.exact.ranking import Ranking
+from induct.exact.reserves import reserves_for
+from induct.exact.result import exact_result
+from induct.exact.scanning import scanned
+from induct.exact.shortcuts import shortcuts
+from induct.exact.slices import Slices
+from induct.exact.tuning import ExactTuning
+from induct.language.codebook import is_plain
+from induct.language.grammar import Space
+from induct.language.operators import WILD, Role
+from induct.language.terms import Term
+from induct.language.types import BOOL, NUMBER
+from induct.problem import Earlier, Problem
+from induct.report.result import Result
+
+Proposals = Iterator[Candidate | None]
+
+
+class _Refuted(Exception):
+    """A program fits the sample but not these examples."""
+
+    def __init__(self, examples: Iterable[int]) -> None:
+        self.examples = list(examples)
+
+
+class _Stage:
+    """A bank on one sample of the examples, with all that works on it."""
+
+    def __init__(self, task: "ExactTask") -> None:
+        space, ranking, columns, sample = task.space, task.ranking, task.columns, task.sample
+        probes = [
+            [None if isinstance(v, Earlier) else v for v in row]
+            for row in ranking.probes[: task.tuning.probes]
+        ]
+        rows = [*(task.problem.examples[i].inputs for i in sample), *probes]
+        inputs, needs_huge = (
+            columns.encode_inputs(task.problem.inputs, rows),
+            bool(task.is_huge[sample].any()),
+        )
+        self.bottom_up = BottomUp(space, columns, inputs, task.budget, len(sample), needs_huge, task.reserves)
+        self.bank = bank = self.bottom_up.bank
+        executor = BankExecutor(bank, columns)
+        solvers: list[Solver] = [ConstantSolver(bank, columns)] if task.uses("constants", "constant") else []
+        if task.uses("slices", "slice"):
+            plain = InverseSemantics(executor, list(solvers))
+            solvers.append(
+                Slices(bank, columns, lambda goal, work: plain.smallest(goal, work, task.largest_wanted()))
+            )
+        self.loops = LoopSolver(bank, columns, task.search_body)
+        self.inverter = InverseSemantics(executor, solvers + [self.loops] * task.uses("loop bodies", "loop"))
+        self.root = Goal(space.start, ranking.target[sample])
+        self.conditionals = [
+            DivideAndConquer(
+                bank, columns, production, sample, ranking.inputs, ranking.target, bool(task.reserves)
+            )
+            for production in space.conditionals
+            if {production.head, *production.operands[1:]} == {space.start}
+        ]
+        share = min(max(task.budget.seconds, 1), 1e4) * task.tuning.size_share * MILLISECOND
+        self.quota, self.began = min(share, task.most_work / 4), columns.work
+        self.effort: float | None = (
+            None  # for each strategy in this round; None if there is nothing new to try
+        )
+
+
+class ExactTask(Task[Result]):
+    tuning: ExactTuning
+
+    def __init__(
+        self, problem: Problem, space: Space, budget: Budget, occam: float = 1.0, tuning: ExactTuning = ExactTuning(),
+        most_work: float = math.inf, is_settled: bool = False,
+    ) -> None:  # fmt: skip
+        """`most_work` bounds a search that serves another. It `is_settled` if it starts from an exact verdict."""
+        super().__init__(space, tuning)
+        self.problem, self.budget, self.most_work, self._is_settled = problem, budget, most_work, is_settled
+        self.ranking = ranking = Ranking(problem, space, self.archive, occam, budget.seed, tuning)
+        self.columns = ranking.columns
+        # Where luck counts, a constant read off the examples would only memorise them.
+        self.reserves = reserves_for(space, problem.examples) if problem.is_specification else {}
+        types = (*(v.type for v in problem.inputs), problem.output)
+        numbers = [
+            codes for t, codes in zip(types, (*ranking.inputs, ranking.target), strict=True) if t == NUMBER
+        ]
+        self.is_huge = np.any(
+            [(codes > 0) & ~is_plain(codes) for codes in (0 * ranking.target, *numbers)], axis=0
+        )
+        self.sample = self._first_sample()
+        self.complete_size = 0
+        self._searched_size = 0  # by an earlier search
+        self._improved_at = 0  # the work done when the best program was found
+        self._shortened: Candidate | None = None
+        self._stage: _Stage | None = None
+
+    def _first_sample(self) -> list[int]:
+        """Spread over the examples, and without huge numbers if enough others are left."""
+        usable = np.flatnonzero(~self.is_huge | ((~self.is_huge).sum() < 8))
+        is_cheap = all(p.operator.kernel for p in self.space.productions)
+        needs_many = self.problem.output == BOOL or (self.space.conditionals and is_cheap)
+        wanted = min(len(usable), MOST_SAMPLED * 3 // 4 if needs_many else self.tuning.first_sample)
+        return usable[np.linspace(0, len(usable) - 1, wanted).round().astype(int)].tolist()
+
+    def strategies(self) -> Sequence[Strategy]:
+        return [
+            Strategy("polynomials", self._polynomials, frozenset(["constant"])),
+            Strategy("enumeration", self._grow),
+            self._on_bank("inverse semantics", self._invert),
+            self._on_bank("loop bodies", lambda s, effort: self._scored(s.loops(s.root, 3 * effort)), "loop"),
+            self._on_bank("divide and conquer", self._divide, "choice"),
+            self._on_bank("shortcuts", self._cut_short),
+            self._on_bank("shrinking", self._shrink),
+            self._on_bank("near misses", self._near_misses),
+            self._on_bank("scan", self._scan),
+        ]
+
+    def uses(self, switch: str, role: Role) -> bool:
+        return role in self.space.roles and switch not in self.tuning.without
+
+    def score(self, term: Term) -> Candidate | None:
+        return self.ranking.score(term)
+
+    def resume(self, start: WarmStart) -> Iterator[Term]:
+        """From a search on these examples, or on fewer."""
+        self._searched_size, self.position = start.position, 0
+        yield from (term for term in start.terms if self.space.admit(term, self.space.start))
+        if self._is_settled and self.ranking.is_convincing() and self.standing().terms[0] == start.terms[0]:
+            self.complete_size = start.position
+            raise Stopped("solved")  # whatever fits more examples fits fewer, and so was weighed already
+
+    def standing(self) -> WarmStart:
+        nearest = self.ranking.nearest()
+        return WarmStart(
+            (*super().standing().terms, *([nearest.term] if nearest else [])), self.complete_size
+        )
+
+    def is_done(self) -> Reason | None:
+        if (stage := self._stage) is None or stage.effort is None:
+            return None
+        if self._is_proved():
+            return "solved"
+        if stage.bottom_up.is_full:
+            return "memory"
+        if stage.bottom_up.can_grow:
+            return None
+        if stage.bank.size >= self.budget.max_size:
+            return "size"
+        if self.archive.best or stage.bank.complete_size == stage.bank.size:
+            return "solved" if self.archive.best else "exhausted"
+        # The bank cannot grow, so the strategies above it get more each turn, until the work is spent.
+        self.columns.work += int(stage.effort) + 1000
+        stage.quota = min(2 * stage.quota, 1e13)
+        return None
+
+    def release(self) -> None:
+        self._stage = None
+
+    def conclude(self, stop: Stop) -> Result:
+        return exact_result(
+            self.ranking, replace(stop, complete_size=self.complete_size, position=self.complete_size)
+        )
+
+    def search_body(self, problem: Problem, space: Space, work: float) -> list[Term]:
+        body = ExactTask(problem, space, self.budget, tuning=self.tuning, most_work=work)
+        explore(body, self.budget)
+        self.columns.work += body.columns.work + 2 * int(MILLISECOND)
+        return [candidate.term for candidate in body.archive.ranked()[:3]]
+
+    def _polynomials(self, round_: int) -> Proposals:
+        return self._scored(() if round_ else polynomials(self.space, self.problem.examples), refutes=False)
+
+    def _grow(self, _: int) -> Sequence[Term]:
+        stage = self._stage = self._stage or _Stage(self)
+        bank, bottom_up, stage.effort = stage.bank, stage.bottom_up, None
+        self.budget.check()
+        if (allowed := min(stage.quota, self._patience() - self.columns.work)) <= 0:
+            raise Stopped("solved")
+        rows = sum(map(len, bank.shelves.values()))
+        if bottom_up.can_grow:
+            bottom_up.grow(allowed)
+            self.complete_size = max(self.complete_size, bank.complete_size)
+        was_searched = bank.size < self._searched_size and self.archive.best is None
+        if not (bottom_up.can_grow and (was_searched or rows == sum(map(len, bank.shelves.values())))):
+            stage.effort = min(
+                self.columns.work - stage.began, 2 * stage.quota, self._patience() - self.columns.work
+            )
+        return ()
+
+    def _on_bank(self, name: str, step: Callable[[_Stage, float], Proposals], *needs: Role) -> Strategy:
+        """An example that refutes one of its programs joins the sample, on which the bank is built again."""
+
+        def propose(_: int) -> Proposals:
+            stage = self._stage
+            if stage and stage.effort is not None and (step == self._invert or not self._is_proved()):
+                try:
+                    yield from step(stage, stage.effort)
+                except _Refuted as refuted:
+                    self.sample, self._stage = [*refuted.examples, *self.sample], None
+
+        return Strategy(name, propose, frozenset(needs))
+
+    def _scored(self, terms: Iterable[Term], refutes: bool = True) -> Proposals:
+        for term in terms:
+            best = self.archive.best
+            yield (candidate := self.score(term) if term.size <= self.budget.max_size else None)
+            if self.archive.best is not best:
+                self._improved_at = self.columns.work
+            if refutes and candidate and candidate.state and not set(candidate.state) & set(self.sample):
+                raise _Refuted(candidate.state[:2])
+
+    def _invert(self, stage: _Stage, effort: float) -> Proposals:
+        wanted = 4 if self.ranking.probes else 1
+        return self._scored(stage.inverter.solve(stage.root, effort, self.largest_wanted, wanted))
+
+    def _divide(self, stage: _Stage, effort: float) -> Proposals:
+        for cases in (cases for cases in stage.conditionals if not self._is_proved()):
+            yield from self._scored(
+                cases.solve(lambda goal: stage.inverter.smallest(goal, effort / 6, self.largest_wanted()))
+            )
+            strangers = np.setdiff1d(cases.uncovered, cases.sample)
+            # Terms that cover the sample and few other examples have only memorised it.
+            is_promising = len(strangers) < 0.6 * len(self.problem.examples)
+            if (
+                0 < len(strangers) == len(cases.uncovered)
+                and is_promising
+                and len(self.sample) < MOST_SAMPLED
+            ):
+                raise _Refuted(strangers[:4].tolist())
+
+    def _cut_short(self, stage: _Stage, _: float) -> Proposals:
+        while (best := self.archive.best) and best is not self._shortened:
+            self._shortened = best
+            yield from self._scored(shortcuts(best.term, stage.bank), refutes=False)
+
+    def _shrink(self, stage: _Stage, effort: float) -> Proposals:
+        """Looks for a smaller program for each part of the best, largest part first."""
+        stop = self.columns.work + effort / 2
+        while (best := self.archive.best) and self.columns.work < stop:
+            for goal, part in parts_as_goals(best.term, stage.bank):
+                if (
+                    part.size > stage.bank.complete_size
+                    and self.columns.work < stop
+                    and self.archive.best is best
+                ):
+                    yield from self._scored(
+                        stage.inverter.solve(goal, effort / 6, lambda: best.term.size - 1)
+                    )
+            if self.archive.best is best:
+                return
+
+    def _near_misses(self, stage: _Stage, effort: float) -> Proposals:
+        """The newest row that gets most examples right, and programs that miss just one."""
+        if self.problem.is_specification or self.most_work < math.inf or self.ranking.is_convincing():
+            return
+        bank, root, shelf = stage.bank, stage.root, stage.bottom_up.shelf
+        if rows := shelf.of_size(bank.size)[:200_000]:
+            right = (shelf.rows[rows.start : rows.stop, : bank.examples] == root.codes).sum(axis=1)
+            yield from self._scored([bank.term(root.head, rows[int(np.argmax(right))])], refutes=False)
+        # Each example left out needs an index of its own, which is too dear for a large bank.
+        if (
+            self.archive.best is None
+            and 3 < bank.examples <= self.tuning.first_sample
+            and 1000 < len(shelf) < 50_000
+        ):
+            for left_out in np.eye(bank.examples, dtype=bool):
+                goal = Goal(root.head, np.where(left_out, WILD, root.codes))
+                terms = stage.inverter.solve(goal, effort / 4 / bank.examples, lambda: 2 * bank.size)
+                yield from self._scored(terms, refutes=False)
+
+    def _scan(self, stage: _Stage, _: float) -> Proposals:
+        """At the memory cap, larger programs are tried without being kept."""
+        if stage.bottom_up.is_full:
+            work = min(self.budget.seconds, 1e6) * 300 * MILLISECOND
+            yield from self._scored(stage.inverter.solve(stage.root, work, self.largest_wanted))
+            enumerator, executor = stage.bottom_up.enumerator, stage.inverter.executor
+            yield from self._scored(
+                scanned(enumerator, executor, stage.root, lambda: self.columns.work > self._patience())
+            )
+
+    def largest_wanted(self) -> int:
+        if (best := self.archive.best) is None:
+            return self.budget.max_size
+        if not self.ranking.probes:
+            return best.term.size - 1
+        return min(self.budget.max_size, self.ranking.prior.size_for(best.bits + self.tuning.rival_bits))
+
+    def _is_proved(self) -> bool:
+        """Whether every program that could beat or rival the best has been tried."""
+        if (best := self.archive.best) is None:
+            return False
+        beyond_luck = best.evidence > 2 * ENOUGH_EVIDENCE and self.complete_size >= best.term.size
+        return beyond_luck or self.complete_size >= self.largest_wanted()
+
+    def _patience(self) -> float:
+        """The work after which more search is not expected to change the result."""
+        if (best := self.archive.best) is None:
+            return self.most_work
+        sure, unsure = (1.5, self.tuning.sure_patience), (3.0, self.tuning.unsure_patience)
+        is_plain_fit = best.evidence > max(self.tuning.overwhelming, self.ranking.data_bits / 2)
+        if self.reserves and best.evidence < 0:
+            more, least = 3.0, 1500.0  # free constants can always list the examples, and soon do
+        elif self.problem.is_specification:
+            more, least = (1.5, 2) if is_plain_fit else unsure
+        else:
+            is_sure = self.ranking.is_convincing() or (is_plain_fit and not self.space.conditionals)
+            more, least = sure if is_sure else unsure
+        is_short = best.term.size <= 2 * self.complete_size + 2
+        if self.budget.is_hasty and is_short and (best.evidence > 0 or len(self.problem.examples) < 4):
+            more, least = 1.2, 14
+        elif self._searched_size and not self.budget.is_hasty:
+            least *= math.ceil(min(self.budget.seconds, 1e6))  # whoever goes on from a search wants more
+        return min(self.most_work, more * self._improved_at + least * MILLISECOND)

@@ -1,0 +1,222 @@
+"""A copy of a table in which one column has new cells. In the table's own format, nothing else changes."""
+
+import csv
+import io
+import itertools
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from induct.errors import InputError, excerpt, needs_extra
+from induct.files import decode, require_new, suffix_of, write_new
+from induct.io.copies.cells import CellFormat, plain
+from induct.io.tables import delimited
+from induct.io.tables.column import Column
+from induct.io.tables.reading import ARRAYS, RECORDS, WORKBOOKS
+from induct.io.tables.table import File, Table
+from induct.language.types import Value
+from induct.names import distinct_names
+
+_EDITABLE = (".xlsx", ".xlsm", ".ods")
+_TYPED = (".xlsx", ".parquet", *RECORDS)
+_TEXTS = ("", ".csv", ".tsv", ".tab", ".txt", ".dat")
+
+
+def suffix_of_copy(table: Table) -> str:
+    """The table's own, if that can be written."""
+    suffix = suffix_of(table.file.path) if table.file else ".csv"
+    return ".csv" if suffix in (*WORKBOOKS, *ARRAYS) and suffix not in (*_EDITABLE, *_TYPED) else suffix
+
+
+def check_output(table: Table, path: Path) -> None:
+    require_new(path)
+    if suffix_of(path) not in (*_TEXTS, *_TYPED, suffix_of_copy(table)):
+        raise InputError(
+            f"cannot write a table as {path.suffix}; name a .csv, .tsv, .xlsx, .json or .parquet file"
+        )
+
+
+@dataclass(frozen=True)
+class Edit:
+    table: Table
+    column: int  # one past the last is a new one
+    values: Mapping[int, Value]  # by the row's index in the table
+    name: str = ""  # of a new column
+
+    def write(self, path: Path) -> None:
+        check_output(self.table, path)
+        file, suffix = self.table.file, suffix_of(path)
+        is_same = file is not None and suffix == suffix_of(file.path)
+        if file and file.encoding and (is_same or _suits(self.table.separator, suffix)):
+            data = self._encoded("".join(self._lines(file, whole=True)), file)
+        elif file and is_same and suffix in _EDITABLE:
+            data = self._workbook(file, suffix)
+        elif suffix in _TYPED:
+            data = _typed_file(self.columns(), suffix)
+        else:
+            data = self._converted("\t" if suffix in (".tsv", ".tab") else ",", "\r\n").encode(
+                "utf-8-sig", "replace"
+            )
+        write_new(path, data)
+
+    def __str__(self) -> str:
+        """The header and the rows, to be printed."""
+        file = self.table.file
+        return (
+            "".join(self._lines(file, whole=False)) if file and file.encoding else self._converted(",", "\n")
+        )
+
+    def columns(self) -> dict[str, list[Value]]:
+        """For a format that has types of its own."""
+        columns = [_values(self.table, column) for column in self.table.columns]
+        columns += [[None] * len(self.table.places)] * bool(self.name)
+        for row, value in self.values.items():
+            columns[self.column][row] = plain(value)
+        return dict(zip(distinct_names([*self.table.names, self.name]), columns, strict=False))
+
+    @cached_property
+    def _format(self) -> CellFormat:
+        table = self.table
+        own = [] if self.name else [table.columns[self.column]]
+        marks = (column.mark for column in (*own, *table.columns) if column.mark in (".", ","))
+        mark = table.decimal or next(marks, ".")
+        return CellFormat.of(own[0], mark) if own else CellFormat(mark)
+
+    def _lines(self, file: File, whole: bool) -> Iterator[str]:
+        text, separator = decode(file.data, file.encoding)[0], self.table.separator
+        yield "\ufeff" * (whole and text[:1] == "\ufeff")
+        lines = list(delimited.lines_of(text := text.removeprefix("\ufeff")))
+        starts = [start for start, _ in delimited.records(text, separator)] if '"' in text else []
+        ends = dict(itertools.pairwise(starts))
+        places, write = self.table.places.tolist(), self._format
+        cells = {places[row]: write(value) for row, value in self.values.items()}
+        cells |= {file.header: CellFormat()(self.name)} if self.name and file.header else {}
+        is_padded, joint = (
+            delimited.is_padded(text, separator),
+            separator.replace(delimited.SINGLE, ",;"["," in text]),
+        )
+        start = 1
+        while start <= len(lines):
+            end = max(ends.get(start, 0), start + 1)
+            record = "".join(lines[start - 1 : end - 1])
+            if start in cells:
+                bare = record.rstrip("\r\n")
+                new = _with_cell(
+                    delimited.raw_cells(bare, separator), self.column, cells[start], joint, is_padded
+                )
+                yield new + (record[len(bare) :] if whole else "\n")
+            elif whole:
+                yield record
+            start = end
+
+    def _encoded(self, text: str, file: File) -> bytes:
+        try:
+            # Without a mark, Excel would not know that a file which was ASCII is now UTF-8.
+            needs_mark = file.encoding == "utf-8" and file.data.isascii() and not text.isascii()
+            return text.encode("utf-8-sig" if needs_mark else file.encoding)
+        except UnicodeEncodeError as error:
+            letter = excerpt(text[error.start])
+            raise InputError(
+                f"{file.encoding} has no {letter}; save the table as UTF-8, or write an .xlsx file"
+            ) from None
+
+    def _workbook(self, file: File, suffix: str) -> bytes:
+        from induct.io.copies.workbooks import edited_ods, edited_xlsx
+
+        places = self.table.places.tolist()
+        cells = {
+            places[row]: cell for row, value in self.values.items() if (cell := plain(value)) is not None
+        }
+        if self.name:
+            like, cells = 0, cells | ({file.header: self.name} if file.header else {})
+        else:
+            like = next(place for row, place in enumerate(places) if row not in self.values)
+        column = max(self.column, file.width) if self.name else self.column
+        return (edited_ods if suffix == ".ods" else edited_xlsx)(file.data, file.sheet, column, cells, like)
+
+    def _converted(self, separator: str, ending: str) -> str:
+        columns, text = self.columns(), io.StringIO()
+        rows = zip(*([name, *cells] for name, cells in columns.items()), strict=True)
+        write = CellFormat()
+        csv.writer(text, delimiter=separator, lineterminator=ending).writerows(
+            [write(cell if cell is None or isinstance(cell, int | float) else str(cell)) for cell in row]
+            for row in rows
+        )
+        return text.getvalue()
+
+
+def _suits(separator: str, suffix: str) -> bool:
+    """Whether a file of that suffix may have it."""
+    return (
+        separator in {".csv": ",;\0", ".tsv": "\t", ".tab": "\t"}.get(suffix, separator) and suffix in _TEXTS
+    )
+
+
+def _with_cell(cells: list[str], column: int, text: str, separator: str, is_padded: bool) -> str:
+    is_aligned = separator.isspace() and separator != "\t"
+    quotes_all = cells[0][:1] == '"' and all(cell[:1] == '"' for cell in cells if cell)
+    if (quotes_all and text) or '"' in text or separator in text or "\n" in text or "\r" in text:
+        text = '"' + text.replace('"', '""') + '"'
+    cells += [""] * (column + 1 - len(cells))
+    if is_aligned:
+        cells[column] = (separator * bool(column) + (text or "NA")).rjust(len(cells[column]))
+        return "".join(cells)
+    cells[column] = " " * (is_padded and column > 0) + text
+    return separator.join(cells)
+
+
+def _values(table: Table, column: Column) -> list[Value]:
+    """The numbers of a text file as numbers, where that loses nothing."""
+    if column.cells.dtype.kind != "T":
+        cells = column.cells.astype("M8[us]") if column.cells.dtype.kind == "M" else column.cells
+        return [cell if text else None for cell, text in zip(cells.tolist(), column.texts, strict=True)]
+    mark = table.decimal or column.mark or "."
+    decimals = (
+        column.decimals(mark) if column.holds_quantities and mark != "?" else ["nan"] * len(column.cells)
+    )
+    return [
+        text or None
+        if number == "nan" or (len(re.sub(r"\D", "", number)) > 15 and number.isdigit())
+        else float(number)
+        for text, number in zip(column.texts, decimals, strict=True)
+    ]
+
+
+def _typed_file(columns: dict[str, list[Any]], suffix: str) -> bytes:
+    output = io.BytesIO()
+    if suffix in RECORDS:
+        records = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+        lines = [json.dumps(record, ensure_ascii=False, default=str) for record in records]
+        text = "[\n" + ",\n".join(lines) + "\n]" if suffix == ".json" else "\n".join(lines)
+        return f"{text}\n".encode(errors="backslashreplace")
+    if suffix == ".parquet":
+        with needs_extra("parquet"):
+            from pyarrow import parquet, table
+
+        def uniform(cells: list[Any]) -> list[Any]:
+            has_texts = any(isinstance(cell, str) for cell in cells)
+            return [str(cell) if has_texts and cell is not None else cell for cell in cells]
+
+        parquet.write_table(table({name: uniform(cells) for name, cells in columns.items()}), output)
+        return output.getvalue()
+    from xlsxwriter import Workbook
+
+    options = {
+        "strings_to_formulas": False,
+        "strings_to_urls": False,
+        "default_date_format": "yyyy-mm-dd hh:mm:ss",
+    }
+    with Workbook(output, options | {"remove_timezone": True, "nan_inf_to_errors": True}) as book:
+        sheet = book.add_worksheet()
+        for place, (name, cells) in enumerate(columns.items()):
+            if sheet.write_column(
+                0, place, [name, *(str(c) if np.ndim(c) or type(c) is dict else c for c in cells)]
+            ):
+                raise InputError("the table is too large for a workbook")
+    return output.getvalue()

@@ -1,0 +1,1 @@
+"""Readers of exact examples: puzzles, sequences, literals, JSON and tables."""

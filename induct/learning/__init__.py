@@ -1,0 +1,1 @@
+"""What is built on searches: the version space, validation and capacity."""

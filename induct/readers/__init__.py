@@ -1,1 +1,0 @@
-"""Turns what people type and save into problems."""

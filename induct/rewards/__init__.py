@@ -1,0 +1,1 @@
+"""The task of finding the program with the most reward."""
