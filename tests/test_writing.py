@@ -67,6 +67,12 @@ def test_fill_names_its_column_and_asks_when_two_could_be_meant(run):
     assert (code, "'short' or 'notes'" in error, Path("u-filled.csv").exists()) == (2, True, False)
 
 
+def test_a_slip_in_a_number_is_named():
+    text = "item,qty,price,total\npen,2,about 2,4\nink,3,7,21\npad,4,11,44\ncap,9,3,27\nbox,6,5,\n"
+    with pytest.raises(induct.InputError, match="line 2, column 'price': 'about 2' is not a number"):
+        induct.fill(file(text), seconds=0.3)
+
+
 def test_a_frame_is_filled_in_a_copy():
     frame = pd.DataFrame(
         {"item": list("abcde"), "n": [2, 3, 4, 5, 6], "sum": [5, 7.5, 10, 12.5, np.nan]}, index=[9] * 5

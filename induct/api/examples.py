@@ -82,6 +82,8 @@ def solve_table(examples: ExampleTable, grammar: GrammarLike | None, **options: 
         seconds -= result.stop.seconds
         if result.verdict == "exact" or result.stop.reason == "interrupted":
             break
+    if examples.refusal and results[-1].verdict != "exact":
+        raise examples.refusal
     best = max(results, key=lambda result: (result.verdict == "exact", result.best is not None))
     return replace(best, notes=[*examples.table.notes, *best.notes], reading=str(examples.table))
 

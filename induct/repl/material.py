@@ -149,13 +149,9 @@ class Rows:
         table = self.table
 
         def extended(column: Column, value: Value) -> Column:
-            if isinstance(value, float) and column.cells.dtype.kind == "T":  # as the others are written
+            if isinstance(value, float) and table.separator:  # as the others are written
                 value = CellFormat.of(column, table.mark(column))(exact(value))
-            cell = np.array([value], "T" if isinstance(value, str) and table.is_typed else object)
-            is_alike = cell.dtype == column.cells.dtype
-            return replace(
-                column, cells=np.append(column.cells if is_alike else column.cells.astype(object), cell)
-            )
+            return replace(column, cells=np.append(column.cells.astype(object), np.array([value], object)))
 
         values = (cells.get(name, "") for name in distinct_names(table.names))
         columns, last = tuple(map(extended, table.columns, values)), table.places.max(initial=0)

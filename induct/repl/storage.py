@@ -15,7 +15,8 @@ from induct.io.saving.values import read_value, value_json
 from induct.io.sygus.tasks import read_declarations
 from induct.io.tables.cells import text_of
 from induct.io.tables.column import Column
-from induct.io.tables.table import Table, data_rows
+from induct.io.tables.data_rows import data_rows
+from induct.io.tables.table import Table
 from induct.language import catalog
 from induct.language.types import frozen
 from induct.problem import Example
@@ -136,5 +137,4 @@ def _read_material(data: Any) -> Material:
 
 
 def _cells(cells: list[Any]) -> np.ndarray:
-    types = set(map(type, cells))
-    return np.array(cells, "T" if types == {str} else None if types <= {int, float} else object)
+    return np.array(cells, None if set(map(type, cells)) <= {int, float} else object)

@@ -48,17 +48,17 @@ class CellFormat:
     def __call__(self, value: Value) -> str:
         if value is None or value != value:
             return ""
+        if isinstance(value, float):  # a prediction, whose column is new
+            return f"{value:.15g}".replace(".", self.mark)
         if isinstance(value, bool):
             return self.truths[value]
-        if isinstance(value, int | float | Fraction):
+        if isinstance(value, int | Fraction):
             return self._number(value)
         text = value if isinstance(value, str) else literal_text(frozen(value), type_of(frozen(value)))
         return "'" + text if _FORMULA.match(text) else text
 
-    def _number(self, value: float | Fraction) -> str:
+    def _number(self, value: int | Fraction) -> str:
         """Never as a fraction, which a spreadsheet would take for a date."""
-        if isinstance(value, float):  # a prediction, whose column is new
-            return f"{value:.15g}".replace(".", self.mark)
         value = Fraction(value) * (100 if self.after.endswith("%") else 1)
         size = abs(value)
         number = (

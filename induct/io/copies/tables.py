@@ -84,36 +84,37 @@ class Edit:
     def _format(self) -> CellFormat:
         table = self.table
         own = [] if self.name else [table.columns[self.column]]
-        marks = (column.mark for column in (*own, *table.columns) if column.mark in (".", ","))
+        marks = (column.sample.mark for column in (*own, *table.columns) if column.sample.mark in (".", ","))
         mark = table.decimal or next(marks, ".")
         return CellFormat.of(own[0], mark) if own else CellFormat(mark)
 
     def _lines(self, file: File, whole: bool) -> Iterator[str]:
         text, separator = decode(file.data, file.encoding)[0], self.table.separator
         yield "\ufeff" * (whole and text[:1] == "\ufeff")
-        lines = list(delimited.lines_of(text := text.removeprefix("\ufeff")))
-        starts = [start for start, _ in delimited.records(text, separator)] if '"' in text else []
-        ends = dict(itertools.pairwise(starts))
-        places, write = self.table.places.tolist(), self._format
-        cells = {places[row]: write(value) for row, value in self.values.items()}
-        cells |= {file.header: CellFormat()(self.name)} if self.name and file.header else {}
+        lines = delimited.all_lines(text := text.removeprefix("\ufeff"))
+        may_span = '"' in text and any(line.count('"') % 2 for line in lines)
+        starts = [start for start, _ in delimited.records(text, separator)] if may_span else []
+        for start, end in itertools.pairwise(starts):  # into one record
+            if end > start + 1:
+                lines[start - 1 : end - 1] = ["".join(lines[start - 1 : end - 1]), *[""] * (end - start - 1)]
+        places = self.table.places[list(self.values)].tolist()
+        cells = {file.header: CellFormat()(self.name)} if self.name and file.header else {}
+        cells.update(zip(places, map(self._format, self.values.values()), strict=True))
         is_padded, joint = (
             delimited.is_padded(text, separator),
             separator.replace(delimited.SINGLE, ",;"["," in text]),
         )
-        start = 1
-        while start <= len(lines):
-            end = max(ends.get(start, 0), start + 1)
-            record = "".join(lines[start - 1 : end - 1])
-            if start in cells:
-                bare = record.rstrip("\r\n")
-                new = _with_cell(
-                    delimited.raw_cells(bare, separator), self.column, cells[start], joint, is_padded
-                )
-                yield new + (record[len(bare) :] if whole else "\n")
-            elif whole:
-                yield record
-            start = end
+        # Most predictions are plain numbers, which go at the end of a full line.
+        can_append = self.name and not (is_padded or separator.startswith(delimited.ALIGNED) or '"' in text)
+        for place, cell in cells.items():
+            bare = (line := lines[place - 1]).rstrip("\r\n")
+            is_plain = can_append and cell[-1:].isdigit() and joint not in cell and '"' not in cell
+            if is_plain and bare.count(separator) == self.column - 1:
+                new = bare + joint + cell
+            else:
+                new = _with_cell(delimited.raw_cells(bare, separator), self.column, cell, joint, is_padded)
+            lines[place - 1] = new + (line[len(bare) :] if whole else "\n")
+        yield from lines if whole else (lines[place - 1] for place in cells)
 
     def _encoded(self, text: str, file: File) -> bytes:
         try:
@@ -173,7 +174,7 @@ def _with_cell(cells: list[str], column: int, text: str, separator: str, is_padd
 
 def _values(table: Table, column: Column) -> list[Value]:
     """The numbers of a text file as numbers, where that loses nothing."""
-    if column.cells.dtype.kind != "T":
+    if not table.separator:
         cells = column.cells.astype("M8[us]") if column.cells.dtype.kind == "M" else column.cells
         return [cell if text else None for cell, text in zip(cells.tolist(), column.texts, strict=True)]
     mark = table.decimal or column.mark or "."

@@ -17,6 +17,7 @@ from induct.problem import Example, Problem, from_examples
 class ExampleTable:
     def __init__(self, table: Table, target: str | None = None, inputs: Sequence[str] | None = None) -> None:
         self.table = table
+        self.refusal: InputError | None = None  # why one way of reading it failed
         blanks = [[text.strip() in ("", "?") for text in column.texts] for column in table.columns]
         asked = [
             find_column(name, table.names) for name in ([inputs] if isinstance(inputs, str) else inputs or ())
@@ -47,14 +48,14 @@ class ExampleTable:
         ways = [typed] if typed and _type(output) != TEXT else []
         if not ways or texts or any(output.mark and len(key) > 4 for key in output.forms if "," in key):
             ways.insert(0 if is_cut else 1, [])
-        problems, refusals = [], []
+        problems = []
         for way in ways:
             try:
                 problems.append(self._problem(way or self.inputs, is_typed=bool(way)))
             except InputError as error:
-                refusals.append(error)
-        if not problems:
-            raise refusals[0]
+                self.refusal = self.refusal or error
+        if self.refusal and not problems:
+            raise self.refusal
         return problems
 
     def _problem(self, places: list[int], is_typed: bool) -> Problem:

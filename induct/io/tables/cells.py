@@ -24,7 +24,7 @@ _DATE = re.compile(
 _SIGNS = "$¢-¥֏؋৲৳૱௹฿៛\u20a0-\u20cf﷼＄￠￡￥￦円元원"  # Unicode's currency signs, and three words
 _NUMBER = re.compile(
     rf"\s*(?P<bracket>\()?(?P<sign>[-+]?)(?P<before>(?:[A-Z]{{0,2}}[{_SIGNS}]|USD|EUR|GBP|CHF|JPY|CNY|INR|kr\.?|Rs\.?)\s?)?"
-    r"(?P<inner>-?)(?P<digits>[.,]?\d(?:[\d.,' _]*\d)?[.,]?)(?P<exponent>(?:[eE][-+]?|[dD][-+])\d+)?(?P<trailing>-?)"
+    r"(?P<inner>-?)(?P<digits>[.,]?\d(?:[\d.,' _]*\d)?[.,]?)(?P<exponent>(?:[eE][-+]?|[dD][-+]?)\d+)?(?P<trailing>-?)"
     rf"(?P<after>\s?[{_SIGNS}%]|\s?°[CF]?|\s(?:[^\W\d]|/)[^\s()]{{0,9}})?(?(bracket)\))\s*"
 )
 _DIGITS = {
@@ -66,6 +66,8 @@ def shape(text: str) -> str:
 def form_of(text: str) -> Form | None:
     if len(text) > 5000 or not (parts := _NUMBER.fullmatch(text.translate(_TYPOGRAPHY))):
         return None
+    if re.match(r"[dD]\d", parts["exponent"] or "") and "." not in parts["digits"]:
+        return None  # Fortran writes 1.0D3, but 1D3 is a code
     marks = "".join(mark for mark, digits in _DIGITS.items() if digits.fullmatch(parts["digits"]))
     is_negative = parts["bracket"] or "-" in (parts["sign"], parts["inner"], parts["trailing"])
     digits = slice(parts.start("digits"), parts.start("trailing"))

@@ -5,6 +5,7 @@ import warnings
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +15,7 @@ from induct.errors import InputError, excerpt
 from induct.io.tables.cells import CLOCK, TRUTHS, Form, Kind, form_of, kind_of, shape, text_of
 from induct.language.types import Floats, Integers, Value
 
+_SAMPLED = 1000
 _DOUBTFUL = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
 _UNKNOWN = {
     "",
@@ -44,13 +46,21 @@ class CellError(ValueError):
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
-    cells: np.ndarray  # texts from a text file; otherwise any values
+    cells: np.ndarray  # numbers, dates, or any objects; a text file has only texts
     unit: str = ""  # from a row of units
 
     @cached_property
     def texts(self) -> list[str]:
-        cells = self.cells.tolist()
-        return cells if self.cells.dtype.kind in "TU" else list(map(text_of, cells))
+        return [cell if type(cell) is str else text_of(cell) for cell in self.cells.tolist()]
+
+    @cached_property
+    def sample(self) -> "Column":
+        """Enough of it to show its kind, so that a long column which is not needed is never parsed."""
+        step = len(self.cells) // _SAMPLED
+        if step < 2:
+            return Column(self.name, self.cells)
+        sample = Column(self.name, np.concatenate([self.cells[: _SAMPLED // 2], self.cells[:: -2 * step]]))
+        return Column(self.name, self.cells) if sample._kind == "gap" else sample
 
     @cached_property
     def shapes(self) -> list[str]:
@@ -67,17 +77,26 @@ class Column:
 
     @cached_property
     def plain(self) -> Floats | None:
-        """Its numbers, if Python reads them all, as it does most columns."""
+        """Its numbers, if all are bare and have one mark at most, as in most columns."""
         if self.cells.dtype.kind in "fiub":
             return self.cells.astype(float, copy=False)
-        if self.cells.dtype.kind not in "Mmc":
-            with suppress(TypeError, ValueError, OverflowError):
-                return self.cells.astype(float)
+        if self.cells.dtype == object and self._joined.count("\n") == len(self.cells) - 1:
+            text = self._joined if "." in self._joined else self._joined.replace(",", ".")
+            with suppress(ValueError):
+                return np.array([cell or "nan" for cell in text.split("\n")], float)
         return None
 
     @cached_property
+    def _joined(self) -> str:
+        return "\n".join(self.texts)
+
+    @property
     def kind(self) -> Kind:
         """That of most of its cells."""
+        return self.sample._kind
+
+    @cached_property
+    def _kind(self) -> Kind:
         if self.cells.dtype.kind in "Mm":
             return "date" if self.cells.dtype.kind == "M" else "time"
         if self.plain is not None:
@@ -92,8 +111,8 @@ class Column:
     @cached_property
     def truths(self) -> Floats | None:
         """As 1 and 0, if it holds nothing else."""
-        if self.plain is not None:
-            return self.plain if list(map(type, self.cells[:1].tolist())) == [bool] else None
+        if self.kind != "word":
+            return self.plain if self.cells.dtype == bool else None
         words = {text.strip().lower() for text in set(self.texts) if text.strip() not in _UNKNOWN}
         if not words or words - TRUTHS.keys():
             return None
@@ -106,22 +125,19 @@ class Column:
 
     @property
     def holds_quantities(self) -> bool:
-        """Whether it has only numbers and gaps, and no code such as 007 or a telephone number."""
-        is_code = any(re.match(r"\s*(?:0\d|\+)", key) for key in self.forms)
-        return self.kind == "number" and set(self.kinds.values()) <= {"number", "gap"} and not is_code
+        """Whether it has numbers, and no code such as 007 or a telephone number."""
+        return self.kind == "number" and not re.search(r"(?m)^ *(?:0\d|\+)", self._joined)
 
     @cached_property
     def mark(self) -> str:
         """The decimal mark that its cells show; "?" if they could have either, and "" if they have none."""
-        if self.cells.dtype.kind not in "TUO" or self.kind != "number":
+        if self.cells.dtype != object or self.kind != "number":
             return ""
         if self._has_floats:
             return "."
         if self.plain is not None:
-            pointed = (text for text in map(text_of, self.cells) if "." in text)
-            first = next(pointed, "")
-            is_shown = not _DOUBTFUL.fullmatch(first) or not all(map(_DOUBTFUL.fullmatch, pointed))
-            return first and ("." if is_shown else "?")
+            mark = "." if "." in self._joined else "," * ("," in self._joined)
+            return mark and ("?" if all(_DOUBTFUL.fullmatch(t) for t in self.texts if mark in t) else mark)
         shown = Counter(
             form.marks for key in self.shapes if (form := self.forms.get(key)) and len(form.marks) == 1
         )
@@ -151,18 +167,20 @@ class Column:
         pairs = zip(self.texts, map(self.forms.get, self.shapes), strict=True)
         return [form.plain(text, mark) if form and mark in form.marks else "nan" for text, form in pairs]
 
-    def numbers(self, mark: str) -> Floats:
+    def numbers(self, mark: str = "") -> Floats:
+        """With NaN for anything else. The mark is by default the one that it shows."""
+        mark = mark or self.mark.strip("?") or "."
         numbers = self.plain if self._is_plain(mark) else self.truths
         return np.array(self.decimals(mark), float) if numbers is None else numbers
 
     def _is_plain(self, mark: str) -> bool:
-        return self.plain is not None and (mark == "." or not self.mark or self._has_floats)
+        return self.plain is not None and (not self.mark or mark in self._joined or self._has_floats)
 
     @cached_property
     def _has_floats(self) -> bool:
         """Those of a workbook or a frame have no format to decide."""
         return self.cells.dtype == object and any(
-            isinstance(cell, float) and cell % 1 > 0 for cell in self.cells
+            isinstance(cell, float | Decimal) and "." in text_of(cell) for cell in self.sample.cells
         )
 
     def moments(self, day_first: bool | None, by_default: bool | None) -> tuple[np.ndarray, bool | None]:

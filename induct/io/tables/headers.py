@@ -15,7 +15,7 @@ Row = Sequence[str]
 HEAD_ROWS = 500
 _SAMPLED = 30  # rows at the end of the head, which show what a row of data looks like
 _VALUES = ("number", "date", "time")
-_COMMENT = re.compile(r"\s*(?:#+(?![A-Z/]+0?[!?]?$)|//|%+ (?!of ))\s*")
+_COMMENT = re.compile(r"\s*(?:#+(?![A-Z/]+0?[!?]?$)|//|%+ (?!of )|```\w*)\s*")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.*[/°%^²³].*|[kMGcmµμun]?(?:[mgsAKNJWVLlMTΩCF]|Pa|Hz|mol|eV|bar)\d?|min|hr?|d|yr|au|deg|rad|in|ft|lb"
     r"|psi|rpm|ppm|(?:sec(?:ond)?|minute|hour|day|year|met(?:er|re)|gram)s?"
@@ -79,7 +79,10 @@ def find_header(rows: Sequence[Row], wanted: Sequence[str] = (), exists: bool | 
             for i in wide
             if i < first
         }
-        above = [i for i, count in words.items() if count and (is_plain[i] or counts[i] >= len(used))]
+        above = [i for i, count in words.items() if count and (is_plain[i] or filled[i, used[1:]].all())]
+        above = [
+            i for i in above if is_plain[i] or counts[i] == filled[i, used].sum()
+        ]  # a comment must fit exactly
         header = max(above, key=lambda i: (is_plain[i], words[i], i), default=None)
         if header is not None and header - 1 in above and _are_units(texts[header], numeric):
             header -= is_plain[header - 1] or not is_plain[header]

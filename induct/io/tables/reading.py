@@ -18,8 +18,9 @@ from induct.files import decode, name_of, read_bytes, read_text, suffix_of
 from induct.io.tables import delimited
 from induct.io.tables.cells import kind_of, text_of
 from induct.io.tables.column import Column
+from induct.io.tables.data_rows import data_rows
 from induct.io.tables.headers import HEAD_ROWS, Header, find_header, is_comment
-from induct.io.tables.table import MOST_COLUMNS, File, Reading, Table, data_rows, from_data
+from induct.io.tables.table import MOST_COLUMNS, File, Reading, Table, from_data
 from induct.names import matches
 
 MOST_BYTES = 2**30
@@ -27,7 +28,6 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 RECORDS = (".json", ".jsonl", ".ndjson")
 ARRAYS = (".parquet", ".npy", ".npz")
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".dat", *WORKBOOKS, *ARRAYS)
-_CHUNK = 20_000  # rows that are Python's strings at one time
 
 
 def is_table(path: Path) -> bool:
@@ -79,40 +79,45 @@ def _text(file: File, wanted: Sequence[str], options: Reading) -> Table:
         is_lone = len(wanted) == 1 and (_width(header) == 1 or not matches(wanted[0], header.names))
         if not (is_lone and matches(wanted[0], text[:9999].splitlines())):
             break
-    is_aligned, first = (
-        separator.startswith(" "),
-        next((cells for _, cells in head[header.start :] if cells), []),
-    )
+    first = next((cells for _, cells in head[header.start :] if cells), [])
     if (
-        is_aligned
-        and header.row is not None
+        separator == delimited.ALIGNED
         and text[:1] == '"'
-        and len(first) == len(head[header.row][1]) + 1
+        and header.row == 0
+        and len(first) == len(head[0][1]) + 1
     ):
         header = header._replace(names=["", *header.names], units=["", *header.units])  # R's names of rows
-    width = _width(header)
-
-    def rows() -> Iterator[tuple[int, list[str]]]:
-        for line, cells in itertools.chain(head[header.start :], records):
-            if len(cells) != width:
-                has_values = any(kind_of(cell) not in ("word", "gap") for cell in cells)
-                extra = [kind_of(cell) for cell in cells[width:] if cell.strip()]
-                if is_comment(cells) or (is_aligned and header.has_numbers and not has_values):
-                    continue
-                if "number" in extra or (extra and not header.has_numbers):
-                    hint = "; if commas mark decimals, separate the columns with semicolons" * (
-                        separator == ","
-                    )
-                    raise InputError(f"line {line} has more values than the header has names{hint}")
-                if is_aligned and 0 < len(cells) < width:
-                    raise InputError(f"line {line} has {len(cells)} of {width} values; write NA for each gap")
-                cells = cells[:width] + [""] * (width - len(cells))
-            yield line, cells
-
+    start = head[header.start][0] if header.start < len(head) else len(text) + 2
+    if (cells := delimited.regular_cells(text, separator, start, _width(header))) is not None:
+        lines = list(range(start, start + len(cells) // _width(header)))
+    else:
+        rows = list(_evened(itertools.chain(head[header.start :], records), header, separator))
+        lines, cells = [line for line, _ in rows], [cell for _, cells in rows for cell in cells]
     line = 0 if header.row is None else head[header.row][0]
-    layout = [encoding.upper(), *filter(None, [delimited.SEPARATORS.get(separator)] * (width > 1))]
-    table = _table(replace(file, header=line, encoding=encoding), header, rows(), ", ".join(layout))
+    layout = [encoding.upper(), *filter(None, [delimited.SEPARATORS.get(separator)] * (_width(header) > 1))]
+    table = _table(replace(file, header=line, encoding=encoding), header, lines, cells, ", ".join(layout))
     return replace(table, separator=separator)
+
+
+def _evened(
+    records: Iterable[tuple[int, list[str]]], header: Header, separator: str
+) -> Iterator[tuple[int, list[str]]]:
+    """With a cell for each name."""
+    width, is_aligned = _width(header), separator.startswith(delimited.ALIGNED)
+    for line, cells in records:
+        if len(cells) != width:
+            extra = [kind_of(cell) for cell in cells[width:] if cell.strip()]
+            if is_comment(cells) or (
+                is_aligned and header.has_numbers and {*map(kind_of, cells)} <= {"word", "gap"}
+            ):
+                continue
+            if "number" in extra or (extra and not header.has_numbers):
+                hint = "; if commas mark decimals, separate the columns with semicolons" * (separator == ",")
+                raise InputError(f"line {line} has more values than the header has names{hint}")
+            if is_aligned and 0 < len(cells) < width:
+                raise InputError(f"line {line} has {len(cells)} of {width} values; write NA for each gap")
+            cells = cells[:width] + [""] * (width - len(cells))
+        yield line, cells
 
 
 def _workbook(file: File, wanted: Sequence[str], options: Reading) -> Table:
@@ -160,10 +165,9 @@ def _workbook(file: File, wanted: Sequence[str], options: Reading) -> Table:
     header = header_of(rows)
     description = f"sheet {excerpt(sheet.name)}" + f" of {len(sheets)}" * (len(sheets) > 1)
     top, width = 0 if header.row is None else header.row + 1, max(map(len, rows), default=0)
-    body = (
-        (number, row[: _width(header)]) for number, row in enumerate(rows[header.start :], header.start + 1)
-    )
-    return _table(replace(file, header=top, sheet=sheet.name, width=width), header, body, description)
+    cells = [cell for row in rows[header.start :] for cell in row[: _width(header)]]
+    file = replace(file, header=top, sheet=sheet.name, width=width)
+    return _table(file, header, range(header.start + 1, len(rows) + 1), cells, description)
 
 
 def _typed(file: File, _: Sequence[str], options: Reading) -> Table:
@@ -227,28 +231,26 @@ def _width(header: Header) -> int:
     return max((i + 1 for i, name in enumerate(header.names) if name), default=0)
 
 
-def _table(file: File, header: Header, rows: Iterable[tuple[int, list[Any]]], description: str) -> Table:
-    """Without empty rows, comments, and the header where it stands again."""
-    width, places = _width(header), list[int]()
-    word, dtype = ("row", "O") if file.sheet else ("line", "T")
-    chunks, names = [np.empty((0, width), dtype)], header.names[:width]
+def _table(file: File, header: Header, places: Sequence[int], cells: list[Any], description: str) -> Table:
+    """From its cells, row after row; without empty rows, comments, and the header where it stands again."""
+    word, names = "row" if file.sheet else "line", header.names[: _width(header)]
+    if not names:
+        raise InputError("there is no row of data")
+    grid = np.fromiter(cells, object, len(cells)).reshape(-1, len(names))
 
-    def is_data(cells: list[Any]) -> bool:
-        first = str(cells[0]).strip()
-        if first[:1].isdigit():
+    def is_data(row: int, first: str) -> bool:
+        if first and first[0] != "#" and not (first.startswith(("//", "%", "`")) or first == names[0]):
             return True
-        texts = [str(cell).strip() for cell in cells]
+        texts = [str(cell).strip() for cell in grid[row]]
         return (
             any(texts)
             and not (texts == names and header.has_numbers)
             and not is_comment(texts, header.numeric[0])
         )
 
-    kept = (row for row in rows if width and is_data(row[1]))
-    while chunk := list(itertools.islice(kept, _CHUNK)):
-        places += [place for place, _ in chunk]
-        chunks.append(np.array([cells for _, cells in chunk], dtype))
-    cells = [np.concatenate([chunk[:, i] for chunk in chunks]) for i in range(width)]
+    kept = np.array([is_data(row, str(first).strip()) for row, first in enumerate(grid[:, 0])], bool)
     description += f", names in {word} {file.header}" if file.header else ", no header"
-    columns = tuple(map(Column, names, cells, header.units))
-    return Table(columns, np.array(places, np.int64), word, True, description=description, file=file)
+    columns = tuple(map(Column, names, grid.T, header.units))
+    return Table(columns, np.array(places, np.int64), word, True, description=description, file=file).take(
+        kept
+    )

@@ -202,7 +202,7 @@ def _is_identifier(column: Column) -> bool:
     is_named = _IDENTIFIER.fullmatch(column.name)
     if column.kind != "number" or not (is_named or _COUNTER.fullmatch(column.name)):
         return False
-    numbers = column.numbers(column.mark.strip("?") or ".")
+    numbers = column.numbers()
     numbers = numbers[np.isfinite(numbers)]
     return not (numbers % 1).any() and bool(
         is_named or len(np.unique(numbers)) == len(numbers) > np.ptp(numbers) / 10

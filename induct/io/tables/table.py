@@ -18,8 +18,6 @@ from induct.measurements import listed
 from induct.names import find_column, unit_in
 
 MOST_COLUMNS = 2000
-_SUMMARY = re.compile(r"\s*(?:(?:grand |sub[- ]?)?totals?|sum|mean|average|median)\s*:?\s*", re.I)
-_LEAST_SUMMED = 5  # rows, for a last row to be their total with no word that says so
 
 
 class Reading(TypedDict, total=False):
@@ -69,7 +67,7 @@ class Table:
 
     def __str__(self) -> str:
         """How it was read, in one line; nothing for data that came from no file."""
-        has_commas = self.decimal == "," or any(column.mark == "," for column in self.columns)
+        has_commas = self.decimal == "," or any(column.sample.mark == "," for column in self.columns)
         return (
             self.description
             and f"{self.description}{', decimal commas' * has_commas}; {len(self.places):,} rows"
@@ -180,55 +178,6 @@ def _array(values: Any) -> np.ndarray:
     if np.ma.is_masked(values):
         return values.astype(float if values.dtype.kind in "fiu" else object).filled(np.nan)
     array = np.asarray(values)
-    return np.array(values, object) if array.dtype.kind in "UT" else array  # or its numbers would be texts
-
-
-def data_rows(table: Table) -> Table:
-    """Without the notes and the totals that people put among them."""
-    numeric = [column for column in table.columns if column.kind in ("number", "date", "time")]
-    if table.is_typed and numeric and all(column.plain is None for column in numeric):
-        kinds = np.array([[column.kinds[key] for key in column.shapes] for column in numeric])
-        is_note = (kinds == "word").any(axis=0) & np.isin(kinds, ("gap", "word")).all(axis=0)
-        for row in np.flatnonzero(is_note).tolist() if len(numeric) == 1 else ():
-            # Beside other cells, one word may be a slip in a row of data.
-            is_note[row] = sum(bool(column.texts[row].strip()) for column in table.columns) == 1
-        table = table.without(is_note, "as holding no numbers")
-    return table.without(_totals(table), "as a summary of the others")
-
-
-def _totals(table: Table) -> Mask:
-    """Those near the end that say so, and those that add up the rows above them."""
-    count = len(table.places)
-    totals, suspects = (
-        np.zeros(count, bool),
-        {count - 1} if table.is_typed and count > _LEAST_SUMMED else set(),
-    )
-    for column in (
-        column for column in table.columns if column.plain is None and column.cells.dtype.kind in "TO"
-    ):
-        for row in range(max(count - 3, 0), count):
-            # Where it stands further up too, a word such as "average" is a category.
-            totals[row] |= (
-                bool(_SUMMARY.fullmatch(text := column.texts[row])) and text not in column.texts[:row]
-            )
-        if "otal" in "".join(column.texts).lower():
-            suspects |= {row for row, text in enumerate(column.texts) if re.search(r"totals?\b", text, re.I)}
-    numeric = [column for column in table.columns if column.kind == "number"]
-    numbers = [
-        column.numbers(table.decimal or column.mark.strip("?") or ".") for column in numeric if suspects
-    ]
-    start = 0
-    for row in sorted(suspects):
-        is_last = row == count - 1
-        for rows in (slice(start, row), *[slice(row)] * is_last):
-            parts = [
-                (values[row], values[rows][~totals[rows]]) for values in numbers if not np.isnan(values[row])
-            ]
-            sums = [
-                np.isclose(own, np.nansum(above), 1e-9) and np.count_nonzero(above > 0) > 1
-                for own, above in parts
-            ]
-            is_said = any("otal" in str(column.cells[row]).lower() for column in table.columns)
-            if any(sums) if is_said else sums and all(sums):
-                totals[row], start = True, row + 1
-    return totals & bool(numeric)
+    return (
+        np.array(values, object) if array.dtype.kind not in "fiubMmO" else array
+    )  # or its numbers would be texts
