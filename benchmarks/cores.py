@@ -3,13 +3,14 @@
 import time
 from functools import partial
 
+import dask
 import numpy as np
 import workloads
 from distributed import Client, LocalCluster, get_task_stream
 from enumeration import GRAMMAR
 
 import induct
-from induct.driver import cluster
+from induct.driver import executor
 
 
 def fixed_work(seed):
@@ -38,8 +39,8 @@ def report(seed=0):
             f"| {label} | {one:.1f} | {one / two:.2f}x | {'yes' if found == expected else 'NO'} |", flush=True
         )
 
-    sent, packed = [], cluster._packed
-    cluster._packed = lambda value: sent.append(len(data := packed(value))) or data
+    sent, packed = [], executor._packed
+    executor._packed = lambda value: sent.append(len(data := packed(value))) or data
     searches = {
         "`+ - *` to size 13 in 300 MB": partial(
             induct.search,
@@ -56,6 +57,7 @@ def report(seed=0):
     )
     print("|---" * 10 + "|")
     with (
+        dask.config.set({"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}),
         LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as workers,
         Client(workers) as client,
     ):

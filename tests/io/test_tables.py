@@ -376,7 +376,7 @@ def test_the_repl_reads_with_its_settings(run):
 
 
 def test_a_session_of_format_1_loses_its_units_and_totals_as_it_did(run):
-    saved = json.loads((Path(__file__).parent / "saved/1/table_session.json").read_text())
+    saved = json.loads((Path(__file__).parents[1] / "saved/1/table_session.json").read_text())
     table = saved["session"]["material"]
     for column, cell in zip(table["table"], ["Total", 67.6, 107343.5], strict=True):
         column["cells"] += [{"float": "nan"}, cell]

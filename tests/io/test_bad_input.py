@@ -18,7 +18,7 @@ from induct.io.tables.roles import measurements, observations
 from induct.repl.commands import respond
 from induct.repl.session import Session
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 SAVED = sorted(path for path in (ROOT / "tests/saved/1").glob("*.json") if path.stem != "values")
 PIECES = [
     *"()[]{}\"'`|,;:=?*-+/\\.^ \n\r\t\0#%_é²٣⋆",

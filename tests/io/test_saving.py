@@ -14,8 +14,8 @@ from induct.repl.commands import respond
 from induct.repl.session import Session
 from induct.report.as_json import as_json
 
-ROOT = Path(__file__).parents[1]
-SAVED = Path(__file__).with_name("saved") / "1"
+ROOT = Path(__file__).parents[2]
+SAVED = ROOT / "tests/saved/1"
 SYGUS = """(set-logic BV) (define-fun |half way| ((v (_ BitVec 8))) (_ BitVec 8) (bvlshr v #x01))
 (synth-fun f ((x (_ BitVec 8))) (_ BitVec 8) ((S (_ BitVec 8))) ((S (_ BitVec 8) (x #x01 (|half way| S) (bvxor S S)))))
 (constraint (= (f #x06) #x05)) (constraint (= (f #xff) #x80)) (check-synth)"""

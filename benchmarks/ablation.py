@@ -1,0 +1,144 @@
+"""Switches each strategy and each tuned number off in turn, and prints what that changes.
+
+python benchmarks/ablation.py SUITES [TASK...] takes a folder with puzzles.jsonl, sequences.jsonl, lists.jsonl,
+laws.tsv and sygus/. Work is counted in candidates, so it repeats wherever a search ends before its time limit.
+"""
+
+import argparse
+import json
+import pkgutil
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+import laws
+import numpy as np
+import sygus
+import workloads
+from sklearn import datasets
+
+import induct
+
+
+def records(path, every):
+    return [json.loads(line) for line in path.read_bytes().splitlines()][::every]
+
+
+def exact(suites):
+    """Each sample gives a search, and the judge of its result."""
+
+    def generalises(unseen, result):
+        return all(result.best(given) == output for given, output in unseen)
+
+    def is_solution(path, result):
+        return sygus.solution_size(path.read_text("utf-8"), result.best.smtlib())
+
+    for row in records(suites / "puzzles.jsonl", 2):
+        yield partial(induct.solve, row["text"]), lambda result, row=row: result.answers[0] in row["answers"]
+    for row in records(suites / "lists.jsonl", 26):
+        yield (
+            partial(induct.search, list(map(tuple, row["train"])), "lists"),
+            partial(generalises, row["test"]),
+        )
+    for path in sorted(suites.glob("sygus/*/*.sl"))[::18]:
+        yield partial(induct.solve, path), partial(is_solution, path)
+
+
+def sequences(suites):
+    for row in records(suites / "sequences.jsonl", 8):
+        *given, a, b, c = row["terms"][:28]
+        yield partial(induct.solve, [*given, None, None, None]), lambda r, rest=[a, b, c]: r.answers == rest
+    for row in records(suites / "series.jsonl", 12):
+        yield partial(induct.solve, row["text"]), lambda r, key=row["answer"]: str(r.answers[0]) == key
+
+
+def rewards(_):
+    x = np.linspace(-2, 2, 40)
+    for wanted in (
+        3.7 * x,
+        3 * np.abs(x) - 1,
+        x * x / 4 + 11,
+        np.maximum(x, 0) * 7,
+        0.3 - 12 * x,
+        np.abs(x - 0.7),
+    ):
+
+        def reward(f, wanted=wanted):
+            return -np.abs(f(x) - wanted).mean()
+
+        for goal in ({"enough": -0.02}, {"occam": 0.01}):
+            yield partial(induct.maximise, reward, **goal), lambda result: result.reward > -0.02
+
+
+def measured_laws(suites):
+    for place, law in enumerate(laws.read(suites / "laws.tsv")[::16]):
+        noise = 0.01 * (place % 3 == 0)
+        yield (
+            partial(induct.fit, *law.sample(1000, 0, noise)),
+            lambda result, law=law: laws.recovered(result.best.sympy(), law),
+        )
+
+
+def classes(_):
+    """The share of unseen rows that are right counts."""
+    tables = [
+        load(return_X_y=True)
+        for load in (datasets.load_iris, datasets.load_wine, datasets.load_breast_cancer)
+    ]
+    for X, y in (*tables, workloads.classes(0, 400)):
+        for seed in range(2):
+            train, _, test = induct.split(X, y, 0, 0.3, seed)
+            yield (
+                partial(induct.classify, *train),
+                lambda result, test=test: 1 - induct.error_of(result, *test),
+            )
+
+
+TASKS = {
+    "exact": (exact, "induct.exact.tuning:ExactTuning"),
+    "sequences": (sequences, "induct.sequences.tuning:SequenceTuning"),
+    "rewards": (rewards, "induct.bank.local_search:LocalTuning"),
+    "laws": (measured_laws, "induct.laws.tuning:LawTuning"),
+    "classes": (classes, "induct.classes.tuning:ClassTuning"),
+}
+
+
+def outcome(sample, tuning, seconds):
+    right = misled = size = work = 0
+    for search, judge in sample:
+        result = search(tuning=tuning, seconds=seconds, threads=1)
+        try:
+            score = min(float(judge(result) or 0), 1) if result.best else 0
+        except ValueError:  # it is undefined on an unseen input
+            score = 0
+        right, misled = right + score, misled + (result.verdict == "exact" and not score)
+        size, work = size + (result.best.size if score else 0), work + np.log(1 + result.stop.candidates)
+    return right, misled, size / max(right, 1), np.exp(work / len(sample))
+
+
+def report(suites, task, seconds):
+    make, home = TASKS[task]
+    sample, default = list(make(suites)), pkgutil.resolve_name(home)()
+    print(
+        f"\n| Off, for {task} | Right, of {len(sample)} | Wrong yet `exact` | Mean size | Work |\n"
+        + "|---" * 5
+        + "|"
+    )
+    usual = None
+    for name, tuning in ({"nothing": default} | default.ablations()).items():
+        right, misled, size, work = outcome(sample, tuning, seconds)
+        usual = usual or work
+        print(f"| {name} | {right:.3g} | {misled} | {size:.1f} | {work / usual:.2f} |", flush=True)
+
+
+if __name__ == "__main__":
+    sys.setrecursionlimit(20_000)  # for checking long SyGuS answers
+    time.perf_counter = time.process_time  # so that other jobs on the machine cost a search nothing
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", type=Path)
+    parser.add_argument("tasks", nargs="*", default=list(TASKS), help=", ".join(TASKS))
+    parser.add_argument("--seconds", type=float, default=2)
+    arguments = parser.parse_args()
+    for name in arguments.tasks:
+        report(arguments.suites, name, arguments.seconds)

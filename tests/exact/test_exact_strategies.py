@@ -1,0 +1,53 @@
+"""Each strategy finds, with little work, what the others cannot."""
+
+import random
+
+import pytest
+from reference import RING
+
+import induct
+from induct.driver.budget import Budget
+from induct.driver.loop import explore
+from induct.exact.suggestions import space_for
+from induct.exact.task import ExactTask
+from induct.exact.tuning import ExactTuning
+from induct.problem import from_pairs
+
+CHANCE = random.Random(0)
+ROWS = [tuple(CHANCE.randint(-9, 30) for _ in "xyz") for _ in range(30)]
+LISTS = [CHANCE.sample(range(30), 5) for _ in range(8)]
+CHOICES = (
+    RING.replace('| "("', '| "if(" test "," e "," e ")" -> if_then_else | "("') + 'test: e "<" e -> less\n'
+)
+CASES = {
+    "polynomials": ([((x, y), 17 * x * x - 5 * x * y + 41 * y + 3) for x, y, _ in ROWS], "arithmetic"),
+    "constants": ([((x, y, z), 173 * (x * y * z * x) - 59) for x, y, z in ROWS[:8]], "arithmetic"),
+    "inverse semantics": ([((x, y, z), (x * y - z) * (z + x + 2)) for x, y, z in ROWS], RING),
+    "divide and conquer": ([((x, y, z), x * z + 1 if x < y else y - z * z) for x, y, z in ROWS], CHOICES),
+    "loop bodies": ([(xs, [x * x * 7 + 3 for x in xs]) for xs in LISTS], "lists"),
+    "slices": ([("ab.cdefghij.klm", "efg-hi"), ("n.opqrstuvwxyz", "qrs-tu"), ("abc.mnbvcxzlkjh", "bvc-xz")], "strings"),
+}  # fmt: skip
+
+
+def explored(examples, grammar, *without, work=1e9):
+    task = ExactTask(
+        *space_for(from_pairs(examples), grammar),
+        Budget(600, 1),
+        tuning=ExactTuning(frozenset(without)),
+        most_work=work,
+    )
+    explore(task, task.budget)
+    return task
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_it_is_needed(name):
+    found = explored(*CASES[name], work=3e8)
+    assert found.archive.best
+    assert explored(*CASES[name], name, work=found._improved_at + 1).archive.best is None
+
+
+def test_near_misses_name_the_rule_with_a_slip():
+    examples = [(n, n * n + 1 + (n == 9)) for n in (3, 12, 9, 5, 20, 7, 15)]
+    assert induct.search(examples, max_size=5).nearest.program(10) == 101
+    assert induct.search(examples, max_size=5, tuning=ExactTuning(frozenset(["near misses"]))).nearest is None
