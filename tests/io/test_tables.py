@@ -206,6 +206,7 @@ def test_rows_with_a_gap_are_counted_and_named():
         ("a\tb\n1\t900\n2\t1.200\n", "could have"),
         ("a;b\n1;2,5\n2;3,5\n3;4.5\n", "line 4, column 'b': '4.5' lacks the decimal comma"),
         ("a,b\n1,2\n3,4\n\nc,d\n5,6\n", "line 5 seems to start another table"),
+        ("1,4o\n3,4\n5,6\n", "line 1, column 'y': '4o' is not a number"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "line 3 has more values"),
         ("a b c\n1 2 3\n4   6\n7 8 9\n", "line 3 has 2 of 3 values"),
         ('a,b\n1,2\n"3,4\n5,6\n', "line 3 has a quote that is never closed"),
@@ -272,6 +273,10 @@ def test_a_law_over_dates_takes_dates_everywhere():
 def test_labels_stay_as_typed(cells, labels):
     table = read_table(file("label,x\n" + "".join(f"{cell},{i}\n" for i, cell in enumerate(cells))))
     assert observations(table, "label").labels == labels
+
+
+def test_a_saved_index_beside_texts():
+    assert read_table(file(",sky,plan\n0,sun,play\n1,rain,read\n")).names == ["", "sky", "plan"]
 
 
 def test_a_workbook_with_a_title_and_odd_headers(run):

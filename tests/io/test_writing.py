@@ -8,6 +8,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.chart import BarChart, Reference
@@ -107,6 +108,19 @@ def test_a_workbook_keeps_all_else():
         "xl/workbook.xml",
         "xl/worksheets/sheet1.xml",
     }
+
+
+def test_formulas_that_use_a_filled_cell_lose_their_stale_values():
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        data, other = book.add_worksheet("Data"), book.add_worksheet()
+        data.write_row(0, 0, ["n", "twice", "tax", "tip", "next"])
+        for row, n in enumerate([1, 7, 20, 4], 2):
+            data.write_row(row - 1, 0, [n, 2 * n if row < 5 else None])
+            for column, formula in enumerate([f"=SUM($A{row}:B{row})", f"=C{row}/2", f"=A{row}+1"], 2):
+                data.write_formula(row - 1, column, formula, None, 99)
+        other.write_formula(0, 0, "=SUM(Data!B:B)", None, 56)
+    copy = openpyxl.load_workbook(induct.fill("t.xlsx", inputs=["n"]).path, data_only=True)
+    assert [list(sheet.values)[-1] for sheet in copy] == [(4, 8, None, None, 99), (None,)]
 
 
 def test_an_opendocument_sheet_with_runs_of_equal_cells():

@@ -17,6 +17,7 @@ Cells = Mapping[int, Value]  # of one column, by the number of their row
 
 _PARSER = etree.XMLParser(resolve_entities=False, huge_tree=True)
 _ODF = {name: f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "table", "text")}
+_REFERENCE = re.compile(r"\b([A-Z]{1,3})(?:\$?\d+|(?=:))(?::\$?([A-Z]{1,3}))?")
 _NOT_XML = re.compile(r"[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]")
 
 
@@ -39,9 +40,35 @@ def edited_xlsx(data: bytes, sheet: str, column: int, cells: Cells, like: int = 
     for extent in root.iterfind("{*}dimension"):
         first, _, last = extent.get("ref", "A1").rpartition(":")
         extent.set("ref", f"{first or last}:{cell_name(max(_column_of(last), column), number)}")
-    for calculation in book.iterfind("{*}calcPr"):  # formulas that use the new cells
-        calculation.set("fullCalcOnLoad", "1")
-    return _rezipped(archive, {path: root, book_path: book})
+    changed = {path: root, book_path: book}
+    if like:  # a new column is in no formula
+        # Excel calculates anew if it is asked to, but LibreOffice only where a formula has no stored value.
+        for calculation in book.iterfind("{*}calcPr"):
+            calculation.set("fullCalcOnLoad", "1")
+        stale = _dependent(list(root.iter("{*}f")), column)
+        for other in (
+            name for name in archive.namelist() if re.search(r"worksheets/[^/]+$", name) and name != path
+        ):
+            formulas = list((tree := etree.fromstring(archive.read(other), _PARSER)).iter("{*}f"))
+            if any(sheet.replace("'", "''") in (formula.text or "") for formula in formulas):
+                changed[other], stale = tree, stale + formulas
+        for formula in stale:
+            etree.strip_elements(formula.getparent(), "{*}v")
+    return _rezipped(archive, changed)
+
+
+def _dependent(formulas: list[Any], column: int) -> list[Any]:
+    """Those in the columns that use this one, directly or not."""
+    homes = [_column_of(formula.getparent().get("r", "A")) for formula in formulas]
+    spans = {
+        (home, _column_of(first), _column_of(last or first))
+        for home, formula in zip(homes, formulas, strict=True)
+        for first, last in _REFERENCE.findall(formula.text or "")
+    }
+    reached = {column}
+    while more := {home for home, low, high in spans if any(low <= c <= high for c in reached)} - reached:
+        reached |= more
+    return [formula for home, formula in zip(homes, formulas, strict=True) if home in reached]
 
 
 def _targets(archive: zipfile.ZipFile, part: str) -> dict[str, str]:
@@ -111,6 +138,10 @@ def edited_ods(data: bytes, sheet: str, column: int, cells: Cells, like: int = 0
             cell.attrib.update({table + "style-name": style} if style else {})
             cell[:] = [note for note in cell if note.tag != _ODF["text"] + "p"]
             etree.SubElement(cell, _ODF["text"] + "p").text = text
+    for cell in root.iter(table + "table-cell") if like else ():
+        if table + "formula" in cell.attrib:  # so that it is calculated anew
+            etree.strip_attributes(cell, office + "*", "{*}value-type")
+            etree.strip_elements(cell, _ODF["text"] + "p")
     return _rezipped(archive, {"content.xml": root})
 
 

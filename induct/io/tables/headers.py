@@ -44,68 +44,81 @@ def is_comment(row: Row, starts_with_numbers: bool = False) -> bool:
 
 def find_header(rows: Sequence[Row], wanted: Sequence[str] = (), exists: bool | None = None) -> Header:
     """`wanted` are names that it is known to have."""
-    width = max(map(len, rows), default=0)
-    texts = [[" ".join(cell.split()) for cell in row] + [""] * (width - len(row)) for row in rows]
-    for row in texts if width else ():
-        row[0] = (
-            row[0][start.end() :]
-            if (start := _COMMENT.match(row[0])) and not row[0][1:2].isdigit()
-            else row[0]
-        )
-    filled = np.array(texts, bool).reshape(len(rows), width)
-    counts, is_plain = filled.sum(axis=1), ~np.array(list(map(is_comment, rows)), bool)
-    plain = np.flatnonzero(is_plain & (counts > 0)).tolist()
-    sample = ([i for i in plain if counts[i] > 1] or plain)[-_SAMPLED:]
-    kinds = np.array([list(map(kind_of, row)) for row in texts], str).reshape(filled.shape)
-    is_value, is_word = np.isin(kinds, _VALUES), kinds == "word"
-    if len(sample) > 2 and _are_units(texts[sample[1]], is_value[sample[-1]]):
-        del sample[1]
-    numeric = is_value[sample].any(axis=0) & (is_value[sample].sum(axis=0) >= is_word[sample].sum(axis=0))
-    used = np.flatnonzero(filled[sample].any(axis=0))
-    # A title has one cell, in the first column. So may a header, but only that of a single column.
-    wide = [
-        i
-        for i in range(len(rows))
-        if filled[i, used[len(used) > 1 :]].any()
-        or (wanted and _has(texts[i], wanted) and counts[i] >= numeric.sum())
-    ]
+    head = _Head(rows)
+    if not head.plain:
+        return Header([], [], None, 0, [])
+    row = head.likeliest(bool(exists))
+    if wanted and (row is None or not _has(head.texts[row], wanted)):
+        named = (i for i, texts in enumerate(head.texts[: head.first + 10]) if _has(texts, wanted))
+        row = next((i for i in named if head.is_wide(i) or head.counts[i] >= head.numeric.sum()), row)
+    return head.unnamed(wanted) if row is None or exists is False else head.named_by(row)
 
-    if numeric.any():
-        values = is_value[:, numeric].sum(axis=1)
-        enough = max(np.median(values[sample]), 1)
-        first = next((i for i in plain if values[i] >= enough and not is_word[i, numeric].any()), plain[-1])
-        words = {
-            i: sum(not texts[i][c][0].isdigit() for c in np.flatnonzero(numeric & is_word[i]))
-            for i in wide
-            if i < first
-        }
-        above = [i for i, count in words.items() if count and (is_plain[i] or filled[i, used[1:]].all())]
-        above = [
-            i for i in above if is_plain[i] or counts[i] == filled[i, used].sum()
-        ]  # a comment must fit exactly
-        header = max(above, key=lambda i: (is_plain[i], words[i], i), default=None)
-        if header is not None and header - 1 in above and _are_units(texts[header], numeric):
-            header -= is_plain[header - 1] or not is_plain[header]
-        if header is None and (exists or _names_by_numbers([texts[i] for i in plain if i >= first], numeric)):
-            header = first
-    else:
-        first = header = max(plain, key=lambda i: (counts[i], -i), default=0)
-    if wanted and (header is None or not rows or not _has(texts[header], wanted)):
-        header = next((i for i in wide if i <= max(first, plain[0]) + 10 and _has(texts[i], wanted)), header)
-    if header is None or exists is False or not rows:
-        names = [f"x{c + 1}" for c in range(used.max(initial=-1) + 1)]
-        names[-1:] = names[-1:] if set(names[-1:]) & set(wanted) else ["y"] * bool(names)
-        return Header(names, [""] * len(names), None, first, numeric.tolist())
 
-    names, below = texts[header], texts[header + 1] if header + 1 < len(rows) else [""] * width
-    if header - 1 in wide and is_plain[header - 1] and numeric.any():  # some names stand in the row of groups
-        names = [
-            name or group * (c in used)
-            for c, (name, group) in enumerate(zip(names, texts[header - 1], strict=True))
-        ]
-    has_units = _are_units(below, numeric)
-    units = [unit.strip("()[]") * has_units for unit in below]
-    return Header(names, units, header, header + 1 + has_units, numeric.tolist())
+class _Head:
+    """The first rows of a table. The last of them show which columns have numbers."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        width = max([1, *map(len, rows)])
+        self.texts = [[" ".join(cell.split()) for cell in row] + [""] * (width - len(row)) for row in rows]
+        for row in self.texts:
+            if (start := _COMMENT.match(row[0])) and not row[0][1:2].isdigit():
+                row[0] = row[0][start.end() :]
+        self.filled = np.array(self.texts, bool).reshape(len(rows), width)
+        self.counts = self.filled.sum(axis=1)
+        self.plain = [i for i, row in enumerate(rows) if self.counts[i] and not is_comment(row)]
+        kinds = np.array([list(map(kind_of, row)) for row in self.texts], str).reshape(self.filled.shape)
+        is_value, is_word = np.isin(kinds, _VALUES), kinds == "word"
+
+        sample = ([i for i in self.plain if self.counts[i] > 1] or self.plain)[-_SAMPLED:]
+        if len(sample) > 2 and _are_units(self.texts[sample[1]], is_value[sample[-1]]):
+            del sample[1]
+        self.numeric = is_value[sample].sum(axis=0) >= is_word[sample].sum(axis=0).clip(1)
+        self.used = np.flatnonzero(self.filled[sample].any(axis=0))
+        self.values = is_value[:, self.numeric].sum(axis=1)
+        # A word that starts with a digit is more likely a slip than a name.
+        is_name = np.array([[not text[:1].isdigit() for text in row] for row in self.texts], bool)
+        self.words = (is_word & is_name.reshape(is_word.shape))[:, self.numeric].sum(axis=1)
+        usual = max(np.median(self.values[sample]), 1) if sample else 1
+        full = (i for i in self.plain if self.values[i] >= usual and not self.words[i])
+        self.first = next(full, self.plain[0] if self.plain else 0)  # of the rows that are surely data
+
+    def is_wide(self, row: int) -> bool:
+        """A title has one cell, in the first column. So may a header, but only that of a single column."""
+        return bool(self.filled[row, self.used[len(self.used) > 1 :]].any())
+
+    def likeliest(self, exists: bool) -> int | None:
+        """The row with most words above the numbers, and of equals the last; in a table of texts, the fullest."""
+        if not self.numeric.any():
+            return max(self.plain, key=lambda i: (self.counts[i], -i))
+        above = [i for i in range(self.first) if self._may_be_header(i)]
+        row = max(above, key=lambda i: (i in self.plain, self.words[i], i), default=None)
+        if row is None:
+            below = [self.texts[i] for i in self.plain if i >= self.first]
+            return self.first if exists or _names_by_numbers(below, self.numeric) else None
+        is_under_names = row - 1 in above and (row - 1 in self.plain or row not in self.plain)
+        return row - (is_under_names and _are_units(self.texts[row], self.numeric))
+
+    def _may_be_header(self, row: int) -> bool:
+        """A comment must fit the columns exactly, and so must a row in which only a saved index has no name."""
+        if row in self.plain and self.words[row]:
+            return self.is_wide(row)
+        fits = self.filled[row, self.used[1:]].all() and self.counts[row] == self.filled[row, self.used].sum()
+        return bool(fits and self.is_wide(row) and (self.words[row] or not self.values[row]))
+
+    def named_by(self, row: int) -> Header:
+        names, blank = self.texts[row], [""] * len(self.numeric)
+        if row - 1 in self.plain and self.is_wide(row - 1) and self.numeric.any():  # a row of groups
+            names = [name or self.texts[row - 1][c] * (c in self.used) for c, name in enumerate(names)]
+        below = next(iter(self.texts[row + 1 :]), blank)
+        has_units = _are_units(below, self.numeric)
+        units = [unit.strip("()[]") for unit in below] if has_units else blank
+        return Header(names, units, row, row + 1 + has_units, self.numeric.tolist())
+
+    def unnamed(self, wanted: Sequence[str]) -> Header:
+        names = [f"x{c + 1}" for c in range(self.used.max() + 1)]
+        names[-1] = names[-1] if names[-1] in wanted else "y"
+        start = next((i for i in self.plain if self.values[i] and not self.words[i]), self.first)
+        return Header(names, [""] * len(names), None, start, self.numeric.tolist())
 
 
 def _has(row: Row, wanted: Sequence[str]) -> bool:

@@ -48,9 +48,8 @@ def measurements(
     if source.origin:
         roles.notes.append(f"{excerpt(table.names[chosen])} counts {source}.")
     kept = roles.complete()
-    trust = (
-        None if doubt is None else 1 / roles.doubt[kept] if role == "errors" else np.sqrt(roles.doubt[kept])
-    )
+    with np.errstate(over="ignore"):  # the search refuses what floats cannot hold
+        trust = None if doubt is None else roles.doubt[kept] ** (-1 if role == "errors" else 0.5)
     return Measurements(
         variables, [column[kept] for column in columns], table.names[chosen] or "y", y[kept], trust,
         table.places[kept], table.place_word, tuple(roles.notes), source.unit,
@@ -72,9 +71,10 @@ def observations(
         raise InputError(
             f"{excerpt(table.names[chosen])} has {len(present):,} classes; at most {MOST_CLASSES} are allowed"
         )
+    relative = roles.doubt[kept] / roles.doubt[kept].max()
     return Observations(
         variables, [column[kept] for column in columns], table.names[chosen] or "y", y,
-        [labels[i] for i in present], roles.doubt[kept] / roles.doubt[kept].mean(), table.places[kept],
+        [labels[i] for i in present], relative / relative.mean(), table.places[kept],
         table.place_word, tuple(roles.notes),
     )  # fmt: skip
 
