@@ -42,7 +42,11 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
 
 class InductRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
-    """Finds a formula for y. The parameters are those of `induct.fit`."""
+    """Finds a formula for y. The parameters are those of `induct.fit`, with `random_state` for its seed.
+
+    >>> InductRegressor().fit([[1], [2], [3], [4], [5]], [2, 8, 18, 32, 50]).predict([[10]]).tolist()
+    [200.0]
+    """
 
     def __init__(
         self,
@@ -78,7 +82,11 @@ class InductRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
 
 
 class InductClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
-    """Finds a rule for the class y. The parameters are those of `induct.classify`."""
+    """Finds a rule for the class y. The parameters are those of `induct.classify`, with `random_state` for its seed.
+
+    >>> InductClassifier().fit([[n] for n in range(12)], [0] * 5 + [1] * 7).predict([[1], [9]]).tolist()
+    [0, 1]
+    """
 
     def __init__(
         self,

@@ -12,7 +12,6 @@ import pytest
 import induct
 from induct.repl.commands import respond
 from induct.repl.session import Session
-from induct.report.as_json import as_json
 
 ROOT = Path(__file__).parents[1]
 SAVED = Path(__file__).with_name("saved") / "1"
@@ -39,9 +38,9 @@ def test_a_result_and_its_program_come_back_whole(kind, tmp_path):
     induct.save(result, tmp_path / "r.json")
     induct.save(result.best, tmp_path / "p.json")
     loaded, program = induct.load(tmp_path / "r.json"), induct.load(tmp_path / "p.json")
-    assert (str(loaded), as_json(loaded), loaded._repr_html_()) == (
+    assert (str(loaded), loaded.json(), loaded._repr_html_()) == (
         str(result),
-        as_json(result),
+        result.json(),
         result._repr_html_(),
     )
     assert (program(*inputs), program.size, program.python()) == (

@@ -1,7 +1,7 @@
 """The closed-form fit: exact for exact data, and stable for floats."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -14,20 +14,28 @@ import numpy as np
 from induct.algebra.linear import solve_with_rank
 from induct.algebra.monomials import Powers, monomial_value, monomials
 from induct.algebra.penalties import penalised
-from induct.errors import InputError, excerpt
+from induct.errors import InputError, excerpt, refusing_unknown
 from induct.language.types import Floats, exact, write_number
+from induct.sections.kinds import Formula, Row, Section, Table
+from induct.sections.reported import Reported
 
 MOST_TERMS = 2000
 _ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
-class LeastSquares:
-    coefficients: list[Any]  # the intercept first, then rising powers; ints and Fractions for exact data
+class LeastSquares(Reported):
+    """A fitted polynomial, which is callable, with its root mean squared error `rmse`.
+
+    There is a coefficient for each of its `terms`: the intercept first, then rising powers. For exact data they
+    are ints and Fractions. Terms that earlier ones already span are `dependent`, and get 0.
+    """
+
+    coefficients: list[Any]
     powers: list[Powers]
     names: tuple[str, ...]
     rmse: float
-    dependent: tuple[str, ...]  # terms that earlier ones already span; their coefficients are 0
+    dependent: tuple[str, ...]
 
     @property
     def terms(self) -> list[str]:
@@ -63,6 +71,15 @@ class LeastSquares:
         pairs = zip(self.coefficients, self.powers, strict=True)
         return sympy.Add(*(from_value(c) * monomial_value(powers, symbols) for c, powers in pairs))
 
+    def _repr_latex_(self) -> str:
+        from induct.language.to_latex import to_latex
+
+        return f"${to_latex(self.sympy())}$"
+
+    def report(self) -> list[Section]:
+        terms = Table("Terms", ["Term", "Coefficient"], zip(self.terms, self.coefficients, strict=True))
+        return [Formula("", self), Row("Error", self.rmse), terms, Row("Dependent", self.dependent)]
+
     def __str__(self) -> str:
         ranked = sorted(
             zip(self.coefficients, self.powers, self.terms, strict=True), key=lambda t: -sum(t[1])
@@ -80,6 +97,7 @@ class LeastSquares:
         return text or "0"
 
 
+@refusing_unknown
 def least_squares(
     X: Any,
     y: Any,
@@ -92,16 +110,31 @@ def least_squares(
 ) -> LeastSquares:
     """Fits the polynomial of that degree in the columns of X which has the least sum of squared errors.
 
-    To that sum, `ridge` times each coefficient's square and `lasso` times its magnitude are added;
-    the intercept is free.
+    Parameters
+    ----------
+    X, y : a row of numbers, or one number, for each value of y. Integers and fractions are fitted exactly.
+    degree, intercept : the highest total power, and whether there is a constant term.
+    names : of the inputs; by default those of X's columns, or x1, x2...
+    ridge, lasso : times each coefficient's square, and its magnitude, join that sum. The intercept is free.
+
+    Examples
+    --------
+    >>> parabola = induct.least_squares([0, 1, 2, 3], [1, 3, 9, 19], degree=2, names=["t"])
+    >>> str(parabola), parabola.coefficients, parabola(10)
+    ('2·t^2 + 1', [1, 0, 2], 201)
     """
     if not all(isinstance(penalty, Real) and 0 <= penalty < math.inf for penalty in (ridge, lasso)):
         raise InputError(
             f"ridge and lasso must be numbers of at least 0, not {excerpt(ridge)} and {excerpt(lasso)}"
         )
+    if not isinstance(names, Iterable) or not isinstance(intercept, int | np.bool_):
+        raise InputError(
+            f"names takes a list and intercept a truth value, not {excerpt(names)} and {excerpt(intercept)}"
+        )
+    names = [names] if isinstance(names, str) else list(names)
     if isinstance(X, Mapping):
         names, X = names or list(X), list(zip(*X.values(), strict=False))
-    names = tuple(map(str, names or getattr(X, "columns", ())))
+    names = tuple(map(str, names or getattr(X, "columns", [])))
     inputs, target = _numbers(X, "X"), _numbers(y, "y")
     inputs = inputs[:, None] if inputs.ndim == 1 else inputs
     target = target[:, 0] if target.shape[1:] == (1,) else target
@@ -116,6 +149,8 @@ def least_squares(
     if math.comb(inputs.shape[1] + degree, degree) > MOST_TERMS:
         raise InputError(f"degree {degree} in {inputs.shape[1]} inputs has more than {MOST_TERMS:,} terms")
     names = names or tuple(f"x{i + 1}" for i in range(inputs.shape[1]))
+    if len(names) != inputs.shape[1]:
+        raise InputError(f"X has {inputs.shape[1]} columns, but there are {len(names)} names")
     powers = monomials(inputs.shape[1], degree)[not intercept :]
     if ridge or lasso or "f" in (inputs.dtype.kind, target.dtype.kind):
         solve = partial(_with_penalties, ridge=ridge, lasso=lasso) if ridge or lasso else _in_floats

@@ -36,9 +36,21 @@ def search(
 ) -> Result:
     """Finds the simplest program that maps each input to its output.
 
-    `examples` are (input, output) pairs. A tuple input is several arguments; anything else is one.
-    The limits are `seconds` (10), `threads`, `max_size`, `memory` ("2GB") and `seed`. With a `loss`, a program
-    may miss examples; `occam` is the strength of the prior.
+    Parameters
+    ----------
+    examples : (input, output) pairs, or a dict. A tuple input is several arguments; anything else is one.
+    grammar : a built-in name, a .lark file or a `Grammar`. By default the types of the examples choose.
+    queries : inputs whose outputs become the result's `answers`.
+    seconds, threads, max_size, memory, seed : the limits; by default 10, all cores, none, "2GB" and 0.
+    loss, occam : with a loss, a program may miss examples; `occam` is the strength of the prior.
+    start, checkpoint : an earlier result to go on from, and a file to keep the best so far in.
+    hasty, progress, client : end soon after a good fit; a function to call meanwhile; a Dask client.
+
+    Examples
+    --------
+    >>> result = induct.search([(1, 2), (2, 5), (3, 10), (7, 50), (9, 82)], queries=[4])
+    >>> result.formula, result.answers
+    ('x² + 1', [17])
     """
     run = Run(**options)
     return run.finish(_solved(from_pairs(examples, queries), grammar, run))
@@ -48,9 +60,19 @@ def solve(
     problem: str | os.PathLike[str] | Task, grammar: GrammarLike | None = None, *, target: str | None = None,
     **options: Unpack[TableOptions],
 ) -> Result:  # fmt: skip
-    """Solves the text of a puzzle, or the file at a Path. The options are those of `search`.
+    """Solves a puzzle, a sequence or examples, as text or in a file. The options are those of `search`.
 
-    In a table, the outputs are in the `target`: by default the column with empty cells, or else the last.
+    Parameters
+    ----------
+    problem : the text; or the `Path` of such text, JSON, a table or SyGuS; or a list of terms, with None for gaps.
+    grammar : a built-in name, a .lark file or a `Grammar`.
+    target : a table's column of outputs; by default the one with empty cells, or else the last.
+    encoding, sheet, decimal, header, day_first : how a table is read; by default they are detected.
+
+    Examples
+    --------
+    >>> induct.solve("1, 1, 2, 3, 5, 8, 13, ?").answers
+    [21]
     """
     search: dict[str, Any] = dict(options)
     reading = reading_options(search)
@@ -60,6 +82,8 @@ def solve(
     if unsuited := [name for name, value in (reading | {"target": target}).items() if value is not None]:
         if unsuited != ["encoding"]:
             raise InputError(f"{unsuited[-1]} is for a table, but this is not one")
+        if not isinstance(problem, os.PathLike):
+            raise InputError("encoding is for a file, but this is not one")
     run = Run(**search)
     if isinstance(problem, str):
         problem = from_text(problem)
@@ -108,11 +132,12 @@ def _solved(problem: Problem, grammar: GrammarLike | None, run: Run) -> Result:
     start = run.start(space, [[example[:2] for example in problem.examples]], follows_on)
     is_settled = bool(follows_on and run.earlier and _is_settled(problem, run.earlier))
 
-    exact = ExactTask(problem, space, budget, objective.occam, run.tuning(ExactTuning), is_settled=is_settled)
+    tuning = run.tuning(ExactTuning, *[LocalTuning] * bool(objective.loss))
+    exact = ExactTask(problem, space, budget, objective.occam, tuning, is_settled=is_settled)
     result = run.search(exact, start, keep=min(budget.seconds, 1e9) * 2 / 3 if objective.loss else 0)
     if not objective.loss or result.verdict == "exact" or result.stop.reason == "interrupted":
         return result
-    losses = LossTask(exact, objective, run.tuning(LocalTuning))
+    losses = LossTask(exact, objective, run.tuning(LocalTuning, ExactTuning))
     inexact = run.search(losses, WarmStart((*start.terms, *(program.term for program in result.programs))))
     best = losses.archive.best
     return result if result.best and (best is None or best.term == result.best.term) else inexact

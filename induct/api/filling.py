@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
@@ -17,37 +17,43 @@ from induct.io.examples.tables import ExampleTable
 from induct.io.tables.reading import read_table, reading_options
 from induct.language.catalog import GrammarLike
 from induct.language.types import Value
-from induct.report.layout import printable
 from induct.report.result import Result
-from induct.report.text import describe, show
+from induct.sections.kinds import Row, Section
+from induct.sections.reported import Reported
+from induct.sections.text import show
 
 _DOUBTFUL_WEIGHT = 0.02
 _SHOWN_DOUBTS = 20
 
 
 @dataclass(frozen=True)
-class Filled:
+class Filled(Reported):
+    """What `fill` did: the `result` of the search for the `target`, and the copy, at `path` or as `table`.
+
+    `doubts` has, by its line or row, each cell to check: the value that was written, and then the rivals'.
+    """
+
     result: Result
     target: str
-    path: Path | None  # of the copy, if one was written
-    doubts: dict[int, list[Value]]  # by line or row: the value that was written, then the rivals'
-    table: Any = None  # the copy of a data frame or a mapping
+    path: Path | None
+    doubts: dict[int, list[Value]]
+    table: Any = None
     place_word: str = "line"
 
-    def __str__(self) -> str:
-        lines = [describe(self.result, with_answers=False)]
-        if self.result.best:
-            count, where = (
-                sum(a is not None for a in self.result.answers),
-                f", in {self.path}" * bool(self.path),
-            )
-            lines.append(f"\nFilled {excerpt(self.target)} in {count:,} row{'s' * (count != 1)}{where}.")
+    def report(self) -> Iterator[Section]:
+        if not self.result.best:
+            yield from self.result.report()
+            return
+        yield from (
+            section for section in self.result.report() if section.label
+        )  # the answers are in the copy
+        count, where = sum(a is not None for a in self.result.answers), f", in {self.path}" * bool(self.path)
+        yield Row("", f"Filled {excerpt(self.target)} in {count:,} row{'s' * (count != 1)}{where}.")
         for place, (written, *others) in itertools.islice(self.doubts.items(), _SHOWN_DOUBTS):
             rivals = f", but a rival gives {' or '.join(map(show, others))}" * bool(others)
-            lines.append(f"Check {self.place_word} {place}: {show(written)}{rivals}")
+            yield Row("", f"Check {self.place_word} {place}: {show(written)}{rivals}")
         if (more := len(self.doubts) - _SHOWN_DOUBTS) > 0:
-            lines.append(f"... and {more:,} more. Fill in one of these rows and run again.")
-        return printable("\n".join(lines))
+            yield Row("", f"... and {more:,} more. Fill in one of these rows and run again.")
 
 
 def fill(
@@ -56,8 +62,17 @@ def fill(
 ) -> Filled:  # fmt: skip
     """Learns the column with empty cells from the rows that have it, and fills it in.
 
-    `path` is that of a table, whose copy goes to `output`, or else to a new file beside it. It may also be a data
-    frame or a mapping of columns, whose copy is the `table` of what is returned.
+    Parameters
+    ----------
+    path : of a table; or a data frame or a mapping of columns, whose copy is the `table` of what is returned.
+    target, inputs : the column to fill in, and those to learn it from.
+    output : where a file's copy goes; by default to a new file beside it.
+    grammar, **options : as for `solve`.
+
+    Examples
+    --------
+    >>> induct.fill({"name": ["ada", "alan", "grace"], "badge": ["ADA", "ALAN", None]}).table["badge"]
+    ['ADA', 'ALAN', 'GRACE']
     """
     search: dict[str, Any] = dict(options)
     table = read_table(path, wanted=[target] if target else (), **reading_options(search))

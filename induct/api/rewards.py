@@ -12,7 +12,7 @@ from induct.api.run import Run
 from induct.bank.bottom_up import BottomUp
 from induct.bank.local_search import LocalTuning
 from induct.driver.budget import Limits
-from induct.errors import InputError
+from induct.errors import InputError, excerpt, refuse_unknown
 from induct.language import catalog
 from induct.language.catalog import GrammarLike
 from induct.language.columns import Columns
@@ -38,11 +38,29 @@ def maximise(
     checkpoint: str | os.PathLike[str] | None = None,
     **limits: Unpack[Limits],
 ) -> Result:
-    """Finds the program with the most reward, less `occam` for each unit of size; of equals, the smallest.
+    """Finds the program with the most reward; of equals, the smallest.
 
-    `inputs` are names, which stand for floats, or a mapping from each name to some typical values. Programs
-    that agree on those count as one. The search ends early once a program has `enough` reward.
+    Parameters
+    ----------
+    reward : a function from a program to a number.
+    inputs : names, which stand for floats; or a mapping from each name to some typical values. Programs that
+        agree on those count as one.
+    grammar : by default "control" for floats, and otherwise that of the inputs' types.
+    enough : the reward that ends the search.
+    occam : the reward that each unit of size must earn.
+    start, checkpoint, **limits : as for `search`.
+
+    Examples
+    --------
+    >>> result = induct.maximise(lambda f: -sum(abs(f(n) - n * n) for n in range(6)), {"n": range(6)}, enough=0)
+    >>> result.best(9), result.reward
+    (81, 0.0)
     """
+    refuse_unknown(
+        limits, [*Limits.__annotations__, "inputs", "grammar", "enough", "occam", "tuning"], "maximise"
+    )
+    if not isinstance(cast(object, enough), Real) or math.isnan(enough):
+        raise InputError(f"enough must be a number, not {excerpt(enough)}")
     run = Run(start=start, checkpoint=checkpoint, **limits)
     if not callable(reward) or not isinstance(cast(object, occam), Real) or not 0 <= occam < math.inf:
         raise InputError("reward must be a function of a program, and occam a number of at least 0")

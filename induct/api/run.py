@@ -43,6 +43,8 @@ class Run:
         refuse_unknown(limits, [*Options.__annotations__])
         if start is not None and not isinstance(start, Result):
             raise InputError(f"start must be the result of a search, not {excerpt(start)}")
+        if not isinstance(checkpoint, str | os.PathLike | None):
+            raise InputError(f"checkpoint must be the path of a file, not {excerpt(checkpoint)}")
         warm_up()
         self.budget, self.objective, self.earlier = Budget(**limits), read_objective(loss, occam), start
         self.budget.is_hasty = hasty
@@ -61,7 +63,10 @@ class Run:
         terms = [term for program in programs if (term := space.admit(program.term, space.start))]
         return WarmStart(tuple(dict.fromkeys(terms)), position if len(terms) == len(programs) else 0)
 
-    def tuning(self, kind: type[OwnTuning]) -> OwnTuning:
+    def tuning(self, kind: type[OwnTuning], *others: type[Tuning]) -> OwnTuning:
+        """`others` are for the search's other stages."""
+        if self._tuning is not None and not isinstance(self._tuning, (kind, *others)):
+            raise InputError(f"the tuning of this search is a {kind.__name__}, not {excerpt(self._tuning)}")
         return self._tuning if isinstance(self._tuning, kind) else kind()
 
     def search(self, task: Task[Result], start: WarmStart, keep: float = 0.0) -> Result:

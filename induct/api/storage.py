@@ -5,15 +5,28 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from induct.errors import InputError, excerpt
+from induct.errors import InputError, excerpt, refusing_unknown
 from induct.io.saving import documents
 from induct.io.saving.results import read_result, result_json
 from induct.language.program import Program
 from induct.report.result import Result
 
 
+@refusing_unknown
 def save(found: Result | Program, path: str | os.PathLike[str]) -> None:
-    """As JSON. It replaces a file that induct saved, and no other."""
+    """Saves a result or a program as JSON.
+
+    Parameters
+    ----------
+    found : the result or the program.
+    path : of a new file, or of one that induct saved; no other is replaced.
+
+    Examples
+    --------
+    >>> induct.save(induct.solve("2, 4, 8, 16, 32, 64, ?"), "doubling.json")
+    >>> induct.load("doubling.json").answers
+    [128]
+    """
     if isinstance(found, Result):
         documents.write(Path(path), "result", lambda writer: result_json(found, writer))
     elif isinstance(found, Program):
@@ -22,10 +35,20 @@ def save(found: Result | Program, path: str | os.PathLike[str]) -> None:
         raise InputError(f"save takes a result or a program, and then a path; not {excerpt(found)}")
 
 
+@refusing_unknown
 def load(path: str | os.PathLike[str], operators: Sequence[Callable[..., Any]] = ()) -> Result | Program:
-    """What was saved; of a checkpoint its best program, and of a REPL session its result.
+    """Opens a saved result or program; of a checkpoint its best program, and of a REPL session its result.
 
-    A file holds no code, so functions of your own must be given again as `operators`.
+    Parameters
+    ----------
+    path : of the file.
+    operators : the functions of your own that its grammar uses, since a file holds no code.
+
+    Examples
+    --------
+    >>> induct.save(induct.search([(1, 2), (2, 4), (5, 10), (9, 18)]).best, "double.json")
+    >>> induct.load("double.json")(21)
+    42
     """
     with documents.opened(Path(path), operators) as (kind, content, reader):
         if kind == "program":

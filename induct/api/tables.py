@@ -8,9 +8,8 @@ from typing import Any, Unpack
 import numpy as np
 
 from induct.api.run import Run, TableOptions
-from induct.classes.result import class_result
-from induct.classes.task import ClassSearch
-from induct.driver import loop
+from induct.classes.task import ClassTask
+from induct.classes.tuning import ClassTuning
 from induct.driver.blas import one_blas_thread
 from induct.errors import InputError
 from induct.io.tables.reading import read_table, reading_options
@@ -42,13 +41,22 @@ def fit(
     form: str | None = None,
     **options: Unpack[TableOptions],
 ) -> Result:
-    """Finds the law behind measured numbers: `fit(X, y)`, or `fit(table, target="name")`.
+    """Finds the law behind measured numbers. A target of texts or truth values goes to `classify`.
 
-    A table is a data frame, a mapping of columns, an array or the path of a file. `inputs` names the columns
-    that the law may use. `weights` and `errors` are a column's name or a number for each row. `guess` is a
-    formula to start from; `form` is one to keep, whose unknown names are constants and whose `?` are holes.
-    The options are those of `search`.
-    A target of texts or truth values goes to `classify`.
+    Parameters
+    ----------
+    X, y : the inputs and the target; or in `X` a whole table: a data frame, a mapping, an array or a path.
+    target, inputs : the table's column to explain, and those that the law may use.
+    grammar, operators : the language of laws, and the signs or names in it that are allowed.
+    units : a unit for each column's name, or "header".
+    weights, errors : a column's name, or a number for each row.
+    guess, form : a formula to start from; or one to keep, whose unknown names are constants and `?` holes.
+    **options : those of `search`, and for a file those of `solve`.
+
+    Examples
+    --------
+    >>> induct.fit({"r": [1, 2, 3, 4, 5], "area": [3, 12, 27, 48, 75]}, target="area").formula
+    '3·r²'
     """
     run, table, target = _started(X, y, target, inputs, dict(options))
     if (target is not None and holds_classes(table[target])) or run.objective.is_for_classes:
@@ -77,7 +85,18 @@ def classify(
 ) -> Result:  # fmt: skip
     """Finds a short rule for the class of each row, whether classes are named by texts or by numbers.
 
-    With `loss="zero_one"` it is a list of thresholds, and with `loss="cross_entropy"` a score for each class.
+    Parameters
+    ----------
+    X, y, target, inputs, weights : as for `fit`. By default a table's target is its last column.
+    grammar : "classes" by default; "intervals" keeps to one box for each class.
+    loss : "zero_one" gives a list of thresholds, and "cross_entropy" a score for each class.
+    **options : those of `search`, and for a file those of `solve`.
+
+    Examples
+    --------
+    >>> result = induct.classify({"age": range(0, 40, 2), "may vote": [False] * 9 + [True] * 11})
+    >>> result.verdict, result.best(12), result.best(30)
+    ('exact', False, True)
     """
     return _classified(*_started(X, y, target, inputs, dict(options)), inputs, grammar, weights)
 
@@ -115,8 +134,8 @@ def _classified(
         )
     data = observations(table, target, inputs, weights)
     space = catalog.grammar(grammar or "classes").space(data.inputs, LABEL)
-    search = ClassSearch(data, space, objective, run.budget)
+    task = ClassTask(data, space, objective, run.budget, run.tuning(ClassTuning))
     start = run.start(space, (*data.columns, data.y, data.labels))
     with one_blas_thread():
-        result = class_result(data, search, loop.run(search, run.budget, start))
+        result = run.search(task, start, keep=task.seconds_to_conclude)
     return run.finish(replace(result, reading=str(table)))

@@ -59,10 +59,10 @@ class BottomUp:
     def term(self, row: int) -> Term:
         return self.bank.term(self.bank.space.start, row)
 
-    def levels(self, quota: float = math.inf) -> Iterator[range]:
-        """The rows of each size in turn, which is built only when it is asked for."""
+    def levels(self, quota: float = math.inf, most_work: float = math.inf) -> Iterator[range]:
+        """The rows of each size in turn, which is built only when it is asked for, and takes at most that work."""
         size = 1
-        while size <= self.bank.size or self.can_grow:
+        while size <= self.bank.size or (self.can_grow and self.enumerator.next_work() <= most_work):
             if size > self.bank.size:
                 self.grow(quota)
             if size <= self.bank.size:

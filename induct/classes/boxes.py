@@ -8,13 +8,13 @@ import numpy as np
 
 from induct.bank.selection import smallest
 from induct.classes.features import Features
+from induct.classes.tuning import ClassTuning
 from induct.driver.budget import Budget
 from induct.language.types import Floats, Integers, Mask
 
-_BEAM = 4
+AGAIN_BITS = 0.5  # to name a feature that the box already has
 _MOST_SIDES = 10
 _MOST_BOXES = 6
-_MOST_EXPRESSIONS = 80  # that may be more than the first side of a box
 
 
 class Side(NamedTuple):
@@ -34,6 +34,14 @@ class Rule(NamedTuple):
     is_flawless: bool
 
 
+class Shape(NamedTuple):
+    """The rules that a grammar can write."""
+
+    signs: dict[int, Mask]  # by the sign of a side, the features that may have one
+    joins_sides: bool
+    joins_boxes: bool
+
+
 def label_bits(positive: Any, total: Any) -> Any:
     """To say which of some rows are the positive ones."""
     positive, negative = (np.maximum(count, 1e-6) for count in (positive, total - positive))
@@ -45,29 +53,43 @@ def label_bits(positive: Any, total: Any) -> Any:
     return entropy + 1 + mixed
 
 
+def error_bits(covered: Mask, positive: Mask, weights: Floats) -> float:
+    """To say which rows a test gets wrong, among those that it covers and among the others."""
+    bits = 0.0
+    for part in (covered, ~covered):
+        total, wrong = weights[part].sum(), weights[part & (covered != positive)].sum()
+        bits += float(label_bits(wrong, total) if 2 * wrong <= total else 2 * wrong + 2)
+    return bits
+
+
+def side_bits(naming: Any, gaps: Any) -> Any:
+    """Those of its feature, of its sign, and of the gap that its threshold lies in."""
+    return naming + 1 + np.log2(np.maximum(gaps, 1))
+
+
+def box_bits(sides: Sequence[float]) -> float:
+    """The order of its sides says nothing."""
+    return 2 + sum(sides) - math.log2(math.factorial(len(sides)))
+
+
 class Boxes:
     def __init__(
-        self, features: Features, positive: Mask, weights: Floats, occam: float, budget: Budget
-    ) -> None:
-        self.features, self.positive, self.weights, self.occam, self.budget = (
-            features,
-            positive,
-            weights,
-            occam,
-            budget,
-        )
+        self, features: Features, positive: Mask, weights: Floats, occam: float, budget: Budget, tuning: ClassTuning,
+        shape: Shape,
+    ) -> None:  # fmt: skip
+        self.features, self.positive, self.weights = features, positive, weights
+        self.occam, self.budget, self.tuning, self.shape = occam, budget, tuning, shape
         self._order = np.argsort(features.values, axis=1)
         self._gains = weights * positive
         self._plain = np.flatnonzero(features.bits == features.bits.min())
         self._promise = np.empty(len(features))  # the bits of each one's best threshold
 
-    def rules(self, most_boxes: int = _MOST_BOXES) -> Iterator[Rule]:
+    def rules(self) -> Iterator[Rule]:
         """The best that were met, with ever more thresholds."""
         best = self._rule(())
-        yield best
         if snug := self._snug_box():
             yield self._tuned((snug,))
-        for _ in range(most_boxes):
+        for _ in range(_MOST_BOXES if self.shape.joins_boxes else 1):
             grown = list(self._with_another_box(best.boxes))
             yield from grown
             if not grown or min(grown).bits >= best.bits or min(grown).is_flawless:
@@ -78,11 +100,13 @@ class Boxes:
         beam: list[Box] = [()]
         record, idle, useful = math.inf, 0, np.arange(len(self.features))
         self._promise[:] = np.inf
-        for depth in range(_MOST_SIDES):
+        for depth in range(_MOST_SIDES if self.shape.joins_sides else 1):
             options = [option for box in beam for option in self._narrowed(earlier, box, useful)]
             if depth == 0:
-                useful = np.union1d(self._plain, smallest(self._promise, _MOST_EXPRESSIONS))
-            beam = list({frozenset(s[:3] for s in box): box for _, box in sorted(options)}.values())[:_BEAM]
+                useful = np.union1d(self._plain, smallest(self._promise, self.tuning.promising))
+            beam = list({frozenset(s[:3] for s in box): box for _, box in sorted(options)}.values())[
+                : self.tuning.beam
+            ]
             if not beam:
                 return
             yield (rule := self._tuned((*earlier, beam[0])))
@@ -95,7 +119,7 @@ class Boxes:
     def _halves(self) -> list[Box]:
         """Where classes alternate like a chessboard, no first threshold gains anything."""
         halves: list[Box] = []
-        for i in self._plain[:8].tolist():
+        for i in self._plain[: self.tuning.halved].tolist():
             if len(values := np.unique(self.features.values[i])) > 1:
                 inner, outer = values[len(values) // 2 - 1 :][:2].tolist()
                 halves.append((Side(i, 1, inner, outer, self.features.bits[i] + 4),))
@@ -104,7 +128,7 @@ class Boxes:
     def _snug_box(self) -> Box:
         """The smallest box of plain inputs around the positives, if no other row is in it."""
         sides = []
-        for feature in self._plain.tolist()[:40]:
+        for feature in self._plain.tolist()[: self.tuning.snug]:
             for sign in (-1, 1):
                 values = sign * self.features.values[feature]
                 if (beyond := values[values > (inner := values[self.positive].max())]).size:
@@ -121,17 +145,12 @@ class Boxes:
         return np.any([np.zeros_like(self.positive), *map(self.inside, boxes)], axis=0)
 
     def _own_bits(self, boxes: Sequence[Box]) -> float:
-        # The order of a box's sides says nothing.
-        return self.occam * sum(
-            2 + sum(side.bits for side in box) - math.log2(math.factorial(len(box))) for box in boxes
-        )
+        return self.occam * sum(box_bits([side.bits for side in box]) for box in boxes)
 
     def _rule(self, boxes: tuple[Box, ...]) -> Rule:
-        covered, bits = self._covered(boxes), self._own_bits(boxes)
-        for part in (covered, ~covered):
-            total, wrong = self.weights[part].sum(), self.weights[part & (covered != self.positive)].sum()
-            bits += label_bits(wrong, total) if 2 * wrong <= total else 2 * wrong + 2
-        return Rule(float(bits), boxes, bool((covered == self.positive).all()))
+        covered = self._covered(boxes)
+        bits = self._own_bits(boxes) + error_bits(covered, self.positive, self.weights)
+        return Rule(bits, boxes, bool((covered == self.positive).all()))
 
     def _narrowed(self, others: Sequence[Box], box: Box, features: Integers) -> Iterator[tuple[float, Box]]:
         """The box with one more side, in the few best ways."""
@@ -155,9 +174,9 @@ class Boxes:
             return
         below = [w[order].cumsum(axis=1)[owners, places] for w in (self._gains, self.weights)]
         naming = np.where(
-            np.isin(features, [side.feature for side in box]), 0.5, self.features.bits[features]
+            np.isin(features, [side.feature for side in box]), AGAIN_BITS, self.features.bits[features]
         )
-        own = (naming + 1 + np.log2(is_gap.sum(axis=1).clip(1)))[owners]
+        own = side_bits(naming, is_gap.sum(axis=1))[owners]
         all_gains, all_weights = self._gains.sum(), self.weights.sum()
         for sign in (1, -1):
             gains, weights = (
@@ -170,9 +189,10 @@ class Boxes:
                 + self.occam * own
             )
             bits[gains * all_weights <= all_gains * weights] = np.inf  # it must raise the share of positives
+            bits[~self.shape.signs[sign][features[owners]]] = np.inf
             np.minimum.at(self._promise, features[owners], bits)
             best = smallest(bits, 40)
-            for i in best[np.sort(np.unique(owners[best], return_index=True)[1])][:_BEAM]:
+            for i in best[np.sort(np.unique(owners[best], return_index=True)[1])][: self.tuning.beam]:
                 if bits[i] < np.inf:
                     ends = (sign * values[owners[i], places[i] : places[i] + 2])[::sign].tolist()
                     side = Side(int(features[owners[i]]), sign, ends[0], ends[1], float(own[i]))
@@ -181,7 +201,7 @@ class Boxes:
     def _tuned(self, boxes: tuple[Box, ...]) -> Rule:
         """Each side in turn is placed anew given all the others, or dropped."""
         best = self._rule(boxes)
-        for _ in range(2):
+        for _ in range(self.tuning.passes):
             for number in range(len(boxes)):
                 for side in reversed(best.boxes[number]):
                     before, box, after = best.boxes[:number], best.boxes[number], best.boxes[number + 1 :]

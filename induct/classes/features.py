@@ -1,17 +1,17 @@
 """What a class may depend on: the inputs, the bank's expressions in them, and the categories."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from induct.bank.bank import Bank
 from induct.bank.enumeration import WORK_PER_CODE, Enumerator
+from induct.classes.reading import operands_as
 from induct.driver.budget import Budget
 from induct.language.floats import RoundedFloats, evaluate_floats
 from induct.language.grammar import Space
-from induct.language.library.logic import EQUAL
 from induct.language.terms import Call, Constant, Term, Variable, subterms
 from induct.language.types import NUMBER, TEXT, Floats, Integers, Mask
 from induct.measurements import Observations
@@ -19,39 +19,59 @@ from induct.measurements import Observations
 _LARGEST = 5
 _MOST_VALUES = 1_000_000
 _MOST_FEATURES = 4000
-_BITS_PER_NODE = 0.5
+_OPERATOR_BITS = 1.8
+NODE_BITS = 4.0  # of a node in general, and so of each unit that a grammar adds to a cost
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Features:
     values: Floats  # a row for each; 0 or 1 for a category's test
     bits: Floats
     is_test: Mask
-    term: Callable[[int], Term]
+    terms: Sequence[Term]
 
     def __len__(self) -> int:
         return len(self.values)
 
     def on(self, rows: Integers | Mask) -> "Features":
-        return Features(np.ascontiguousarray(self.values[:, rows]), self.bits, self.is_test, self.term)
+        return Features(np.ascontiguousarray(self.values[:, rows]), self.bits, self.is_test, self.terms)
+
+
+def naming_bits(feature: Term, plain: int, rows: int) -> float:
+    """To say which feature it is, where so many are plain. A number in it is fitted to that many rows."""
+    if isinstance(feature, Constant):
+        return math.log2(rows)
+    if isinstance(feature, Variable) or operands_as(feature, "equality", "inequality"):
+        return 0.5 + math.log2(plain or 1)
+    return _OPERATOR_BITS + sum(naming_bits(operand, plain, rows) for operand in feature.operands)
+
+
+def cost_bits(term: Term) -> float:
+    """What the grammar's costs add."""
+    return NODE_BITS * (term.size - sum(1 for _ in subterms(term)))
 
 
 def plain_features(data: Observations, space: Space) -> Features:
     terms: list[Term] = [v for v in space.inputs if v.type == NUMBER]
-    for v in space.inputs if space.operator(EQUAL.name) else ():
-        words = sorted(set(data.columns[v.index])) if v.type == TEXT else []
-        terms += [Call(EQUAL, (v, Constant(word, TEXT))) for word in words[len(words) == 2 :]]
+    equals = (p.operator for p in space.productions if p.operator.role == "equality")
+    if equal := next((operator for operator in equals if TEXT in operator.takes), None):
+        for v in space.inputs:
+            words = sorted(set(data.columns[v.index])) if v.type == TEXT else []
+            terms += [Call(equal, (v, Constant(word, TEXT))) for word in words[len(words) == 2 :]]
     values = np.array([evaluate_floats(term, data.columns) for term in terms]).reshape(
         len(terms), len(data.y)
     )
-    bits = np.full(len(terms), 0.5 + math.log2(len(terms) or 1))
-    return Features(values, bits, np.array([term.type != NUMBER for term in terms], bool), terms.__getitem__)
+    bits = np.array([naming_bits(term, len(terms), len(data.y)) for term in terms])
+    return Features(values, bits, np.array([term.type != NUMBER for term in terms], bool), terms)
 
 
+@np.errstate(all="ignore")
 def with_expressions(plain: Features, space: Space, budget: Budget) -> Features | None:
     """The smallest expressions of the inputs too; None where the grammar has none."""
     places = np.flatnonzero(~plain.is_test)
     numbers = [v for v in space.inputs if v.type == NUMBER]
+    if NUMBER not in (space.types[start] for start in space.grammar.starts):
+        return None
     inner, arithmetic, rows = space.grammar.space(numbers, NUMBER), RoundedFloats(), plain.values.shape[1]
     count = min(_MOST_FEATURES, _MOST_VALUES // rows, 100 * len(numbers) ** 2)
     if not inner.productions or not 0 < 2 * len(numbers) ** 2 <= count:
@@ -59,7 +79,7 @@ def with_expressions(plain: Features, space: Space, budget: Budget) -> Features 
     for leaves in inner.leaves.values():
         leaves[:] = [leaf for leaf in leaves if isinstance(leaf, Variable)]
     # A weighted sum is the scores' job, and a plain one would add inputs of different units.
-    inner.productions = [p for p in inner.productions if p.operator.name != "add"]
+    inner.productions = [p for p in inner.productions if p.operator.role != "sum"]
     inputs = [np.zeros(rows, np.int64)] * len(space.inputs)
     for v, place in zip(numbers, places, strict=True):
         inputs[v.index] = arithmetic.encode(plain.values[place])
@@ -68,22 +88,19 @@ def with_expressions(plain: Features, space: Space, budget: Budget) -> Features 
     while bank.size < _LARGEST and enumerator.next_work() < 3 * count * rows * WORK_PER_CODE:
         enumerator.grow()
 
-    def is_safe(row: int) -> bool:
+    def is_safe(term: Term) -> bool:
         """A divisor that changes sign has a pole among the data."""
-        parts = (
-            p
-            for p in subterms(bank.term(inner.start, row))
-            if isinstance(p, Call) and p.operator.name == "div"
-        )
-        divisors = (arithmetic.evaluate(part.operands[1], inputs).view(float) for part in parts)
-        return all(divisor.min() > 0 or divisor.max() < 0 for divisor in divisors)
+        divisors = (divisor for part in subterms(term) for divisor in operands_as(part, "quotient")[1:])
+        columns = (arithmetic.evaluate(divisor, inputs).view(float) for divisor in divisors)
+        return all(column.min() > 0 or column.max() < 0 for column in columns)
 
-    made = np.array([row for row in range(shelf.up_to(1), min(len(shelf), count)) if is_safe(row)], np.int64)
-    sizes = shelf.sizes(made)
-    bits = np.log2(np.bincount(sizes, minlength=1)[sizes]) + _BITS_PER_NODE * sizes
+    terms = {row: bank.term(inner.start, row) for row in range(min(len(shelf), count))}
+    made = {row: term for row, term in terms.items() if isinstance(term, Call) and is_safe(term)}
     return Features(
-        np.vstack([plain.values, shelf.rows[made].view(float)]),
-        np.concatenate([plain.bits, bits]),
-        np.concatenate([plain.is_test, np.zeros(len(made), bool)]),
-        lambda i: plain.term(i) if i < len(plain) else bank.term(inner.start, int(made[i - len(plain)])),
+        np.vstack([plain.values, shelf.rows[list(made)].view(float)]),
+        np.append(
+            plain.bits, [naming_bits(term, len(plain), rows) + cost_bits(term) for term in made.values()]
+        ),
+        np.append(plain.is_test, np.zeros(len(made), bool)),
+        [*plain.terms, *made.values()],
     )

@@ -10,20 +10,20 @@ import numpy as np
 from induct.algebra.failures import NUMERICAL_FAILURES
 from induct.bank.selection import smallest
 from induct.classes.features import Features
+from induct.classes.tuning import ClassTuning
 from induct.driver.budget import Budget
 from induct.language.types import Floats, Integers
 from induct.objectives.losses import cross_entropy, softmax
 
 _SPREAD = 5.0  # of the prior on a weight, for a feature with a standard deviation of 1
 _MOST_TERMS = 150
-_PATIENCE = 3
 
 Part = tuple[int, int]  # a class and a feature; -1 is the constant
 
 
 class Scores(NamedTuple):
     bits: float
-    naming_bits: float  # the part of them that says which features it has
+    own_bits: float  # the part of them that is for its features and weights
     parts: tuple[Part, ...]
     weights: Floats  # of the standardised features
     certainties: Floats  # each weight's square over its variance
@@ -31,11 +31,18 @@ class Scores(NamedTuple):
 
 
 class Softmax:
+    @np.errstate(all="ignore")
     def __init__(
-        self, features: Features, y: Integers, weights: Floats, occam: float, budget: Budget
+        self,
+        features: Features,
+        y: Integers,
+        weights: Floats,
+        occam: float,
+        budget: Budget,
+        tuning: ClassTuning,
     ) -> None:
         self.features, self.y, self.weights, self.occam, self.budget = features, y, weights, occam, budget
-        self.classes = int(y.max()) + 1
+        self.tuning, self.classes = tuning, int(y.max()) + 1
         sizes = np.abs(features.values).max(axis=1) + 1e-300
         values = features.values / sizes[:, None]
         means, spreads = values.mean(axis=1), values.std(axis=1)
@@ -54,7 +61,7 @@ class Softmax:
         constants = tuple((k, -1) for k in range(1, self.classes))
         now = self.fit(constants, np.zeros(len(constants)))
         record, idle, tried = now.bits, 0, set[Part]()
-        while idle < _PATIENCE + self.classes - 2 and len(now.parts) < _MOST_TERMS:
+        while idle < self.tuning.patience + self.classes - 2 and len(now.parts) < _MOST_TERMS:
             options = [(*now.parts, part) for part in self._promising(now, tried)]
             if not options:
                 return
@@ -77,8 +84,9 @@ class Softmax:
             sums[k][-1] += weight
         return sums
 
-    def fit(self, parts: tuple[Part, ...], weights: Floats) -> Scores:
-        """By Newton's method. The weights cost the bits that Laplace's approximation gives."""
+    @np.errstate(all="ignore")
+    def fit(self, parts: tuple[Part, ...], weights: Floats, along: Floats | None = None) -> Scores:
+        """By Newton's method, freely or along one line. The weights' bits are by Laplace's approximation."""
         owners, features = np.array(parts).T
         values, membership = self._values[features], np.eye(self.classes)[owners]
 
@@ -97,7 +105,8 @@ class Softmax:
             curvature += np.eye(len(parts)) / _SPREAD**2
             slope = (values * (self._targets - chances).T[owners]) @ self.weights - weights / _SPREAD**2
             inverse = np.linalg.inv(curvature)
-            if (step := inverse @ slope) @ slope < 1e-3:
+            step = inverse @ slope if along is None else along * (along @ slope) / (along @ curvature @ along)
+            if step @ slope < 1e-3:
                 break
             while (trial := cost(weights + step))[0] > bits + 1e-9:
                 step /= 2
@@ -105,15 +114,9 @@ class Softmax:
         digits = np.linalg.slogdet(curvature * _SPREAD**2)[1] / (2 * math.log(2))
         naming = self.features.bits[features[features >= 0]] + math.log2(self.classes - 1)
         own = self.occam * float(digits + naming.sum())
-        return Scores(
-            bits + own,
-            self.occam * float(naming.sum()),
-            parts,
-            weights,
-            weights**2 / inverse.diagonal(),
-            chances,
-        )
+        return Scores(bits + own, own, parts, weights, weights**2 / inverse.diagonal(), chances)
 
+    @np.errstate(all="ignore")
     def _promising(self, now: Scores, tried: set[Part]) -> list[Part]:
         """By the score test, for every class and feature at once."""
         slopes = self._values @ (self.weights[:, None] * (self._targets - now.chances))
@@ -131,8 +134,7 @@ class Softmax:
         if self.classes == 2:
             gains[:, 0] = -np.inf  # only the difference of two scores matters
         self.budget.candidates += gains.size
-        # The test underrates a feature that parts the classes cleanly, so several are tried.
-        count = 6 if len(now.parts) < 12 else 2
+        count = self.tuning.trials if len(now.parts) < 12 else min(self.tuning.trials, 2)
         costs = [(self.occam * share * self.features.bits[:, None] - gains).ravel() for share in (1, 3)]
         places = dict.fromkeys(int(i) for cost in costs for i in smallest(cost, count) if cost[i] < np.inf)
         return [(place % self.classes, place // self.classes) for place in places]

@@ -1,203 +1,241 @@
-"""The search for a classifier: lists of rules and sets of scores compete by description length."""
+"""The class task: decision lists and sets of scores compete by description length."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import NamedTuple
+from functools import cache, partial
 
 import numpy as np
 
-from induct.classes.boxes import Boxes, label_bits
-from induct.classes.features import Features, plain_features, with_expressions
-from induct.classes.scores import Scores, Softmax
-from induct.classes.writing import box_term, inequality, joined, label_term, operation, sum_term
+from induct.classes.boxes import Boxes, Shape, Side
+from induct.classes.description import Classes, Description
+from induct.classes.features import Features, cost_bits, plain_features, with_expressions
+from induct.classes.reading import operands_as
+from induct.classes.result import class_result, predicted_places
+from induct.classes.scores import Softmax
+from induct.classes.tuning import ClassTuning
+from induct.classes.writing import Writer, label_term
+from induct.driver.archive import Candidate
 from induct.driver.budget import Budget, WarmStart
 from induct.driver.stops import Reason, Stop
 from induct.driver.task import Strategy, Task
-from induct.driver.tuning import Tuning
-from induct.errors import InputError
+from induct.errors import GrammarError, InputError, excerpt
 from induct.language.floats import evaluate_floats
 from induct.language.grammar import Space
-from induct.language.terms import Term
-from induct.language.types import Floats, Integers, Mask
+from induct.language.operators import Role
+from induct.language.terms import Constant, Term
+from induct.language.types import NUMBER, TEXT, Floats, Integers, Mask
 from induct.measurements import Observations
 from induct.objectives.losses import Objective, cross_entropy, zero_one
+from induct.report.result import Result
 
-SEARCHED_ROWS = 4000
-# Among few features a rule without errors is rarely luck, so it may be this much longer and still be chosen.
-_FLAWLESS_BITS = 8.0
-_FEW_FEATURES = 4
+Proposals = Iterator[Term]
+TestFinder = Callable[
+    [Features, int, Classes], list[Term]
+]  # for telling one class from the others that are left
 
-
-class Model(NamedTuple):
-    bits: float  # its own and those of its errors
-    term: Term
-    favour: float = 0.0  # the bits that it is let off for being flawless, when it is chosen
+_SECONDS_PER_ROW = 2e-6  # for trying the result on every row
+_FEW_CLASSES = 4  # of more, only the first step tries each
 
 
-class Test(NamedTuple):
-    """Tells one class from those that come after it."""
+class ClassTask(Task[Result]):
+    """A candidate's key is its predictions, and its error the share of the searched rows that it gets wrong."""
 
-    bits: float
-    term: Term | None  # None where the class is never predicted
-    favour: float = 0.0
-
-
-class ClassSearch(Task[Reason]):
     in_floats = True
+    tuning: ClassTuning
 
-    def __init__(self, data: Observations, space: Space, objective: Objective, budget: Budget) -> None:
-        super().__init__(space, Tuning())
-        self.objective, self.budget = objective, budget
-        self.data = data.take(_some_rows(data.y, budget.seed))
+    def __init__(
+        self, data: Observations, space: Space, objective: Objective, budget: Budget,
+        tuning: ClassTuning = ClassTuning(),
+    ) -> None:  # fmt: skip
+        super().__init__(space, tuning)
+        if unwritten := [label for label in data.labels if not space.admit(label_term(label), space.start)]:
+            raise GrammarError(
+                f"the grammar {space.grammar.name} cannot write the class {excerpt(unwritten[0])}"
+            )
+        self.all_data, self.objective, self.budget, self.writer = data, objective, budget, Writer(space)
+        self.seconds_to_conclude = min(budget.seconds / 2, _SECONDS_PER_ROW * len(data.y))
+        self.data = data.take(_some_rows(data.y, tuning.rows, budget.seed))
         if objective.is_users:
             weights = self.data.weights * _costs(data, objective)[self.data.y]
             self.data = replace(self.data, weights=weights / weights.mean())
-        counts = np.bincount(self.data.y, self.data.weights)
-        # As for a list of rules: which rows have the first class, which of the others the second, and so on.
-        naming = sum(
-            label_bits(count, total) for count, total in zip(counts[1:], counts.cumsum()[1:], strict=True)
-        )
-        self.constant = Model(float(naming), label_term(data.labels[int(counts.argmax())]))
-        budget.seconds -= min(budget.seconds / 2, 2e-6 * len(data.y))  # for trying the result on every row
-        self.models: list[Model] = []
-
-    @property
-    def best(self) -> Model:
-        return min(self.models, key=_favoured, default=self.constant)
+        self.plain = plain_features(self.data, space)
+        self.description = Description(self.data, len(self.plain), objective, tuning)
+        self.constant = label_term(data.labels[int(np.bincount(self.data.y, self.data.weights).argmax())])
+        self._baseline = self.description.of(self.constant, self.data.y).bits
+        self._box_tests, self._shape = cache(self._find_boxes), cache(self._find_shape)
 
     def strategies(self) -> Sequence[Strategy]:
-        return [Strategy("rules and scores", self._propose)]
+        models = self._models(self.plain)
+        # Expressions are of use only to one of the others.
+        needs = min((model.needs for model in models), key=lambda needs: len(needs - self.space.roles))
+        return [*models, Strategy("expressions", self._expressions, needs)]
 
-    def score(self, term: Term) -> None:
-        self._offer_by_errors(term)
+    @np.errstate(all="ignore")
+    def score(self, term: Term) -> Candidate | None:
+        if (admitted := self.space.admit(term, self.space.start)) is None:
+            return None
+        predicted = predicted_places(self.program(admitted), self.data)
+        length, loss = self.description.of(admitted, predicted), self.objective.loss
+        is_asked_for = loss is not (zero_one if operands_as(term, "argmax") else cross_entropy)
+        return Candidate(
+            admitted, length.model - length.favour, length.data, float(np.mean(predicted != self.data.y)),
+            predicted.astype(np.int16).tobytes(), self._baseline - length.model - length.data - self.tuning.luck,
+            can_win=isinstance(term, Constant) or (is_asked_for and length.bits < math.inf),
+        )  # fmt: skip
 
-    def standing(self) -> WarmStart:
-        return WarmStart((self.best.term,))
+    def resume(self, start: WarmStart) -> Iterable[Term]:
+        return self.constant, *start.terms
 
     def is_done(self) -> Reason:
         return "solved"
 
-    def conclude(self, stop: Stop) -> Reason:
-        return stop.reason
+    def conclude(self, stop: Stop) -> Result:
+        result = Result.from_archive(self.archive, self.program, stop)
+        return class_result(result, self.all_data, self.program(self.constant))
 
-    def _propose(self, _: int) -> Sequence[Term]:
-        with np.errstate(all="ignore"):
-            plain = plain_features(self.data, self.space)
-            if len(self.data.labels) > 1 and len(plain):
-                self._search(plain)
-                if richer := with_expressions(plain, self.space, self.budget):
-                    self._search(richer)
-        return ()
+    def _models(self, features: Features) -> list[Strategy]:
+        """Those that the loss asks for. Scores improve step by step, so they go first."""
+        types = {v.type for v in self.space.inputs}
+        has_only_words = TEXT in types and not (NUMBER in types and "comparison" in self.space.roles)
+        test: Role = "equality" if has_only_words else "comparison"
 
-    def _search(self, features: Features) -> None:
-        loss, has = self.objective.loss, self.space.operator
-        if loss is cross_entropy and not has("argmax"):
-            raise InputError(
-                f"cross-entropy needs scores, which the grammar {self.space.grammar.name} does not have"
+        def strategy(name: str, propose: Callable[[Features], Proposals], *needs: Role) -> Strategy:
+            is_open = len(self.data.labels) > 1 and len(features)
+            return Strategy(name, lambda _: propose(features) if is_open else (), frozenset(needs))
+
+        scores = strategy("scores", self._scores, "argmax", "sum", "product")
+        boxes = strategy("boxes", self._boxes, "choice", test)
+        sums = strategy("sums", self._sums, "choice", "comparison", "sum", "product")
+        if self.objective.is_for_classes:
+            return [boxes if self.objective.loss is zero_one else scores]
+        # Two scores say no more than one sum against a threshold.
+        return [boxes, sums] if len(self.data.labels) == 2 and self._can_use(sums) else [scores, boxes, sums]
+
+    def _can_use(self, strategy: Strategy) -> bool:
+        return strategy.name not in self.tuning.without and strategy.needs <= self.space.roles
+
+    def _expressions(self, round_: int) -> Iterator[Term | Candidate | None]:
+        """The other strategies again, with the small expressions of the inputs as further features."""
+        if len(self.data.labels) > 1 and (richer := with_expressions(self.plain, self.space, self.budget)):
+            for strategy in filter(self._can_use, self._models(richer)):
+                yield from strategy.propose(round_)
+
+    def _scores(self, features: Features) -> Proposals:
+        data = self.data
+        softmax = Softmax(features, data.y, data.weights, self.objective.occam, self.budget, self.tuning)
+        for scores in softmax.path():
+            written = partial(self.writer.argmax, softmax.sums(scores), data.labels, features)
+            yield from _rounded(
+                written, data.columns, np.array(data.labels, object)[scores.chances.argmax(axis=1)]
             )
-        # Scores improve step by step, so they go first: a list is of no use until it is whole.
-        if has("argmax") and (loss is cross_entropy or (loss is not zero_one and len(self.data.labels) > 2)):
-            softmax = Softmax(features, self.data.y, self.data.weights, self.objective.occam, self.budget)
-            for scores in softmax.path():
-                self._offer(scores.bits, self._argmax(softmax, scores))
-        if loss is not cross_entropy:
-            self._lists(features, loss is not zero_one and bool(has("add") and has("mul")))
 
-    def _offer(self, bits: float, term: Term, favour: float = 0.0) -> None:
-        if (admitted := self.space.admit(term, self.space.start)) and admitted.size <= self.budget.max_size:
-            self.models.append(Model(bits, admitted, favour))
+    def _boxes(self, features: Features) -> Proposals:
+        if features is self.plain and not any(signs.any() for signs in self._shape(features).signs.values()):
+            if not any(s.name == "scores" and self._can_use(s) for s in self._models(features)):
+                raise GrammarError(
+                    f"the grammar {self.space.grammar.name} cannot choose a class by comparing an input with a "
+                    "fitted constant; it needs a pattern for constants, and not only a list of them"
+                )
+        return self._lists(features, [self._box_tests])
 
-    def _offer_by_errors(self, term: Term) -> None:
-        """For a program whose derivation is not known. It stands until the search has found as good a one."""
-        wrong = evaluate_floats(term, self.data.columns) != np.array(self.data.labels, object)[self.data.y]
-        errors = float(self.data.weights @ wrong)
-        naming = errors * math.log2(max(len(self.data.labels) - 1, 1))
-        self._offer(
-            float(label_bits(errors, len(wrong))) + naming + 4 * self.objective.occam * term.size, term
+    def _sums(self, features: Features) -> Proposals:
+        """Lists in which a test may be a weighted sum against a threshold, or else boxes."""
+        return self._lists(
+            features, [self._box_tests] * ("boxes" not in self.tuning.without) + [self._find_sums]
         )
 
-    def _lists(self, features: Features, with_sums: bool) -> None:
-        """One rule for each class in turn. The class that is easiest to tell from the rest goes first."""
-        left = list(range(len(self.data.labels)))
-        steps: list[tuple[int, list[Test]]] = []
-        while len(left) > 1:
-            rows = np.isin(self.data.y, left)
-            tried = left if len(left) <= 4 or not steps else left[:1]
-            remaining = features.on(rows)
-            found = {k: self._tests(remaining, rows, with_sums, k) for k in tried}
-            total = float(self.data.weights[rows].sum())
-            baselines = {k: label_bits(self.data.weights[self.data.y == k].sum(), total) for k in found}
-            ranked = sorted(found, key=lambda k: min(test.bits for test in found[k]) / baselines[k])
-            steps.append((ranked[0], found[ranked[0]]))
-            left = ranked[1:] + [k for k in left if k not in found]
+    def _lists(self, features: Features, finders: Sequence[TestFinder]) -> Proposals:
+        """One test for each class in turn. The class that is easiest to tell from the rest goes first."""
+        order, steps = list(range(len(self.data.labels))), list[tuple[int, dict[Term | None, float]]]()
+        while len(left := frozenset(order)) > 1:
+            tried = order if len(order) <= _FEW_CLASSES or not steps else order[:1]
+            found = {k: self._tests(features, finders, k, left) for k in tried}
+            first, *others = sorted(found, key=lambda k: min(found[k].values()) / found[k][None])
+            steps.append((first, found[first]))
+            order = others + [k for k in order if k not in found]
         # For the frontier and for a limit on size: the best list whose every test is within each size.
-        for size in sorted({test.term.size for _, tests in steps for test in tests if test.term}):
-            term, bits, favour = label_term(self.data.labels[left[0]]), 0.0, 0.0
+        for size in sorted({test.size for _, tests in steps for test in tests if test}):
+            term: Term | None = label_term(self.data.labels[order[0]])
             for k, tests in reversed(steps):
-                test = min((t for t in tests if not t.term or t.term.size <= size), key=_favoured)
-                bits, favour = bits + test.bits, favour + test.favour
-                if test.term:
-                    term = operation("class_if", test.term, label_term(self.data.labels[k]), term)
-            self._offer(bits, term, favour)
+                if test := min((t for t in tests if not t or t.size <= size), key=tests.__getitem__):
+                    term = self.writer.call("choice", test, label_term(self.data.labels[k]), term)
+            yield from filter(None, [term])
 
-    def _tests(self, features: Features, rows: Mask, with_sums: bool, k: int) -> list[Test]:
-        """Good tests of several sizes, for class k among these rows."""
-        positive, weights, occam = self.data.y[rows] == k, self.data.weights[rows], self.objective.occam
-        boxes = Boxes(features, positive, weights, occam, self.budget)
-        tests = []
-        for rule in boxes.rules() if self.space.operator("or") else boxes.rules(1):
-            term = joined("or", [box_term(box, features) for box in rule.boxes]) if rule.boxes else None
-            favour = _FLAWLESS_BITS * min(1, occam) * (rule.is_flawless and len(features) <= _FEW_FEATURES)
-            tests.append(Test(rule.bits, term, favour))
-        if not with_sums:
-            return tests
-        softmax = Softmax(features, positive.astype(np.int64), weights, occam, self.budget)
-        columns = [column[rows] for column in self.data.columns]
+    @np.errstate(all="ignore")
+    def _tests(
+        self, features: Features, finders: Sequence[TestFinder], k: int, left: Classes
+    ) -> dict[Term | None, float]:
+        """With their bits. None is for never predicting the class."""
+        tests = (test for find in finders for test in find(features, k, left))
+        return {None: self.description.of_test(None, k, left).bits} | {
+            test: self.description.of_test(test, k, left).bits + self.objective.occam * cost_bits(test)
+            for test in tests
+        }
+
+    def _find_boxes(self, features: Features, k: int, left: Classes) -> list[Term]:
+        rows, writer = self._rows(left), self.writer
+        positive, weights = self.data.y[rows] == k, self.data.weights[rows]
+        boxes = Boxes(
+            features.on(rows),
+            positive,
+            weights,
+            self.objective.occam,
+            self.budget,
+            self.tuning,
+            self._shape(features),
+        )
+        tests = (
+            writer.joined("disjunction", [writer.box(box, features) for box in rule.boxes])
+            for rule in boxes.rules()
+        )
+        return list(filter(None, tests))
+
+    def _find_sums(self, features: Features, k: int, left: Classes) -> list[Term]:
+        rows, tests = self._rows(left), list[Term]()
+        y, weights = (self.data.y[rows] == k).astype(np.int64), self.data.weights[rows]
+        softmax = Softmax(features.on(rows), y, weights, self.objective.occam, self.budget, self.tuning)
         for scores in softmax.path():
-            sums, wanted = softmax.sums(scores)[1], scores.chances.argmax(axis=1)
-            if 0 < wanted.sum() < len(wanted):
-                term = _rounded(partial(inequality, sums, features), columns, wanted)
-                # Labels that are flipped at random are better told by a sharp boundary and a list of errors.
-                errors = label_bits(weights[wanted != positive].sum(), weights.sum())
-                sharp = errors + scores.naming_bits + occam * (len(sums) - 1) * (2 + math.log2(len(wanted)))
-                tests.append(Test(min(scores.bits, float(sharp)), term))
+            if 0 < (wanted := scores.chances.argmax(axis=1)).sum() < len(y):
+                written = partial(self.writer.inequality, softmax.sums(scores)[1], features)
+                tests += _rounded(written, [column[rows] for column in self.data.columns], wanted)
         return tests
 
-    def _argmax(self, softmax: Softmax, scores: Scores) -> Term:
-        sums, labels = softmax.sums(scores), self.data.labels
-        offset = min(sums, key=len)[-1]  # adding one number to every score changes nothing
+    def _rows(self, classes: Classes) -> Mask:
+        return np.isin(self.data.y, list(classes))
 
-        def written(digits: int) -> Term:
-            formulas = (sum_term(s | {-1: s[-1] - offset}, softmax.features, digits) for s in sums)
-            pairs = [
-                operation("score", label_term(label), f) for label, f in zip(labels, formulas, strict=True)
-            ]
-            return operation("argmax", joined("more_scores", pairs))
-
-        return _rounded(written, self.data.columns, np.array(labels, object)[scores.chances.argmax(axis=1)])
-
-
-def _favoured(candidate: Model | Test) -> float:
-    return candidate.bits - candidate.favour
+    def _find_shape(self, features: Features) -> Shape:
+        """What the grammar can write. An expression is taken to have the sides that some input has."""
+        signs, roles = {}, self.space.roles
+        for sign in (1, -1):
+            # No list of constants is likely to have this one.
+            sides = (Side(i, sign, 37 * sign - 1, 37 * sign + 1, 0) for i in range(len(self.plain)))
+            tests = (self.writer.side(side, self.plain) for side in sides)
+            own = [bool(self.writer.call("choice", test, self.constant, self.constant)) for test in tests]
+            signs[sign] = np.array(own + [any(own)] * (len(features) - len(own)), bool)
+        return Shape(signs, "conjunction" in roles, "disjunction" in roles)
 
 
-def _rounded(written: Callable[[int], Term], columns: Sequence[np.ndarray], wanted: np.ndarray) -> Term:
+def _rounded(
+    written: Callable[[int], Term | None], columns: Sequence[np.ndarray], wanted: np.ndarray
+) -> Proposals:
     """With the fewest digits that leave the predictions as they were, but for one in a thousand."""
-    terms: Iterator[Term] = map(written, range(3, 17))
-    alike = (term for term in terms if (evaluate_floats(term, columns) != wanted).sum() <= len(wanted) / 1000)
-    return next(alike, None) or written(17)
+    for digits in range(3, 18):
+        if (term := written(digits)) is None:
+            return
+        if digits == 17 or (evaluate_floats(term, columns) != wanted).sum() <= len(wanted) / 1000:
+            yield term
+            return
 
 
-def _some_rows(y: Integers, seed: int) -> Integers:
+def _some_rows(y: Integers, count: int, seed: int) -> Integers:
     """At random, but with a few of every class."""
-    if len(y) <= SEARCHED_ROWS:
+    if len(y) <= count:
         return np.arange(len(y))
     order = np.random.default_rng(seed).permutation(len(y))
     shuffled = y[order]
     few = [order[shuffled == k][:5] for k in range(y.max() + 1)]
-    return np.union1d(order[:SEARCHED_ROWS], np.concatenate(few))
+    return np.union1d(order[:count], np.concatenate(few))
 
 
 def _costs(data: Observations, objective: Objective) -> Floats:

@@ -19,13 +19,13 @@ from induct.io.tables.reading import is_table, reading_options
 from induct.io.tables.table import Reading
 from induct.language.catalog import grammar, operators_in
 from induct.language.program import Program
-from induct.report.as_json import as_json
 from induct.report.exports import exported
-from induct.report.layout import printable
 from induct.report.pictures import picture_path
+from induct.report.plain_text import unspoilt
 from induct.report.plots import new_figure
 from induct.report.progress import live_progress
 from induct.report.result import Result
+from induct.sections.text import printable
 
 Options = dict[str, Any]
 
@@ -41,6 +41,10 @@ def run(arguments: Namespace) -> int:
         options["inputs"] = [name.strip() for name in re.split(r",(?![^(\[]*[)\]])", arguments.inputs)]
     operators = operators_in(Path(arguments.operators)) if "operators" in arguments else []
     if arguments.command in ("show", "predict"):
+        # They can be given before the command, where the REPL takes them.
+        taken = Reading.__annotations__ if arguments.command == "predict" else {}
+        if unsuited := [name for name in (*_OPTIONS, "scheduler") if name in arguments and name not in taken]:
+            raise InputError(f"{arguments.command} has no option --{unsuited[0].replace('_', '-')}")
         found = induct.load(arguments.saved, operators)
         _show(found, arguments) if arguments.command == "show" else _predict(found, arguments, options)
         return 0
@@ -122,13 +126,12 @@ def _searched(search: Callable[..., Result], task: Any, arguments: Namespace, op
 def _show(found: Result | Program, arguments: Namespace) -> None:
     best = found.best if isinstance(found, Result) else found
     if arguments.json:
-        data = as_json(found) if isinstance(found, Result) else {"program": str(found), "size": found.size}
+        data = found.json() if isinstance(found, Result) else {"program": str(found), "size": found.size}
         print(json.dumps(data, ensure_ascii=False), flush=True)
+    elif arguments.export and best:
+        print(unspoilt(exported(best, arguments.export), arguments.export, sys.stdout.encoding), flush=True)
     else:
-        print(
-            exported(best, arguments.export) if arguments.export and best else printable(str(found)),
-            flush=True,
-        )
+        print(printable(str(found)), flush=True)
 
 
 def _predict(found: Result | Program, arguments: Namespace, options: Options) -> None:

@@ -74,6 +74,8 @@ class Budget:
         for name, value, least in (("threads", threads, 1), ("max_size", max_size, 1), ("seed", seed, 0)):
             if value is not None and (not isinstance(cast(object, value), Integral) or value < least):
                 raise InputError(f"{name} must be a whole number of at least {least}, not {excerpt(value)}")
+        if progress is not None and not callable(progress):
+            raise InputError(f"progress must be a function, not {excerpt(progress)}")
         self.seconds, self.seed, self.progress = float(seconds), seed or 0, progress
         # Of a limited address space, threads may take a quarter and tables a half.
         self.address_space = machine.free_address_space()

@@ -11,6 +11,7 @@ from induct.driver.stops import Reason, Stop
 from induct.driver.tuning import Tuning
 from induct.language.grammar import Space
 from induct.language.operators import Role
+from induct.language.program import Program
 from induct.language.terms import Term
 
 Conclusion = TypeVar("Conclusion")
@@ -53,6 +54,9 @@ class Task(ABC, Generic[Conclusion]):
 
     @abstractmethod
     def conclude(self, stop: Stop) -> Conclusion: ...
+
+    def program(self, term: Term) -> Program:
+        return Program(term, self.space, in_floats=self.in_floats)
 
     def resume(self, start: WarmStart) -> Iterable[Term | Candidate | None]:
         """What to archive first, however short the time."""

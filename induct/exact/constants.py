@@ -18,7 +18,7 @@ from induct.language.columns import Columns
 from induct.language.grammar import Space
 from induct.language.library.arithmetic import ADD, DIV, MUL, POWER, SQUARE, SUB
 from induct.language.operators import Operator
-from induct.language.terms import Constant, Term, Variable, call
+from induct.language.terms import Constant, Term, Variable, call, times
 from induct.language.types import NUMBER, Exact, Floats, Integers, whole_if_possible
 from induct.problem import Example
 
@@ -190,7 +190,7 @@ def _admitted(space: Space, head: str, parts: Sequence[tuple[Exact, Term | None]
 def weighted_sum(parts: Sequence[tuple[Exact, Term | None]], subtracts: bool = True) -> Term:
     def weighted(weight: Exact, term: Term | None) -> Term:
         constant = Constant(whole_if_possible(weight))
-        return constant if term is None else term if weight == 1 else _times(constant, term)
+        return constant if term is None else term if weight == 1 else times(MUL, constant, term)
 
     first, *rest = sorted(parts, key=lambda part: part[0] < 0) if subtracts else parts
     total = weighted(*first)
@@ -198,10 +198,3 @@ def weighted_sum(parts: Sequence[tuple[Exact, Term | None]], subtracts: bool = T
         negative = subtracts and weight < 0
         total = call(SUB if negative else ADD, total, weighted(-weight if negative else weight, term))
     return total
-
-
-def _times(constant: Constant, term: Term) -> Term:
-    """Reads 3*x*y, not 3*(x*y)."""
-    if not isinstance(term, Constant | Variable) and term.operator.name == MUL.name:
-        return call(MUL, _times(constant, term.operands[0]), term.operands[1])
-    return call(MUL, constant, term)

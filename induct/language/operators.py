@@ -18,6 +18,15 @@ Role = Literal[
     "choice",  # its first operand picks one of the other two
     "join",  # it puts two texts or lists end to end
     "slice",
+    "comparison",  # of two numbers, by their order
+    "interval",  # low <= x <= high
+    "equality",
+    "inequality",
+    "conjunction",
+    "disjunction",
+    "score",  # it pairs a class with a number
+    "scores",  # it puts such pairs together
+    "argmax",
     "loop",  # its first operand is the body, which `function` gets as a function
     "constant",  # no operator's: a grammar has it if it takes constants outside its pools
 ]

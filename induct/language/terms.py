@@ -51,6 +51,13 @@ def call(operator: Operator, *operands: Term) -> Call:
     return Call(operator, operands)
 
 
+def times(product: Operator, factor: Term, term: Term) -> Term:
+    """Reads 3*x*y and 3*x/y, not 3*(x*y)."""
+    if isinstance(term, Call) and term.operator.role in ("product", "quotient"):
+        return call(term.operator, times(product, factor, term.operands[0]), term.operands[1])
+    return call(product, factor, term)
+
+
 def subterms(term: Term) -> Iterator[Term]:
     """Parents first, then left to right."""
     stack = [term]

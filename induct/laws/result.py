@@ -16,9 +16,10 @@ from induct.language.program import Program
 from induct.language.types import Floats, Integers
 from induct.laws.digits import standard_errors, with_deserved_digits
 from induct.laws.formula import Node
+from induct.laws.measured import Estimate, Measured
 from induct.laws.task import Findings, Study
 from induct.measurements import Measurements, listed
-from induct.report.record import Comparison, Estimate, FrontierPoint, Measured, falling
+from induct.report.record import Comparison, FrontierPoint, falling
 from induct.report.result import Result
 
 _MOST_COMPARED_CELLS = 600_000

@@ -12,7 +12,7 @@ from induct.bank.bottom_up import MILLISECOND, BottomUp
 from induct.bank.table import warm_up
 from induct.driver.budget import Budget, Limits
 from induct.driver.stops import Stopped
-from induct.errors import InputError, excerpt
+from induct.errors import InputError, as_list, excerpt, refuse_unknown
 from induct.exact.suggestions import only_compares, thresholds
 from induct.language import catalog
 from induct.language.catalog import GrammarLike
@@ -21,21 +21,28 @@ from induct.language.grammar import Grammar
 from induct.language.operators import INVALID
 from induct.language.program import Program
 from induct.language.types import BOOL, NUMBER, Integers, Value, thawed
-from induct.problem import Row, from_pairs
+from induct.problem import from_pairs
+from induct.sections.kinds import Row, Section, Table
+from induct.sections.reported import Reported
 
 MOST_POINTS = 16
 _IDLE_POOLS = 4
+_SHOWN_LABELLINGS = 32
 
 Labels = tuple[bool, ...]
 
 
 @dataclass(frozen=True)
-class Shattering:
-    """True where the points are shattered."""
+class Shattering(Reported):
+    """Whether a grammar shatters the `points`, as its truth value.
+
+    `programs` has the smallest for each labelling that was found, and `missing` the other labellings. It
+    `is_settled` unless a longer search might find those.
+    """
 
     points: list[Value]
-    programs: dict[Labels, Program]  # the smallest for each labelling that was found
-    is_settled: bool  # False where a longer search might find the missing labellings
+    programs: dict[Labels, Program]
+    is_settled: bool
 
     def __bool__(self) -> bool:
         return len(self.programs) == 2 ** len(self.points)
@@ -48,42 +55,77 @@ class Shattering:
             if labels not in self.programs
         ]
 
-    def __str__(self) -> str:
+    def report(self) -> Iterator[Section]:
         found = (
             f"{len(self.programs):,} of the {2 ** len(self.points):,} labellings of {len(self.points)} points"
         )
         if self:
-            return f"Shattered: it has {found}."
-        labels = " ".join("+" if label else "-" for label in self.missing[0])
-        if self.is_settled:
-            return f"Not shattered: it has {found}, and no program gives {labels}."
-        return f"Not shown to be shattered: the search found {found}, but not {labels}."
+            yield Row("", f"Shattered: it has {found}.")
+        elif self.is_settled:
+            yield Row("", f"Not shattered: it has {found}, and no program gives {_signs(self.missing[0])}.")
+        else:
+            yield Row(
+                "", f"Not shown to be shattered: the search found {found}, but not {_signs(self.missing[0])}."
+            )
+        yield self.table()
+
+    def table(self) -> Table:
+        """The first labellings, with their programs."""
+        first = sorted(self.programs)[:_SHOWN_LABELLINGS]
+        return Table(
+            "Programs", ["Labels", "Program"], ((_signs(k), self.programs[k]) for k in first), lines=()
+        )
 
 
 @dataclass(frozen=True)
-class Capacity:
+class Capacity(Reported):
+    """A lower bound on a VC dimension, `at_least`; and its `witness`, the shattering of that many points."""
+
     witness: Shattering
 
     @property
     def at_least(self) -> int:
         return len(self.witness.points)
 
-    def __str__(self) -> str:
+    def report(self) -> Iterator[Section]:
         points = ", ".join(map(str, self.witness.points)) or "no point"
-        return f"The VC dimension is at least {self.at_least}: it shatters {points}."
+        yield Row("", f"The VC dimension is at least {self.at_least}: it shatters {points}.")
+        yield self.witness.table()
 
 
 def shatters(grammar: GrammarLike, points: Iterable[Value], **limits: Unpack[Limits]) -> Shattering:
-    """A point is an input as in `search`. Where the grammar gives numbers, the positive ones mean true."""
-    warm_up()
-    labeller = _Labeller(catalog.grammar(grammar), list(points), Budget(**limits))
+    """Whether the grammar has a program for every way of labelling the points true or false.
+
+    Parameters
+    ----------
+    grammar : a built-in name, a .lark file or a `Grammar`. Where it gives numbers, the positive ones mean true.
+    points : up to 16 inputs, as in `search`.
+    seconds, threads, max_size, memory, seed : as for `search`.
+
+    Examples
+    --------
+    >>> bool(induct.shatters("intervals", [1, 2])), induct.shatters("intervals", [1, 2, 3]).missing
+    (True, [(True, False, True)])
+    """
+    labeller = _Labeller(catalog.grammar(grammar), as_list(points, "points"), _budget(limits, "shatters"))
     return labeller.explored(float("inf")).shattering(range(len(labeller.rows)))
 
 
 def capacity(grammar: GrammarLike, inputs: int = 2, **limits: Unpack[Limits]) -> Capacity:
-    """The largest shattered set that a search finds among points with that many inputs."""
-    warm_up()
-    language, budget = catalog.grammar(grammar), Budget(**limits)
+    """A lower bound on a grammar's VC dimension: the largest shattered set that is found among random points.
+
+    Parameters
+    ----------
+    grammar : a built-in name, a .lark file or a `Grammar`.
+    inputs : how many each point has.
+    seconds, threads, max_size, memory, seed : as for `search`.
+
+    Examples
+    --------
+    >>> induct.capacity("intervals", inputs=1).at_least
+    2
+    """
+    language, budget = catalog.grammar(grammar), _budget(limits, "capacity")
     if not isinstance(inputs, int) or not 0 < inputs <= MOST_POINTS:
         raise InputError(f"inputs must be a whole number from 1 to {MOST_POINTS}, not {excerpt(inputs)}")
     best, idle = Shattering([], {}, True), 0
@@ -97,6 +139,16 @@ def capacity(grammar: GrammarLike, inputs: int = 2, **limits: Unpack[Limits]) ->
     return Capacity(best)
 
 
+def _budget(limits: Limits, taker: str) -> Budget:
+    refuse_unknown(limits, ["seconds", "threads", "max_size", "memory", "seed"], taker)
+    warm_up()
+    return Budget(**limits)
+
+
+def _signs(labels: Labels) -> str:
+    return " ".join("+" if label else "-" for label in labels)
+
+
 class _Labeller:
     def __init__(self, grammar: Grammar, points: Sequence[Value], budget: Budget) -> None:
         if not 0 < len(points) <= MOST_POINTS:
@@ -106,7 +158,7 @@ class _Labeller:
         if set(grammar.types.values()) == {BOOL}:
             points = list(map(_truths, points))
         problem = from_pairs([(point, False if gives == BOOL else 0) for point in points]).suited_to(grammar)
-        self.rows: list[Row] = [example.inputs for example in problem.examples]
+        self.rows = [example.inputs for example in problem.examples]
         constants = thresholds(itertools.chain(*self.rows)) if only_compares(grammar) else []
         self.space, self.columns, self.budget = (
             grammar.space(problem.inputs, problem.output, constants),
@@ -121,7 +173,7 @@ class _Labeller:
     def explored(self, most_work: float) -> "_Labeller":
         book = self.columns.book(self.space.types[self.space.start])
         with suppress(Stopped, MemoryError):
-            for rows in self.bottom_up.levels():
+            for rows in self.bottom_up.levels(most_work=most_work):
                 for start in rows[:: 2**16]:
                     self.budget.check()
                     codes = self.bottom_up.shelf.rows[start : min(start + 2**16, rows.stop)]
@@ -129,10 +181,7 @@ class _Labeller:
                     labels = (book.approximate(codes[defined]) > 0) @ (1 << np.arange(len(self.rows)))
                     for bits, first in zip(*np.unique(labels, return_index=True), strict=True):
                         self.found.setdefault(int(bits), start + int(defined[first]))
-                if (
-                    len(self.found) == 2 ** len(self.rows)
-                    or self.bottom_up.enumerator.next_work() > most_work
-                ):
+                if len(self.found) == 2 ** len(self.rows):
                     break
         return self
 

@@ -1,30 +1,53 @@
 """Parts rows at random into those to learn from and those to judge by."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sized
+from numbers import Integral, Real
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from induct.errors import InputError, excerpt
+from induct.errors import InputError, excerpt, refusing_unknown
 from induct.language.types import Integers
 
 
 class Part(NamedTuple):
+    """Some rows: their inputs and their targets."""
+
     X: Any
     y: Any
 
 
 class Split(NamedTuple):
+    """The rows to learn from, those to choose a model by, and those to judge it by."""
+
     train: Part
     validation: Part
     test: Part
 
 
+@refusing_unknown
 def split(X: Any, y: Any, validation: float = 0.2, test: float = 0.2, seed: int = 0) -> Split:
-    """The shares are of all rows. Each class is spread evenly over the parts."""
+    """Parts rows at random into `train`, `validation` and `test`, each with its share of every class.
+
+    Parameters
+    ----------
+    X, y : the inputs and the targets. Data frames and mappings keep their names.
+    validation, test : their shares of all rows.
+    seed : of the order.
+
+    Examples
+    --------
+    >>> [len(part.y) for part in induct.split(range(10), range(10))]
+    [6, 2, 2]
+    """
     whole = checked(X, y)
-    if not (validation >= 0 and test >= 0 and validation + test < 1):
+    if not (
+        all(isinstance(share, Real) and not share < 0 for share in (validation, test))
+        and validation + test < 1
+    ):
         raise InputError(
-            f"validation and test are shares that must leave rows to train on, not {validation} and {test}"
+            "validation and test are shares that must leave rows to train on, "
+            f"not {excerpt(validation)} and {excerpt(test)}"
         )
     order = shuffled(whole.y, seed)
     ends = np.round(len(order) * np.array([1 - validation - test, 1 - test])).astype(int)
@@ -41,6 +64,8 @@ def folds(y: Any, count: int, seed: int) -> list[tuple[Integers, Integers]]:
 
 def shuffled(y: Any, seed: int) -> Integers:
     """Such that any stretch of it has about its share of each class."""
+    if not isinstance(cast(object, seed), Integral) or seed < 0:
+        raise InputError(f"seed must be a whole number of at least 0, not {excerpt(seed)}")
     order = np.random.default_rng(seed).permutation(len(y))
     labels = np.asarray(y)[order]
     if labels.dtype.kind == "f" and (labels % 1 != 0).any():
@@ -58,7 +83,10 @@ def shuffled(y: Any, seed: int) -> Integers:
 
 
 def checked(X: Any, y: Any) -> Part:
-    if len(lengths := {*(map(len, X.values()) if isinstance(X, dict) else [len(X)]), len(y)}) > 1:
+    columns = [*(X.values() if isinstance(X, dict) else [X]), y]
+    if unsuited := [given for given in columns if isinstance(given, str) or not isinstance(given, Sized)]:
+        raise InputError(f"X and y must hold a value for each row, not {excerpt(unsuited[0])}")
+    if len(lengths := set(map(len, columns))) > 1:
         raise InputError(f"X must have one row for each value of y, but the lengths are {sorted(lengths)}")
     return Part(X, y)
 

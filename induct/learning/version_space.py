@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Unpack
+from numbers import Real
+from typing import Unpack, cast
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from induct.driver.budget import Budget, Limits, WarmStart
 from induct.driver.loop import run, searches_as_steps
 from induct.driver.stops import Stopped
 from induct.driver.verdicts import ENOUGH_WEIGHT
-from induct.errors import InputError, excerpt, refuse_unknown
+from induct.errors import InputError, as_list, excerpt, refuse_unknown, refusing_unknown
 from induct.exact.probes import MOST_TABULATED, varied_inputs
 from induct.exact.suggestions import space_for
 from induct.exact.task import ExactTask
@@ -31,9 +32,14 @@ from induct.language.types import BOOL, FLAGS, LIST, Floats, Integers, Type, Val
 from induct.objectives.description import Prior, data_bits
 from induct.objectives.losses import read_objective
 from induct.problem import Example, Problem, Row, as_row, from_pairs, refuse_contradictions
+from induct.sections import kinds
+from induct.sections.kinds import Section, Table
+from induct.sections.reported import Reported
+from induct.sections.text import show
 
 _TAPER = 0.3  # bits by which each size, as a whole, is less likely than the one before
 _PROBES = 12
+_SHOWN = 5
 _FIRST_EXAMPLES = 12
 _CANDIDATES = 200
 _MOST_WEIGHED = 600
@@ -41,36 +47,67 @@ _WORK = 60 * MILLISECOND  # for the largest size that a prediction looks at in f
 
 
 @dataclass(frozen=True)
-class Prediction:
-    value: Value  # None where it abstains
-    weight: float  # of the likeliest value
-    options: list[tuple[Value, float]]  # each value with its weight, the likeliest first
+class Prediction(Reported):
+    """The `options` for an output, each with its posterior weight, the likeliest first.
+
+    `value` is the likeliest, or None where its `weight` is too little to be sure of.
+    """
+
+    value: Value
+    weight: float
+    options: list[tuple[Value, float]]
+
+    def report(self) -> Iterator[Section]:
+        yield kinds.Row("", "No value is sure." if self.value is None else show(self.value))
+        yield Table("Options", ["Value", "Weight"], ((show(v), f"{w:.1%}") for v, w in self.options[:_SHOWN]))
 
 
 @dataclass(frozen=True)
-class Suggestion:
-    input: Value  # as in an example: a tuple is several arguments
-    bits: float  # how much its output is expected to tell
+class Suggestion(Reported):
+    """The `input` to ask about next, as in an example; and the `bits` that its output is expected to tell."""
+
+    input: Value
+    bits: float
+
+    def report(self) -> Iterator[Section]:
+        inputs = self.input if type(self.input) is tuple else (self.input,)
+        yield kinds.Row(
+            "", f"Try {', '.join(map(show, inputs))}: its output would tell {self.bits:.1f} bits."
+        )
 
 
-class VersionSpace:
+class VersionSpace(Reported):
     """The programs of a grammar that fit some examples.
 
     Programs that agree on the first examples and on a dozen other inputs count as one; for up to eight
-    truth values, those inputs are the whole table. `inputs` names the inputs where there is no example yet.
+    truth values, those inputs are the whole table.
+
+    Parameters
+    ----------
+    examples, grammar : as for `search`.
+    inputs : their names, which are needed where there is no example yet.
+    occam, **limits : as for `search`. The limits hold for each question.
+
+    Examples
+    --------
+    >>> space = induct.VersionSpace([], "boolean", inputs=["p", "q"])
+    >>> space.add((True, False), True)
+    >>> space.count(), space.predict(True, False).value
+    (8, True)
     """
 
     def __init__(
         self, examples: Iterable[Value] | Problem = (), grammar: GrammarLike | None = None, *,
         inputs: Sequence[str] = (), occam: float = 1.0, **limits: Unpack[Limits],
     ) -> None:  # fmt: skip
-        refuse_unknown(limits, [*Limits.__annotations__])
+        refuse_unknown(limits, [*Limits.__annotations__, "grammar", "inputs", "occam"], "VersionSpace")
+        inputs = [inputs] if isinstance(inputs, str) else list(map(str, as_list(inputs, "inputs")))
         warm_up()
         self._budget, self._occam = Budget(**limits), read_objective(None, occam).occam
         self._budget.is_hasty = True
         if isinstance(examples, Problem):
             problem = examples
-        elif pairs := list(examples.items() if isinstance(examples, dict) else examples):
+        elif pairs := as_list(examples.items() if isinstance(examples, dict) else examples, "examples"):
             problem = from_pairs(pairs, names=inputs)
         elif inputs and grammar:
             language = catalog.grammar(grammar)
@@ -115,10 +152,12 @@ class VersionSpace:
         for term in self._by_size(sorted(self._solved(), key=lambda term: term.size)):
             if (behaviour := self._columns.evaluate(term, self._bottom_up.bank.inputs).tobytes()) not in seen:
                 seen.add(behaviour)
-                yield Program(term, self._space, gives_tuples=self._problem.gives_tuples)
+                yield self._program(term)
 
+    @refusing_unknown
     def count(self, max_size: int | None = None) -> int:
         """How many different functions fit: in all, where they are finitely many, or else up to a size."""
+        Budget(max_size=max_size)  # refuses what a search would
         if max_size is None and self._has_every_truth_table():
             return 1 << 2 ** len(self._problem.inputs) - len({e.inputs for e in self._problem.examples})
         self._budget.restart()
@@ -131,8 +170,11 @@ class VersionSpace:
             raise InputError(f"there are too many programs to count; give a max_size of at most {size}")
         return total
 
+    @refusing_unknown
     def predict(self, *inputs: Value, least_weight: float = ENOUGH_WEIGHT) -> Prediction:
         """By the posterior. It abstains unless one value has at least that weight."""
+        if not isinstance(cast(object, least_weight), Real) or not 0 <= least_weight <= 1:
+            raise InputError(f"least_weight must be a number from 0 to 1, not {excerpt(least_weight)}")
         codes, weights = self._outputs([self._row(inputs, "the input")])
         shares: dict[int, float] = defaultdict(float)
         for code, weight in zip(codes[:, 0].tolist(), weights.tolist(), strict=True):
@@ -143,12 +185,16 @@ class VersionSpace:
         value, weight = options[0] if options else (None, 0.0)
         return Prediction(value if weight >= least_weight else None, weight, options)
 
+    @refusing_unknown
     def suggest(self, candidates: Iterable[Value] | None = None) -> Suggestion | None:
         """The input on which the programs disagree most; None where they agree on every candidate."""
         if candidates is None:
             rows = varied_inputs(self._problem, _CANDIDATES, self._budget.seed + 1)
         else:
-            rows = [self._row(given, f"candidate {n}") for n, given in enumerate(candidates, 1)]
+            rows = [
+                self._row(given, f"candidate {n}")
+                for n, given in enumerate(as_list(candidates, "candidates"), 1)
+            ]
         codes, weights = self._outputs(rows) if rows else (np.empty((0, 0), np.int64), np.empty(0))
         if not codes.size:
             return None
@@ -159,6 +205,22 @@ class VersionSpace:
             return None
         row = [thawed(rows[bits.argmax()][v.index]) for v in self._problem.inputs if not v.implied]
         return Suggestion(tuple(row) if len(row) > 1 else row[0], float(bits.max()))
+
+    def report(self) -> Iterator[Section]:
+        count, (rows, solved, weights) = len(self._problem.examples), self._posterior()
+        yield kinds.Row(
+            "", f"The programs of {self._grammar.name} that fit {count:,} example{'s' * (count != 1)}."
+        )
+        terms = [*map(self._bottom_up.term, rows.tolist()), *solved]
+        first = np.argsort(-weights, kind="stable")[:_SHOWN]
+        yield Table(
+            "Likeliest",
+            ["Program", "Weight"],
+            ((self._program(terms[i]), f"{weights[i]:.1%}") for i in first),
+        )
+
+    def _program(self, term: Term) -> Program:
+        return Program(term, self._space, gives_tuples=self._problem.gives_tuples)
 
     def _row(self, given: Value, place: str) -> Row:
         row, typed = as_row(given, place), [v for v in self._problem.inputs if not v.implied]
@@ -174,28 +236,24 @@ class VersionSpace:
 
     def _fitting(self, most_work: float) -> Iterator[Integers]:
         """The rows of each size that fit, until a size would take more work than that."""
-        bottom_up = self._bottom_up
-        for place in itertools.count():
-            if place == bottom_up.bank.size:
-                if not bottom_up.can_grow or bottom_up.enumerator.next_work() > most_work:
-                    return
-                try:
-                    bottom_up.grow()
-                except MemoryError:
-                    bottom_up.is_full = True
-                if bottom_up.is_full:
-                    return
-            if place == len(self._levels):
-                self._levels.append((np.array(bottom_up.shelf.of_size(place + 1), np.int64), 0))
-            rows, checked = self._levels[place]
-            while checked < len(self._problem.examples) and len(rows):
-                examples = self._problem.examples[checked : 2 * checked + 1]
-                inputs = self._encoded([e.inputs for e in examples])
-                wanted = self._columns.book(self._problem.output).encode(e.output for e in examples)
-                rows = rows[(self._values(rows, inputs) == wanted).all(axis=1)]
-                checked += len(examples)
-            self._levels[place] = rows, checked
-            yield rows
+        try:
+            for place, level in enumerate(self._bottom_up.levels(most_work=most_work)):
+                if place == len(self._levels):
+                    self._levels.append((np.array(level, np.int64), 0))
+                self._levels[place] = self._sifted(*self._levels[place])
+                yield self._levels[place][0]
+        except MemoryError:
+            self._bottom_up.is_full = True
+
+    def _sifted(self, rows: Integers, checked: int) -> tuple[Integers, int]:
+        """Those that also fit the examples after the first so many."""
+        while checked < len(self._problem.examples) and len(rows):
+            examples = self._problem.examples[checked : 2 * checked + 1]
+            inputs = self._encoded([e.inputs for e in examples])
+            wanted = self._columns.book(self._problem.output).encode(e.output for e in examples)
+            rows = rows[(self._values(rows, inputs) == wanted).all(axis=1)]
+            checked += len(examples)
+        return rows, checked
 
     def _values(self, rows: Integers, inputs: Sequence[Integers]) -> Integers:
         bank = self._bottom_up.bank
@@ -210,7 +268,7 @@ class VersionSpace:
     def _by_size(self, solved: list[Term]) -> Iterator[Term]:
         """The bank's programs, with these among them."""
         self._budget.restart()
-        with suppress(Stopped, MemoryError):
+        with suppress(Stopped):
             for size, rows in enumerate(self._fitting(math.inf), 1):
                 yield from map(self._bottom_up.term, rows.tolist())
                 while solved and solved[0].size <= size:

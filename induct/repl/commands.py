@@ -3,6 +3,7 @@
 import difflib
 import itertools
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -22,11 +23,12 @@ from induct.repl.material import Rows, examples_in
 from induct.repl.scoring import score_formula
 from induct.repl.session import Session, State, summary
 from induct.repl.storage import load_session, save_session
+from induct.report import usual
 from induct.report.exports import NOTATIONS, exported
-from induct.report.law_text import line_beside_law, polynomial_line
-from induct.report.layout import frontier_lines, page, printable
+from induct.report.plain_text import unspoilt
 from induct.report.record import Alternative
-from induct.report.text import line_beside_rule, rival_lines, show
+from induct.sections.kinds import Row
+from induct.sections.text import as_text, printable, show
 
 Command = Callable[[Session, str], str]
 
@@ -51,6 +53,10 @@ Queries   3*5=?     "Alan" -> ?      for a table, a value for each input: 2.5, 7
 
 
 def respond(session: Session, line: str) -> str:
+    return printable(_response(session, line))
+
+
+def _response(session: Session, line: str) -> str:
     name, argument = re.fullmatch(r"\s*[:/]?(\S*)\s*(.*?)\s*", line, re.S).groups()  # type: ignore[union-attr]
     name = {"?": "help", "budget": "seconds", "max-size": "max_size", "day-first": "day_first"}.get(
         name.lower(), name.lower()
@@ -60,16 +66,18 @@ def respond(session: Session, line: str) -> str:
     if not name or line.lstrip().startswith("#"):
         return ""
     if is_command and name in SETTINGS:
-        return printable(_set(session, name, argument))
+        return _set(session, name, argument)
     if is_command and name in COMMANDS and not (line.lstrip()[0] == "?" and argument):
-        return printable(COMMANDS[name](session, argument))
+        if argument and str(COMMANDS[name].__doc__).startswith(f"{name}:"):
+            raise InputError(f"{name} takes nothing after it")
+        return COMMANDS[name](session, argument)
     if (
         is_command
         and "=" not in line
         and (close := difflib.get_close_matches(name, [*COMMANDS, *SETTINGS], 1, 0.75))
     ):
         raise InputError(f"there is no command {excerpt(name)}; did you mean {close[0]}?")
-    return printable(session.take(line))
+    return session.take(line)
 
 
 def command(function: Command) -> Command:
@@ -183,14 +191,15 @@ def _rivals(session: Session, _: str) -> str:
         return _frontier(session, "")
     if not (result.best and result.alternatives):
         return "There is no rival."
-    best = next(rival_lines(result, [Alternative(result.best, result.weight, result.answers)]))[1]
-    return page("", [("Best", best), *rival_lines(result, result.alternatives)])
+    best = usual.rival_line(result, Alternative(result.best, result.weight, result.answers))
+    return as_text([Row("Best", best), usual.rivals(result, result.alternatives)])
 
 
 @command
 def _frontier(session: Session, _: str) -> str:
     """frontier: the best program at each size"""
-    return page("", frontier_lines(session.result, whole=True)) or "There is no program yet."
+    result = session.result
+    return as_text([usual.frontier(result, range(len(result.frontier)))]) or "There is no program yet."
 
 
 @command
@@ -201,16 +210,9 @@ def _compare(session: Session, _: str) -> str:
         return "Least squares needs numbers for inputs and outputs."
     if result.measured and result.best:
         best = f"error {result.measured.error:.3g}; size {result.best.size}: {result.formula}"
-        return page(
-            "",
-            [
-                ("Best", best),
-                ("Line", line_beside_law(result.least_squares)),
-                *polynomial_line(result.measured),
-            ],
-        )
+        return as_text([Row("Best", best), *result.measured.comparisons(result)])
     best = f"{result.formula}   (size {result.best.size})" if result.best else "none"
-    return page("", [("Best", best), ("Least squares", line_beside_rule(result.least_squares))])
+    return as_text([Row("Best", best), usual.line_beside_rule(result.least_squares)])
 
 
 @command
@@ -273,7 +275,7 @@ def _export(session: Session, argument: str) -> str:
     notation, _, name = (argument or NOTATIONS[0]).partition(" ")
     text = exported(session.best, notation.lower())
     if not name:
-        return text
+        return unspoilt(text, notation.lower(), sys.stdout.encoding or "utf-8")
     write_new(path := _path(name, "export"), f"{text}\n".encode(errors="backslashreplace"))
     return f"Wrote {path}."
 
@@ -287,7 +289,7 @@ def _save(session: Session, argument: str) -> str:
 
 @command
 def _set_(session: Session, argument: str) -> str:
-    """set: the settings. The name of one, and a value, changes it"""
+    """set [NAME VALUE]: show the settings, or change one"""
     name, _, value = argument.replace("=", " ", 1).partition(" ")
     if name and name not in SETTINGS:
         raise InputError(f"{excerpt(name)} is not one of {', '.join(SETTINGS)}")
@@ -307,7 +309,9 @@ def _help(_: Session, argument: str) -> str:
         if name in COMMANDS
         else [*(str(c.__doc__) for c in COMMANDS.values()), "quit: leave (or Ctrl-D)"]
     )
-    return page("" if name in COMMANDS else _TYPING, (text.partition(": ")[::2] for text in texts))
+    return as_text(
+        [*[Row("", _TYPING)] * (name not in COMMANDS), *(Row(*text.split(": ", 1)) for text in texts)]
+    )
 
 
 def _set(session: Session, name: str, text: str) -> str:

@@ -17,14 +17,14 @@ from induct.language.types import NUMBER
 from induct.learning.version_space import VersionSpace
 from induct.problem import Problem
 from induct.repl.session import Session
-from induct.report.text import show
 
 _SHOWN = 40
 _LIMITS = ("seconds", "threads", "memory", "seed")
 
 
 def programs_of_size(session: Session, size: int) -> str:
-    space, problem = session.any_program.space, session.live_result.problem
+    like, problem = session.any_program, session.live_result.problem
+    space = like.space
     budget = Budget(**{name: value for name, value in session.state.options.items() if name in _LIMITS})
     if problem:
         columns, rows = (
@@ -34,10 +34,10 @@ def programs_of_size(session: Session, size: int) -> str:
         bottom_up = BottomUp(space, columns, columns.encode_inputs(problem.inputs, rows), budget)
     else:
         # Of a sequence, the index and two earlier terms; of a table, the formulas of its numbers.
-        inputs = [v for v in space.inputs if v.type == NUMBER][: None if session.any_program.in_floats else 3]
+        inputs = [v for v in space.inputs if v.type == NUMBER][: None if like.in_floats else 3]
         points = np.random.default_rng(0).uniform(0.1, 2, (len(space.inputs), 16))
         space = space.grammar.space(inputs, NUMBER)
-        if session.any_program.in_floats:
+        if like.in_floats:
             bottom_up = BottomUp(space, RoundedFloats(), list(map(RoundedFloats.encode, points)), budget, 16)
         else:
             bottom_up = BottomUp(
@@ -71,11 +71,9 @@ def count_functions(session: Session, size: int | None) -> str:
 
 
 def suggest_input(session: Session) -> str:
-    suggestion = _version_space(session).suggest()
-    if suggestion is None:
-        return "The programs that fit agree on every input that was tried."
-    inputs = suggestion.input if type(suggestion.input) is tuple else (suggestion.input,)
-    return f"Try {', '.join(map(show, inputs))}: its output would tell {suggestion.bits:.1f} bits."
+    return str(
+        _version_space(session).suggest() or "The programs that fit agree on every input that was tried."
+    )
 
 
 def _version_space(session: Session, seconds: float | None = None) -> VersionSpace:

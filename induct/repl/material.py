@@ -26,7 +26,7 @@ from induct.language.types import Exact, Value, exact
 from induct.names import distinct_names
 from induct.problem import Example, Problem, Row, from_examples
 from induct.report.result import Result
-from induct.report.text import show
+from induct.sections.text import show
 
 
 def _kept(items: tuple[Any, ...], dropped: Collection[int]) -> tuple[Any, ...]:
@@ -44,6 +44,10 @@ class Puzzle:
     @property
     def examples(self) -> tuple[Equation, ...]:
         return tuple(equation for equation in self.equations if equation.output is not None)
+
+    @property
+    def count(self) -> int:
+        return len(self.examples)
 
     def listed(self) -> dict[int, str]:
         return {n: f"{e.text} = {show(e.output)}" for n, e in enumerate(self.examples, 1)}
@@ -69,6 +73,10 @@ class Pairs:
     queries: tuple[Row, ...] = ()
     names: tuple[str, ...] = ()
     task: Problem | None = None  # from SyGuS, which has types and a grammar of its own
+
+    @property
+    def count(self) -> int:
+        return len(self.examples)
 
     def listed(self) -> dict[int, str]:
         return {
@@ -110,6 +118,10 @@ class Terms:
         """Without the places at the end that were only asked for."""
         return self.terms[: max((i + 1 for i, term in enumerate(self.terms) if term is not None), default=0)]
 
+    @property
+    def count(self) -> int:
+        return len(self.known)
+
     def listed(self) -> dict[int, str]:
         return {n: "?" if term is None else show(term) for n, term in enumerate(self.known, 1)}
 
@@ -138,6 +150,10 @@ class Rows:
     table: Table
     target: str | None = None
     inputs: tuple[str, ...] | None = None
+
+    @property
+    def count(self) -> int:
+        return len(self.table.places)
 
     def listed(self) -> "RowTexts":
         return RowTexts(self.table)

@@ -4,20 +4,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from induct.classes.result import predicted_places
-from induct.driver.budget import Budget
+from induct.bank.local_search import LocalTuning
+from induct.classes.task import ClassTask
+from induct.classes.tuning import ClassTuning
+from induct.driver.archive import Candidate
+from induct.driver.budget import Budget, WarmStart
+from induct.exact.losses import LossTask
+from induct.exact.task import ExactTask
 from induct.language.program import Program
 from induct.language.sequence_programs import inputs_at, order_of
 from induct.language.terms import value_or_none
 from induct.laws.language import LawLanguage
 from induct.laws.task import Study
-from induct.objectives.description import Prior
 from induct.objectives.losses import read_objective
 from induct.problem import Example
 from induct.repl.material import Terms
 from induct.repl.session import Session
-from induct.report.layout import page
-from induct.report.text import show
+from induct.sections.kinds import Row
+from induct.sections.text import as_text, show
+from induct.sequences.task import SequenceTask
 
 
 class Score(NamedTuple):
@@ -31,28 +36,25 @@ class Score(NamedTuple):
 def score_formula(session: Session, text: str) -> str:
     result = session.live_result
     if result.measured:
-        yours, *best = _laws(session, text)
+        scores = _laws(session, text)
     else:
-        like = session.any_program
-        text = text.replace("·", "*").replace("**", "^").removeprefix("a(n) = ")
-        yours, *best = (
-            _scored(session, program) for program in filter(None, [like.parse(text), result.best])
+        yours = session.any_program.parse(text.replace("·", "*").replace("**", "^").removeprefix("a(n) = "))
+        scores = [_scored(session, program) for program in filter(None, [yours, result.best])]
+    rows = [
+        Row(
+            label, f"{s.text}   (size {s.size}): {s.fit}" + ("" if s.bits is None else f"; {s.bits:.1f} bits")
         )
-    lines = [
-        (label, f"{s.text}   (size {s.size}): {s.fit}" + ("" if s.bits is None else f"; {s.bits:.1f} bits"))
-        for label, s in zip(("Yours", "Best"), (yours, *best), strict=False)
+        for label, s in zip(("Yours", "Best"), scores, strict=False)
     ]
-    if not best:
-        return page("", lines)
-    difference = np.subtract(yours.rank, best[0].rank)
-    lead = next((gap for gap in difference if abs(gap) > 0.05), 0)
-    return page(
-        "",
-        [
-            *lines,
-            ("Verdict", "a tie" if not lead else "yours is better" if lead < 0 else "the search's is better"),
-        ],
-    )
+    if len(scores) > 1:
+        lead = next((gap for gap in np.subtract(scores[0].rank, scores[1].rank) if abs(gap) > 0.05), 0)
+        rows.append(
+            Row(
+                "Verdict",
+                "a tie" if not lead else "yours is better" if lead < 0 else "the search's is better",
+            )
+        )
+    return as_text(rows)
 
 
 def _laws(session: Session, text: str) -> list[Score]:
@@ -73,26 +75,33 @@ def _laws(session: Session, text: str) -> list[Score]:
 
 
 def _scored(session: Session, program: Program) -> Score:
-    result = session.live_result
+    candidate, classified = _candidate(session, program), session.live_result.classified
+    if classified and candidate:
+        fit = f"misses {round(candidate.error * classified.rows):,} of {classified.rows:,} rows"
+    else:
+        values = ((e, value_or_none(program.term, e.inputs)) for e in _examples(session, program))
+        missed = [
+            f"{e.place} ({show(got)} instead of {show(e.output)})" for e, got in values if got != e.output
+        ]
+        more = f" and {len(missed) - 3} more" * (len(missed) > 3)
+        fit = f"misses {', '.join(missed[:3])}{more}" if missed else "fits every example"
+    rank = (not candidate.can_win, candidate.bits) if candidate else (2, 0)
+    return Score(str(program), program.size, fit, rank, candidate.bits if candidate else None)
+
+
+def _candidate(session: Session, program: Program) -> Candidate | None:
+    """As the search would score it. Each program gets a new task, since a task scores no program twice."""
+    result, options, space, term = session.live_result, session.state.options, program.space, program.term
+    objective = read_objective(options.get("loss"), options.get("occam", 1))
     if result.classified and (data := result.classified.data):
-        wrong = int((predicted_places(program, data) != data.y).sum())
-        return Score(
-            str(program),
-            program.size,
-            f"misses {wrong:,} of {len(data.y):,} rows",
-            (wrong, program.size),
-            None,
-        )
-    examples = _examples(session, program)
-    values = ((e, value_or_none(program.term, e.inputs)) for e in examples)
-    missed = [
-        f"{e.place} ({show(value)} instead of {show(e.output)})" for e, value in values if value != e.output
-    ]
-    more = f" and {len(missed) - 3} more" * (len(missed) > 3)
-    is_riddle = bool(result.problem and result.problem.is_riddle)
-    bits = Prior(program.space, is_riddle, session.state.options.get("occam", 1)).bits(program.term)
-    fit = f"misses {', '.join(missed[:3])}{more}" if missed else "fits every example"
-    return Score(str(program), program.size, fit, (len(missed), bits), bits)
+        return ClassTask(data, space, objective, Budget(), ClassTuning(rows=len(data.y))).score(term)
+    if isinstance(material := session.material, Terms):
+        terms = material.terms if None in material.terms else [*material.terms, None]
+        readings = SequenceTask(terms, space.grammar, Budget(), objective.occam).resume(WarmStart((term,)))
+        return min(filter(None, readings), key=lambda candidate: candidate.bits, default=None)
+    assert result.problem
+    exact = ExactTask(result.problem, space, Budget(), objective.occam)
+    return (LossTask(exact, objective, LocalTuning()) if objective.loss else exact).score(term)
 
 
 def _examples(session: Session, program: Program) -> list[Example]:

@@ -15,10 +15,9 @@ from induct.language import catalog
 from induct.language.program import Program
 from induct.language.types import Value
 from induct.repl.material import Material, Rows, Terms, first_typed
-from induct.report.layout import printable
 from induct.report.progress import live_progress
 from induct.report.result import Result
-from induct.report.text import describe, show
+from induct.sections.text import show
 from induct.sequences.task import SequenceTask
 
 _MOST_UNDONE_ALONE = 50  # examples of one line
@@ -38,7 +37,7 @@ class Session:
 
     @property
     def material(self) -> Material:
-        if self.state.material is None or not self.state.material.listed():
+        if self.state.material is None or not self.state.material.count:
             raise InputError("There are no examples.")
         return self.state.material
 
@@ -92,7 +91,7 @@ class Session:
     def change_and_search(self, state: State, undone: str, start: Result | None = None) -> str:
         """A change that the search refuses is not made."""
         self.change(replace(state, result=None), undone)
-        if state.material is None or not state.material.listed():
+        if state.material is None or not state.material.count:
             return ""
         try:
             return summary(self.search(start))
@@ -111,7 +110,7 @@ class Session:
         old, earlier = self.state.material, self.state.result
         if isinstance(old, Rows):
             return self._take_rows(old, line)
-        before = len(old.listed()) if old else 0
+        before = old.count if old else 0
         new = old.extended(line) if old and before else first_typed(line)
         added = list(new.listed().items())[before:]
         # Each example of a line can be undone on its own.
@@ -141,7 +140,7 @@ class Session:
         for inputs, output, _ in read_records(line):
             value = self.predict(inputs)
             if output is None:
-                answers.append(printable(f"{fitted.target} = {show(value)}"))
+                answers.append(f"{fitted.target} = {show(value)}")
             else:
                 cells = dict(zip((*self.best.inputs, fitted.target), (*inputs, output), strict=True))
                 new = new.with_row(
@@ -156,8 +155,5 @@ class Session:
 
 def summary(result: Result) -> str:
     """One line, unless there is an answer to give or a failure to explain."""
-    if result.fitted:
-        return str(result)
-    if result.questions or result.best is None:
-        return describe(result)
-    return printable(f"{result.formula}   ({result.verdict})")
+    is_brief = result.best and not (result.fitted or result.questions)
+    return f"{result.formula}   ({result.verdict})" if is_brief else str(result)

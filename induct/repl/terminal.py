@@ -20,7 +20,7 @@ from induct.repl.commands import COMMANDS, SETTINGS, WELCOME, respond
 from induct.repl.material import Rows
 from induct.repl.session import Session
 from induct.report.exports import NOTATIONS
-from induct.report.layout import printable
+from induct.sections.text import printable
 
 
 def run(options: dict[str, Any], operators: Sequence[Callable[..., Any]] = ()) -> int:

@@ -1,11 +1,14 @@
 """Spells out the signs that a terminal's encoding lacks: x*y^2 for x·y², and +/- for ±."""
 
+import ast
 import codecs
 import io
 import json
 import re
 import unicodedata
 from contextlib import suppress
+
+from induct.errors import InputError
 
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 _PIECE = re.compile(rf'"(?:[^"\\\n]|\\.)*"|[{_RAISED}]+|[^\0-\x7f]')
@@ -30,6 +33,19 @@ def plain(text: str, encoding: str) -> str:
         return _SPELLINGS.get(piece) or _in_letters(piece) or _escaped(piece)
 
     return _PIECE.sub(lambda match: spelled(match[0]), text)
+
+
+def unspoilt(code: str, notation: str, encoding: str) -> str:
+    """Exported code as a terminal can show it, and meaning the same. Only Python's strings have escapes."""
+    escaped = code.encode(encoding, "backslashreplace").decode(encoding)
+    with suppress(SyntaxError):
+        if escaped == code or (
+            notation == "python" and ast.dump(ast.parse(escaped)) == ast.dump(ast.parse(code))
+        ):
+            return escaped
+    raise InputError(
+        f"this terminal's encoding, {encoding}, lacks a sign of the program; export it to a file"
+    )
 
 
 def write_plainly(stream: io.TextIOWrapper, encoding: str) -> None:

@@ -1,26 +1,27 @@
-"""What a search found, as data."""
+"""The parts of a result."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from induct.algebra.least_squares import LeastSquares
 from induct.driver.archive import Archive
-from induct.driver.stops import Stop
-from induct.driver.verdicts import Verdict
 from induct.language.program import Program
 from induct.language.terms import Term
 from induct.language.types import Value
-from induct.measurements import Measurements, Observations
-from induct.problem import Problem
+from induct.sections.data import named
 
 
 @dataclass(frozen=True)
 class Alternative:
-    """A rival that fits the examples too, and predicts differently."""
+    """A rival: a `program` that predicts differently from the best, its posterior `weight`, and its `answers`.
+
+    >>> rival = induct.solve("6*8=62, 7*1=15, 3*5=?").alternatives[0]
+    >>> 0 < rival.weight < 0.5, len(rival.answers)
+    (True, 1)
+    """
 
     program: Program
     weight: float
@@ -29,8 +30,17 @@ class Alternative:
 
 @dataclass(frozen=True)
 class FrontierPoint:
+    """A point of the Pareto front: the `program` with the least `error` at its `size`.
+
+    The error is the share that it misses; for a law, the root mean square; or the loss, or minus the reward.
+
+    >>> point = induct.search([(1, 2), (2, 4), (5, 10), (9, 18)]).frontier[-1]
+    >>> point.size, point.error
+    (3, 0.0)
+    """
+
     program: Program
-    error: float  # the share missed; for a law the root mean squared error; or the loss, or minus the reward
+    error: float
 
     @property
     def size(self) -> int:
@@ -59,6 +69,8 @@ def front_of(archive: Archive, program: Callable[[Term], Program]) -> list[Front
 
 @dataclass(frozen=True)
 class Mistake:
+    """An example that a rule misses: its `place`, the `expected` output, and what the rule `got`."""
+
     place: str
     expected: Value
     got: Value
@@ -66,7 +78,11 @@ class Mistake:
 
 @dataclass(frozen=True)
 class Nearest:
-    """A rule that fits all but a few examples."""
+    """A rule that fits all but a few examples: its `program`, its `mistakes`, and its `answers`.
+
+    >>> induct.search([(n, 7 * n + 99 * (n == 4)) for n in range(1, 12)], max_size=5).nearest.mistakes
+    [Mistake(place='example 4', expected=127, got=28)]
+    """
 
     program: Program
     mistakes: list[Mistake]
@@ -75,13 +91,21 @@ class Nearest:
 
 @dataclass(frozen=True)
 class Comparison:
-    """The closed-form fit, beside the program that the search chose."""
+    """The least-squares `fit`, beside the program that the search chose.
+
+    `error` and `program_error` are root mean squares. `unseen_error` is that of a fit to the rows that the search
+    saw, on the others. `same_function` says whether the fit and the program agree.
+
+    >>> line = induct.search([(1, 3), (2, 5), (5, 11), (9, 19)]).least_squares
+    >>> line.coefficients, line.same_function
+    ([1, 2], True)
+    """
 
     fit: LeastSquares
-    error: float  # root mean squared, as is the program's
+    error: float
     program_error: float | None
     same_function: bool
-    unseen_error: float | None = None  # of a fit to the rows that the search saw, on the others
+    unseen_error: float | None = None
 
     @property
     def size(self) -> int:
@@ -91,125 +115,16 @@ class Comparison:
     def coefficients(self) -> list[Any]:
         return self.fit.coefficients
 
+    @property
+    def rank_note(self) -> str:
+        dependent = self.fit.dependent
+        more = f" and {len(dependent) - 5} more" * (len(dependent) > 5)
+        return f"; rank-deficient, so it leaves out {', '.join(dependent[:5])}{more}" if dependent else ""
 
-@dataclass(frozen=True)
-class Estimate:
-    """A fitted constant."""
-
-    name: str  # the user's, in a form
-    value: float
-    error: float  # its standard error
-    unit: str
+    def summary(self) -> dict[str, Any]:
+        own = named(self, "coefficients size error unseen_error program_error same_function")
+        return {"formula": self.fit, **own, "dependent": self.fit.dependent}
 
 
-def _no_comparison() -> None:
+def no_comparison() -> None:
     return None
-
-
-@dataclass(frozen=True)
-class Measured:
-    """How well a law fits its data. Errors are root mean squares."""
-
-    target: str
-    rows: int
-    error: float
-    unseen_error: float | None
-    unseen_rows: int
-    r_squared: float
-    noise: Literal["additive", "relative"]
-    constants: list[Estimate]
-    compare: Callable[[], Comparison | None] = _no_comparison
-    data: Measurements | None = None  # it is not saved
-
-    @cached_property
-    def polynomial(self) -> Comparison | None:
-        """Of the degree that cross-validates best."""
-        return self.compare()
-
-
-@dataclass(frozen=True)
-class Boundaries:
-    """The boxes that hold every row of one class and no other row."""
-
-    label: Value
-    specific: Program  # S, the smallest
-    general: list[Program]  # G, those that cannot grow
-    has_all_general: bool
-
-    def __call__(self, *inputs: Any) -> Any:
-        """Says "yes" where every such box holds the point, "no" where none does, and otherwise "doubt"."""
-        is_possible = np.any([box(*inputs) for box in self.general], axis=0)
-        outside = np.where(is_possible | (not self.has_all_general), "doubt", "no")
-        verdicts = np.where(self.specific(*inputs), "yes", outside)
-        return verdicts if verdicts.ndim else verdicts.item()
-
-
-@dataclass(frozen=True)
-class Classified:
-    """How well a classifier fits its rows."""
-
-    target: str
-    labels: list[Value]
-    confusion: list[list[int]]  # by the actual class, then by the predicted one
-    mistakes: list[int]  # the numbers of the rows that it gets wrong
-    place_word: str
-    boundaries: Boundaries | None
-    data: Observations | None = None  # it is not saved
-
-    @property
-    def rows(self) -> int:
-        return sum(map(sum, self.confusion))
-
-    @property
-    def accuracy(self) -> float:
-        return float(np.trace(self.confusion)) / self.rows
-
-
-@dataclass(frozen=True, repr=False)
-class Record:
-    best: Program | None
-    verdict: Verdict
-    stop: Stop
-    answers: list[Value] = field(default_factory=list)
-    weight: float = 0.0  # the posterior weight of the programs that predict as `best` does
-    evidence: float = 0.0  # the bits by which `best` beats luck
-    alternatives: list[Alternative] = field(default_factory=list)
-    frontier: list[FrontierPoint] = field(default_factory=list)
-    nearest: Nearest | None = None
-    questions: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    reading: str = ""  # how its file was read
-    measured: Measured | None = None  # for a law
-    classified: Classified | None = None  # for classes
-    reward: float | None = None  # of the best program, where one was maximised
-    loss: float | None = None  # the mean over the examples, where a search was given a loss
-    problem: Problem | None = None  # the exact examples; it is not saved
-    # Both are put off until they are asked for, since a search can be much quicker than they are.
-    simplify: Callable[[Program], str] = str
-    compare: Callable[[], Comparison | None] = _no_comparison
-
-    @cached_property
-    def formula(self) -> str | None:
-        """The best program as a person would write it."""
-        return self.simplify(self.best) if self.best else None
-
-    @cached_property
-    def least_squares(self) -> Comparison | None:
-        return self.compare()
-
-    @property
-    def fitted(self) -> Measured | Classified | None:
-        """How well it fits its table, if it was found from one."""
-        return self.measured or self.classified
-
-    @property
-    def programs(self) -> list[Program]:
-        """Every program that it names, the best first."""
-        holders = [*self.alternatives, *filter(None, [self.nearest]), *reversed(self.frontier)]
-        return [*filter(None, [self.best]), *(holder.program for holder in holders)]  # type: ignore[attr-defined]
-
-    def measure(self, point: FrontierPoint) -> tuple[str, float]:
-        """What the frontier is judged by, and that point's value."""
-        if self.reward is not None:
-            return "reward", 0.0 - point.error
-        return "error" if self.loss is None else "loss", point.error

@@ -1,36 +1,137 @@
-"""What every search returns: the record, and the ways to show it."""
+"""What every search returns."""
 
 import os
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
+from induct.driver.archive import Archive, rivals
+from induct.driver.stops import Stop
+from induct.driver.verdicts import Verdict, verdict
 from induct.errors import InputError
-from induct.language.types import Floats
-from induct.report.chances import class_chances
-from induct.report.class_text import describe_classes
-from induct.report.law_text import describe_law
-from induct.report.notebook import as_html
+from induct.language.program import Program
+from induct.language.terms import Term
+from induct.language.types import Floats, Value
+from induct.problem import Problem
+from induct.report import usual
 from induct.report.plots import plot
-from induct.report.record import Record
-from induct.report.text import describe, describe_reward
+from induct.report.record import Alternative, Comparison, FrontierPoint, Nearest, front_of, no_comparison
+from induct.sections.data import as_data, named, plain
+from induct.sections.kinds import Section
+from induct.sections.reported import Reported
+
+if TYPE_CHECKING:
+    from induct.classes.classified import Classified
+    from induct.laws.measured import Measured
 
 
 @dataclass(frozen=True, repr=False)
-class Result(Record):
-    def __str__(self) -> str:
-        if self.measured:
-            return describe_law(self, self.measured)
-        if self.classified:
-            return describe_classes(self, self.classified)
-        return describe(self) if self.reward is None else describe_reward(self)
+class Result(Reported):
+    """What a search found. `print` shows it, and so does a notebook.
 
-    def __repr__(self) -> str:
-        return f"<result {self.verdict}: {self.best}>"
+    Attributes
+    ----------
+    best : the program, or None. `formula` is its text as a person would write it.
+    verdict : "exact", "tentative", "approximate" or "none".
+    stop : why the search ended, and after how much work.
+    answers : one for each of the `questions`, None where it is unknown.
+    weight : the posterior weight of the programs that predict as `best` does.
+    evidence : the bits by which `best` beats luck.
+    alternatives, frontier, nearest : its rivals, the best program at each size, and a rule that nearly fits.
+    notes, reading : what was left out and why, and how the file was read.
+    measured, classified : how well a law or a classifier fits its table.
+    reward, loss : that of `best`, where the search had one.
+    sections : the task's own rows, tables and formulas. Each replaces any usual one of the same label.
 
-    def _repr_html_(self) -> str:
-        return as_html(self)
+    Examples
+    --------
+    >>> result = induct.solve("6*8=62, 7*1=15, 5*2=17, 3*10=43, 3*5=?")
+    >>> result.formula, result.verdict, result.answers, result.best(2, 2)
+    ('x·y + x + y', 'exact', [23], 8)
+    """
+
+    best: Program | None
+    verdict: Verdict
+    stop: Stop
+    answers: list[Value] = field(default_factory=list)
+    weight: float = 0.0
+    evidence: float = 0.0
+    alternatives: list[Alternative] = field(default_factory=list)
+    frontier: list[FrontierPoint] = field(default_factory=list)
+    nearest: Nearest | None = None
+    questions: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    reading: str = ""
+    measured: "Measured | None" = None
+    classified: "Classified | None" = None
+    reward: float | None = None
+    loss: float | None = None
+    sections: list[Section] = field(default_factory=list)
+    problem: Problem | None = None  # the exact examples; it is not saved
+    # Both are put off until they are asked for, since a search can be much quicker than they are.
+    simplify: Callable[[Program], str] = str
+    compare: Callable[[], Comparison | None] = no_comparison
+
+    @classmethod
+    def from_archive(
+        cls, archive: Archive, program: Callable[[Term], Program], stop: Stop, **fields: Any
+    ) -> "Result":
+        """The best, its rivals, the frontier and the verdict; and any other `fields`, such as `sections`."""
+        result = cls(None, "none", stop)
+        if weighted := archive.weighted():
+            best, weight = weighted[0]
+            result = cls(
+                program(best.term), verdict(not best.error, best.evidence, weight), stop,
+                weight=weight, evidence=best.evidence, frontier=front_of(archive, program),
+                alternatives=[Alternative(program(rival.term), share, []) for rival, share in rivals(weighted)],
+            )  # fmt: skip
+        return replace(result, **fields)
+
+    @cached_property
+    def formula(self) -> str | None:
+        """The best program as a person would write it."""
+        return self.simplify(self.best) if self.best else None
+
+    @cached_property
+    def least_squares(self) -> Comparison | None:
+        """The closed-form line, where inputs and outputs are numbers."""
+        return self.compare()
+
+    @property
+    def fitted(self) -> "Measured | Classified | None":
+        """How well it fits its table, if it was found from one."""
+        return self.measured or self.classified
+
+    @property
+    def programs(self) -> list[Program]:
+        """Every program that it names, the best first."""
+        holders = [*self.alternatives, *filter(None, [self.nearest]), *reversed(self.frontier)]
+        return [*filter(None, [self.best]), *(holder.program for holder in holders)]  # type: ignore[attr-defined]
+
+    def measure(self, point: FrontierPoint) -> tuple[str, float]:
+        """What the frontier is judged by, and that point's value."""
+        if self.reward is not None:
+            return "reward", 0.0 - point.error
+        return "error" if self.loss is None else "loss", point.error
+
+    def report(self) -> list[Section]:
+        return usual.with_own(self, self.fitted.report(self) if self.fitted else usual.rule_report(self))
+
+    def json(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        nearest = self.nearest
+        return plain({
+            "verdict": self.verdict, "program": self.best, "formula": self.formula,
+            "size": self.best and self.best.size, **named(self, "answers weight"),
+            "alternatives": list(map(vars, self.alternatives)),
+            "frontier": [named(point, "program size error") for point in self.frontier],
+            "nearest": nearest and named(nearest, "program answers") | {"mistakes": list(map(vars, nearest.mistakes))},
+            "least_squares": self.least_squares and self.least_squares.summary(),
+            "stop": vars(self.stop), **named(self, "notes reading"), "sections": as_data(self.sections),
+            **(self.fitted.summary(self.best) if self.fitted and self.best else {}),
+            **{name: value for name, value in named(self, "loss reward").items() if value is not None},
+        })  # fmt: skip
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> Any:
         """A Matplotlib figure of the fit and the frontier; it is saved if a path is given."""
@@ -40,4 +141,7 @@ class Result(Record):
         """For classes: the chance of each of `classified.labels`, in the last axis."""
         if self.classified is None or self.best is None:
             raise InputError("only a result with classes has probabilities")
-        return class_chances(self.best, self.classified.labels, np.array(self.classified.confusion), inputs)
+        return self.classified.probabilities(self.best, inputs)
+
+    def __repr__(self) -> str:
+        return f"<result {self.verdict}: {self.best}>"

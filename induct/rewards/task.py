@@ -34,13 +34,10 @@ class RewardTask(LocalSearch[Result]):
             isinstance(self.bank.arithmetic, RoundedFloats),
         )
 
-    def _program(self, term: Term) -> Program:
-        return Program(term, self.space, in_floats=self.in_floats)
-
     def error(self, term: Term) -> float:
         try:
             with np.errstate(all="ignore"):
-                value = self.reward(self._program(term))
+                value = self.reward(self.program(term))
         except (UndefinedError, ArithmeticError):
             return math.inf
         if not isinstance(value, Real | np.bool_ | None):
@@ -53,7 +50,7 @@ class RewardTask(LocalSearch[Result]):
     def conclude(self, stop: Stop) -> Result:
         if (best := self.archive.best) is None:
             return Result(None, "none", stop, notes=["No program had a reward."])
-        frontier = front_of(self.archive, self._program)
+        frontier = front_of(self.archive, self.program)
         return Result(
-            self._program(best.term), "approximate", stop, frontier=frontier, reward=0.0 - best.error
+            self.program(best.term), "approximate", stop, frontier=frontier, reward=0.0 - best.error
         )

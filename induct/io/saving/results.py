@@ -1,31 +1,45 @@
 """Results as JSON: all that they report, but not the data that they were found from."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_type_hints
 
 from cattrs import Converter, override
 from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
 
+from induct.classes.classified import Classified
 from induct.io.saving.programs import ProgramReader, ProgramWriter
 from induct.io.saving.values import read_value, value_json
 from induct.language.program import Program
-from induct.report.record import Classified, Comparison, Measured
+from induct.language.types import Value
+from induct.laws.measured import Measured
+from induct.report.record import Comparison
 from induct.report.result import Result
+from induct.sections.data import as_data
+from induct.sections.kinds import Formula, Row, Section, Table
 
 Kept = TypeVar("Kept")
 
-_LEFT_OUT = {Measured: ("compare", "data"), Classified: ("data",), Result: ("problem", "simplify", "compare")}
+_LEFT_OUT = {Measured: ("compare", "data"), Classified: ("data",)}
+_TYPES = get_type_hints(Result, localns={"Measured": Measured, "Classified": Classified})
+_FIELDS = [f.name for f in fields(Result) if f.name not in ("sections", "problem", "simplify", "compare")]
+_SECTIONS: dict[str, Callable[..., Section]] = {"row": Row, "table": Table, "formula": Formula}
 
 
 def result_json(result: Result, writer: ProgramWriter) -> dict[str, Any]:
+    def cell_json(cell: Value) -> Any:
+        if isinstance(cell, list | tuple):
+            return list(map(cell_json, cell))
+        return {"program": writer.program(cell)} if isinstance(cell, Program) else value_json(cell)
+
     converter = Converter()
     converter.register_unstructure_hook(Program, writer.program)
     converter.register_unstructure_hook_func(lambda kind: kind in (Any, float), value_json)
     _leave_out(converter, converter.register_unstructure_hook, make_dict_unstructure_fn)
     polynomial = result.measured and result.measured.polynomial
-    return converter.unstructure(result) | {
+    return {name: converter.unstructure(getattr(result, name), _TYPES[name]) for name in _FIELDS} | {
+        "sections": as_data(result.sections, cell_json),
         "formulas": {str(program): result.simplify(program) for program in result.programs},
         "least_squares": converter.unstructure(result.least_squares, Comparison | None),
         "polynomial": converter.unstructure(polynomial, Comparison | None),
@@ -33,6 +47,12 @@ def result_json(result: Result, writer: ProgramWriter) -> dict[str, Any]:
 
 
 def read_result(data: Any, reader: ProgramReader) -> Result:
+    def read_cell(cell: Any) -> Value:
+        if isinstance(cell, list):
+            return list(map(read_cell, cell))
+        is_program = isinstance(cell, dict) and "program" in cell
+        return reader.program(cell["program"]) if is_program else read_value(cell)
+
     converter = Converter(detailed_validation=False)
     converter.register_structure_hook(Program, lambda program, _: reader.program(program))
     converter.register_structure_hook(float, lambda number, _: float(read_value(number)))
@@ -41,12 +61,18 @@ def read_result(data: Any, reader: ProgramReader) -> Result:
         lambda kind: kind == list[Any], lambda values, _: read_value(list(values))
     )
     _leave_out(converter, converter.register_structure_hook, make_dict_structure_fn)
-    result = converter.structure(data, Result)
+    result = Result(
+        **{name: converter.structure(data[name], _TYPES[name]) for name in _FIELDS if name in data}
+    )
     line, polynomial = (
         data[name] and converter.structure(data[name], Comparison) for name in ("least_squares", "polynomial")
     )
     result = replace(
         result,
+        sections=[
+            _SECTIONS[parts.pop("kind")](**{name: read_cell(part) for name, part in parts.items()})
+            for parts in data.get("sections", [])
+        ],
         simplify=partial(_formula, converter.structure(data["formulas"], dict[str, str])),
         compare=partial(_given, line or None),
         measured=result.measured and replace(result.measured, compare=partial(_given, polynomial or None)),

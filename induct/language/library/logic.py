@@ -17,7 +17,7 @@ def _in_floats(compare: Function) -> Function:
 
 def _comparison(name: str, compare: Function, sign: str) -> Operator:
     return Operator(
-        name, (NUMBER, NUMBER), BOOL, compare, kernel=compare, floats=_in_floats(compare),
+        name, (NUMBER, NUMBER), BOOL, compare, kernel=compare, floats=_in_floats(compare), role="comparison",
         spreadsheet=f"{{0}}{sign}{{1}}",
         python=f"{{0}} {sign} {{1}}", sympy=lambda _, a, b: compare(a, b), smtlib=sign,
     )  # fmt: skip
@@ -52,7 +52,7 @@ _xor = _connective(
 
 EQUAL = Operator(
     "equal", (ANY, ANY), BOOL, operator.eq, kernel=operator.eq, floats=_in_floats(operator.eq), commutes=True,
-    python="{0} == {1}", sympy=lambda s, a, b: s.Eq(a, b), smtlib="=", spreadsheet="{0}={1}",
+    python="{0} == {1}", sympy=lambda s, a, b: s.Eq(a, b), smtlib="=", spreadsheet="{0}={1}", role="equality",
 )  # fmt: skip
 IF_THEN_ELSE = Operator(
     "if_then_else", (BOOL, ANY, ANY), ANY, lambda test, a, b: a if test else b, kernel=np.where, role="choice",
@@ -67,24 +67,25 @@ OPERATORS = (
     Operator(
         "unequal", (ANY, ANY), BOOL, operator.ne, kernel=operator.ne, floats=_in_floats(operator.ne), commutes=True,
         python="{0} != {1}", sympy=lambda s, a, b: s.Ne(a, b), smtlib="distinct", spreadsheet="{0}<>{1}",
+        role="inequality",
     ),
     _comparison("less", operator.lt, "<"),
     _comparison("at_most", operator.le, "<="),
     _comparison("greater", operator.gt, ">"),
     _comparison("at_least", operator.ge, ">="),
     Operator(
-        "between", (NUMBER,) * 3, BOOL, _between, kernel=_between,
+        "between", (NUMBER,) * 3, BOOL, _between, kernel=_between, role="interval",
         floats=lambda low, a, high: np.minimum(_at_most(low, a), _at_most(a, high)),
         python="{0} <= {1} <= {2}", sympy=lambda s, low, a, high: s.And(low <= a, a <= high), smtlib="<=",
         spreadsheet="AND({0}<={1},{1}<={2})", numpy="({0} <= {1}) & ({1} <= {2})",
     ),
     _connective(
         "and", operator.and_, commutes=True, python="{0} and {1}", sympy=lambda s, a, b: s.And(a, b), smtlib="and",
-        floats=np.minimum, spreadsheet="AND({0},{1})", numpy="{0} & {1}",
+        floats=np.minimum, spreadsheet="AND({0},{1})", numpy="{0} & {1}", role="conjunction",
     ).undone_by(*[_unless_absorbed(False)] * 2),
     _connective(
         "or", operator.or_, commutes=True, python="{0} or {1}", sympy=lambda s, a, b: s.Or(a, b), smtlib="or",
-        floats=np.maximum, spreadsheet="OR({0},{1})", numpy="{0} | {1}",
+        floats=np.maximum, spreadsheet="OR({0},{1})", numpy="{0} | {1}", role="disjunction",
     ).undone_by(*[_unless_absorbed(True)] * 2),
     _connective(
         "implies", operator.le, python="not {0} or {1}", sympy=lambda s, a, b: s.Implies(a, b), smtlib="=>",

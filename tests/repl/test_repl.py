@@ -9,7 +9,7 @@ from induct.errors import InputError
 from induct.repl.commands import COMMANDS, respond
 from induct.repl.session import Session
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 STAR = "6*8=62, 7*1=15, 5*2=17, 3*10=43"
 
 
