@@ -1,15 +1,8 @@
 """The errors that induct raises on purpose."""
 
 import difflib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from functools import wraps
-from inspect import signature
-from typing import ParamSpec, TypeVar, cast
-
-Arguments = ParamSpec("Arguments")
-Item = TypeVar("Item")
-Returned = TypeVar("Returned")
 
 
 class InputError(ValueError):
@@ -46,32 +39,11 @@ def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
-def as_list(given: Iterable[Item], name: str) -> list[Item]:
-    """The items of an argument that must have some."""
-    if not isinstance(cast(object, given), Iterable):
-        raise InputError(f"{name} must be a list, not {excerpt(given)}")
-    return list(given)
-
-
 def refuse_unknown(options: Iterable[str], known: Collection[str], taker: str = "this search") -> None:
     for name in (name for name in options if name not in known):
         close = difflib.get_close_matches(name, known, 1)
         hint = f"did you mean {close[0]}?" if close else f"it takes {', '.join(known)}"
         raise InputError(f"{taker} has no option {excerpt(name)}; {hint}")
-
-
-def refusing_unknown(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
-    """The function, with an InputError for a keyword that it does not take."""
-
-    @wraps(function)
-    def checked(*arguments: Arguments.args, **options: Arguments.kwargs) -> Returned:
-        parameters = signature(function).parameters if options else {}
-        if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
-            known = [name for name in parameters if name != "self"]
-            refuse_unknown(options, known, getattr(function, "__name__", "the function"))
-        return function(*arguments, **options)
-
-    return checked
 
 
 @contextmanager

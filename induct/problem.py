@@ -156,7 +156,7 @@ def from_examples(
             )
     refuse_contradictions(examples)
     has_default_names, names = not names, names or default_names(types, output)
-    if len(set(names)) != len(types):
+    if not len(set(names)) == len(names) == len(types):
         raise InputError(f"the examples have {len(types)} inputs, which need as many different names")
     inputs = tuple(Variable(name, i, type_) for i, (name, type_) in enumerate(zip(names, types, strict=True)))
     if output == LIST and {type(item) for example in examples for item in example.output} == {bool}:

@@ -27,7 +27,7 @@ def test_its_example_runs(thing, tmp_path, monkeypatch):
     assert doctest.DocTestRunner().run(test) == (0, len(test.examples) or 1)
 
 
-@pytest.mark.parametrize("function", filter(inspect.isfunction, PUBLIC), ids=lambda thing: thing.__name__)
+@pytest.mark.parametrize("function", [*filter(inspect.isfunction, PUBLIC)], ids=lambda thing: thing.__name__)
 def test_its_arguments_are_named(function):
     described = " ".join(line.partition(" : ")[0] for line in function.__doc__.splitlines() if " : " in line)
     named = [p.name for p in inspect.signature(function).parameters.values() if p.kind is not p.VAR_KEYWORD]

@@ -1,7 +1,7 @@
 """The closed-form fit: exact for exact data, and stable for floats."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -14,7 +14,8 @@ import numpy as np
 from induct.algebra.linear import solve_with_rank
 from induct.algebra.monomials import Powers, monomial_value, monomials
 from induct.algebra.penalties import penalised
-from induct.errors import InputError, excerpt, refusing_unknown
+from induct.arguments import checking
+from induct.errors import InputError, excerpt
 from induct.language.types import Floats, exact, write_number
 from induct.sections.kinds import Formula, Row, Section, Table
 from induct.sections.reported import Reported
@@ -97,7 +98,7 @@ class LeastSquares(Reported):
         return text or "0"
 
 
-@refusing_unknown
+@checking(intercept="truth value", names="list")
 def least_squares(
     X: Any,
     y: Any,
@@ -127,11 +128,7 @@ def least_squares(
         raise InputError(
             f"ridge and lasso must be numbers of at least 0, not {excerpt(ridge)} and {excerpt(lasso)}"
         )
-    if not isinstance(names, Iterable) or not isinstance(intercept, int | np.bool_):
-        raise InputError(
-            f"names takes a list and intercept a truth value, not {excerpt(names)} and {excerpt(intercept)}"
-        )
-    names = [names] if isinstance(names, str) else list(names)
+    names = list(names)
     if isinstance(X, Mapping):
         names, X = names or list(X), list(zip(*X.values(), strict=False))
     names = tuple(map(str, names or getattr(X, "columns", [])))

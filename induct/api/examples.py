@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from induct.api.run import Options, Run, TableOptions
+from induct.api.run import READING_KINDS, Options, Run, TableOptions
+from induct.arguments import checking
 from induct.bank.local_search import LocalTuning
 from induct.driver.budget import WarmStart
 from induct.errors import InputError, excerpt
@@ -27,6 +28,7 @@ from induct.sequences.task import SequenceTask
 from induct.sequences.tuning import SequenceTuning
 
 
+@checking(examples="list", queries="list")
 def search(
     examples: Iterable[Value],
     grammar: GrammarLike | None = None,
@@ -56,6 +58,7 @@ def search(
     return run.finish(_solved(from_pairs(examples, queries), grammar, run))
 
 
+@checking(**READING_KINDS)
 def solve(
     problem: str | os.PathLike[str] | Task, grammar: GrammarLike | None = None, *, target: str | None = None,
     **options: Unpack[TableOptions],

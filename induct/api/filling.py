@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from induct.api.examples import solve_table
-from induct.api.run import TableOptions
+from induct.api.run import READING_KINDS, TableOptions
+from induct.arguments import checking
 from induct.errors import InputError, excerpt
 from induct.files import parted, suffix_of, unused_path
 from induct.io.copies.cells import plain
@@ -56,6 +57,7 @@ class Filled(Reported):
             yield Row("", f"... and {more:,} more. Fill in one of these rows and run again.")
 
 
+@checking(output="path", inputs="list", **READING_KINDS)
 def fill(
     path: Any, target: str | None = None, output: str | os.PathLike[str] | None = None,
     grammar: GrammarLike | None = None, *, inputs: Sequence[str] | None = None, **options: Unpack[TableOptions],

@@ -3,16 +3,16 @@
 import math
 import os
 from collections.abc import Callable, Mapping, Sequence
-from numbers import Real
-from typing import Any, Unpack, cast
+from typing import Any, Unpack
 
 import numpy as np
 
 from induct.api.run import Run
+from induct.arguments import checking
 from induct.bank.bottom_up import BottomUp
 from induct.bank.local_search import LocalTuning
 from induct.driver.budget import Limits
-from induct.errors import InputError, excerpt, refuse_unknown
+from induct.errors import InputError, refuse_unknown
 from induct.language import catalog
 from induct.language.catalog import GrammarLike
 from induct.language.columns import Columns
@@ -27,6 +27,7 @@ from induct.rewards.task import RewardTask
 _PROBES = 48
 
 
+@checking(reward="function", inputs="list", enough="number", occam="number")
 def maximise(
     reward: Callable[[Program], Any],
     inputs: Sequence[str] | Mapping[str, Sequence[Value]] = ("x",),
@@ -59,11 +60,9 @@ def maximise(
     refuse_unknown(
         limits, [*Limits.__annotations__, "inputs", "grammar", "enough", "occam", "tuning"], "maximise"
     )
-    if not isinstance(cast(object, enough), Real) or math.isnan(enough):
-        raise InputError(f"enough must be a number, not {excerpt(enough)}")
+    if not 0 <= occam < math.inf:
+        raise InputError(f"occam must be a number of at least 0, not {occam}")
     run = Run(start=start, checkpoint=checkpoint, **limits)
-    if not callable(reward) or not isinstance(cast(object, occam), Real) or not 0 <= occam < math.inf:
-        raise InputError("reward must be a function of a program, and occam a number of at least 0")
     bottom_up = _bottom_up([inputs] if isinstance(inputs, str) else inputs, grammar, run)
     task = RewardTask(reward, bottom_up, enough, occam, run.tuning(LocalTuning))
     return run.finish(run.search(task, run.start(task.space)))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from induct.arguments import checking
 from induct.bank.table import warm_up
 from induct.driver import loop
 from induct.driver.budget import Budget, Limits, Progress, WarmStart
@@ -20,6 +21,8 @@ from induct.objectives.losses import LossLike, read_objective
 from induct.report.result import Result
 
 OwnTuning = TypeVar("OwnTuning", bound=Tuning)
+
+READING_KINDS = {"header": "truth value", "day_first": "truth value"}
 
 
 class Options(Limits, total=False):
@@ -36,6 +39,7 @@ class TableOptions(Options, Reading, total=False):
 
 
 class Run:
+    @checking(checkpoint="path")
     def __init__(
         self, loss: LossLike = None, occam: float = 1.0, start: Result | None = None, hasty: bool = False,
         checkpoint: str | os.PathLike[str] | None = None, tuning: Tuning | None = None, **limits: Any,
@@ -43,8 +47,6 @@ class Run:
         refuse_unknown(limits, [*Options.__annotations__])
         if start is not None and not isinstance(start, Result):
             raise InputError(f"start must be the result of a search, not {excerpt(start)}")
-        if not isinstance(checkpoint, str | os.PathLike | None):
-            raise InputError(f"checkpoint must be the path of a file, not {excerpt(checkpoint)}")
         warm_up()
         self.budget, self.objective, self.earlier = Budget(**limits), read_objective(loss, occam), start
         self.budget.is_hasty = hasty

@@ -5,14 +5,15 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from induct.errors import InputError, excerpt, refusing_unknown
+from induct.arguments import checking
+from induct.errors import InputError, excerpt
 from induct.io.saving import documents
 from induct.io.saving.results import read_result, result_json
 from induct.language.program import Program
 from induct.report.result import Result
 
 
-@refusing_unknown
+@checking(path="path")
 def save(found: Result | Program, path: str | os.PathLike[str]) -> None:
     """Saves a result or a program as JSON.
 
@@ -35,7 +36,7 @@ def save(found: Result | Program, path: str | os.PathLike[str]) -> None:
         raise InputError(f"save takes a result or a program, and then a path; not {excerpt(found)}")
 
 
-@refusing_unknown
+@checking(path="path", operators="list")
 def load(path: str | os.PathLike[str], operators: Sequence[Callable[..., Any]] = ()) -> Result | Program:
     """Opens a saved result or program; of a checkpoint its best program, and of a REPL session its result.
 

@@ -7,7 +7,8 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from induct.api.run import Run, TableOptions
+from induct.api.run import READING_KINDS, Run, TableOptions
+from induct.arguments import checking
 from induct.classes.task import ClassTask
 from induct.classes.tuning import ClassTuning
 from induct.driver.blas import one_blas_thread
@@ -26,6 +27,7 @@ from induct.names import stem
 from induct.report.result import Result
 
 
+@checking(inputs="list", operators="list of texts", units="list", guess="text", form="text", **READING_KINDS)
 def fit(
     X: Any,
     y: Any = None,
@@ -79,6 +81,7 @@ def fit(
     return run.finish(replace(result, reading=str(table)))
 
 
+@checking(inputs="list", **READING_KINDS)
 def classify(
     X: Any, y: Any = None, *, target: str | None = None, inputs: Sequence[str] | None = None,
     grammar: GrammarLike | None = None, weights: Any = None, **options: Unpack[TableOptions],

@@ -8,11 +8,12 @@ from typing import Unpack
 
 import numpy as np
 
+from induct.arguments import checking
 from induct.bank.bottom_up import MILLISECOND, BottomUp
 from induct.bank.table import warm_up
 from induct.driver.budget import Budget, Limits
 from induct.driver.stops import Stopped
-from induct.errors import InputError, as_list, excerpt, refuse_unknown
+from induct.errors import InputError, excerpt, refuse_unknown
 from induct.exact.suggestions import only_compares, thresholds
 from induct.language import catalog
 from induct.language.catalog import GrammarLike
@@ -93,6 +94,7 @@ class Capacity(Reported):
         yield self.witness.table()
 
 
+@checking(points="list")
 def shatters(grammar: GrammarLike, points: Iterable[Value], **limits: Unpack[Limits]) -> Shattering:
     """Whether the grammar has a program for every way of labelling the points true or false.
 
@@ -107,7 +109,7 @@ def shatters(grammar: GrammarLike, points: Iterable[Value], **limits: Unpack[Lim
     >>> bool(induct.shatters("intervals", [1, 2])), induct.shatters("intervals", [1, 2, 3]).missing
     (True, [(True, False, True)])
     """
-    labeller = _Labeller(catalog.grammar(grammar), as_list(points, "points"), _budget(limits, "shatters"))
+    labeller = _Labeller(catalog.grammar(grammar), list(points), _budget(limits, "shatters"))
     return labeller.explored(float("inf")).shattering(range(len(labeller.rows)))
 
 

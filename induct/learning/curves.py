@@ -11,8 +11,9 @@ import numpy as np
 from induct.algebra.least_squares import LeastSquares, least_squares
 from induct.algebra.validation import root_mean_square
 from induct.api.tables import fit
+from induct.arguments import checking
 from induct.driver.loop import searches_as_steps
-from induct.errors import InputError, excerpt, refusing_unknown
+from induct.errors import InputError, excerpt
 from induct.io.tables.column import Column
 from induct.io.tables.program_inputs import measured_inputs
 from induct.io.tables.roles import holds_classes
@@ -187,7 +188,7 @@ def error_by_size(
     return Curve("size", points)
 
 
-@refusing_unknown
+@checking()
 def error_of(model: Any, X: Any, y: Any) -> float:
     """A model's root mean squared error; or for classes, the share of rows that it gets wrong.
 
@@ -235,11 +236,11 @@ def _validated(parts: Folds, learner: Learner, options: dict[str, Any]) -> Valid
     return _judged(_learnt(parts, learner, options), parts)
 
 
+@checking(learner="function")
 def _learnt(parts: Folds, learner: Learner, options: dict[str, Any]) -> list[Any]:
-    if not callable(learner):
-        raise InputError(f"learner must be a function of X and y, such as induct.fit, not {excerpt(learner)}")
+    checked_learner = checking()(learner) if options else learner
     with searches_as_steps():
-        return [refusing_unknown(learner)(*train, **options) for train, _ in parts]
+        return [checked_learner(*train, **options) for train, _ in parts]
 
 
 def _judged(models: list[Any], parts: Folds) -> Validation:

@@ -1,12 +1,12 @@
 """Parts rows at random into those to learn from and those to judge by."""
 
 from collections.abc import Sized
-from numbers import Integral, Real
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from induct.errors import InputError, excerpt, refusing_unknown
+from induct.arguments import checking
+from induct.errors import InputError, excerpt
 from induct.language.types import Integers
 
 
@@ -25,7 +25,7 @@ class Split(NamedTuple):
     test: Part
 
 
-@refusing_unknown
+@checking(validation="number", test="number")
 def split(X: Any, y: Any, validation: float = 0.2, test: float = 0.2, seed: int = 0) -> Split:
     """Parts rows at random into `train`, `validation` and `test`, each with its share of every class.
 
@@ -41,13 +41,9 @@ def split(X: Any, y: Any, validation: float = 0.2, test: float = 0.2, seed: int 
     [6, 2, 2]
     """
     whole = checked(X, y)
-    if not (
-        all(isinstance(share, Real) and not share < 0 for share in (validation, test))
-        and validation + test < 1
-    ):
+    if not (validation >= 0 and test >= 0 and validation + test < 1):
         raise InputError(
-            "validation and test are shares that must leave rows to train on, "
-            f"not {excerpt(validation)} and {excerpt(test)}"
+            f"validation and test are shares that must leave rows to train on, not {validation} and {test}"
         )
     order = shuffled(whole.y, seed)
     ends = np.round(len(order) * np.array([1 - validation - test, 1 - test])).astype(int)
@@ -62,10 +58,9 @@ def folds(y: Any, count: int, seed: int) -> list[tuple[Integers, Integers]]:
     return [(np.concatenate(parts[k + 1 :] + parts[:k]), parts[k]) for k in range(count)]
 
 
+@checking(seed="natural number")
 def shuffled(y: Any, seed: int) -> Integers:
     """Such that any stretch of it has about its share of each class."""
-    if not isinstance(cast(object, seed), Integral) or seed < 0:
-        raise InputError(f"seed must be a whole number of at least 0, not {excerpt(seed)}")
     order = np.random.default_rng(seed).permutation(len(y))
     labels = np.asarray(y)[order]
     if labels.dtype.kind == "f" and (labels % 1 != 0).any():

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from numbers import Real
 from typing import Unpack, cast
 
 import numpy as np
 
+from induct.arguments import checking
 from induct.bank.bottom_up import MILLISECOND, BottomUp
 from induct.bank.table import warm_up
 from induct.driver.archive import posterior
@@ -18,7 +18,7 @@ from induct.driver.budget import Budget, Limits, WarmStart
 from induct.driver.loop import run, searches_as_steps
 from induct.driver.stops import Stopped
 from induct.driver.verdicts import ENOUGH_WEIGHT
-from induct.errors import InputError, as_list, excerpt, refuse_unknown, refusing_unknown
+from induct.errors import InputError, excerpt, refuse_unknown
 from induct.exact.probes import MOST_TABULATED, varied_inputs
 from induct.exact.suggestions import space_for
 from induct.exact.task import ExactTask
@@ -96,18 +96,21 @@ class VersionSpace(Reported):
     (8, True)
     """
 
+    @checking(inputs="list")
     def __init__(
         self, examples: Iterable[Value] | Problem = (), grammar: GrammarLike | None = None, *,
         inputs: Sequence[str] = (), occam: float = 1.0, **limits: Unpack[Limits],
     ) -> None:  # fmt: skip
         refuse_unknown(limits, [*Limits.__annotations__, "grammar", "inputs", "occam"], "VersionSpace")
-        inputs = [inputs] if isinstance(inputs, str) else list(map(str, as_list(inputs, "inputs")))
+        inputs = list(map(str, inputs))
         warm_up()
         self._budget, self._occam = Budget(**limits), read_objective(None, occam).occam
         self._budget.is_hasty = True
+        if not isinstance(cast(object, examples), Iterable | Problem):
+            raise InputError(f"examples must be a list, not {excerpt(examples)}")
         if isinstance(examples, Problem):
             problem = examples
-        elif pairs := as_list(examples.items() if isinstance(examples, dict) else examples, "examples"):
+        elif pairs := list(examples.items() if isinstance(examples, dict) else examples):
             problem = from_pairs(pairs, names=inputs)
         elif inputs and grammar:
             language = catalog.grammar(grammar)
@@ -154,7 +157,7 @@ class VersionSpace(Reported):
                 seen.add(behaviour)
                 yield self._program(term)
 
-    @refusing_unknown
+    @checking()
     def count(self, max_size: int | None = None) -> int:
         """How many different functions fit: in all, where they are finitely many, or else up to a size."""
         Budget(max_size=max_size)  # refuses what a search would
@@ -170,10 +173,10 @@ class VersionSpace(Reported):
             raise InputError(f"there are too many programs to count; give a max_size of at most {size}")
         return total
 
-    @refusing_unknown
+    @checking(least_weight="number")
     def predict(self, *inputs: Value, least_weight: float = ENOUGH_WEIGHT) -> Prediction:
         """By the posterior. It abstains unless one value has at least that weight."""
-        if not isinstance(cast(object, least_weight), Real) or not 0 <= least_weight <= 1:
+        if not 0 <= least_weight <= 1:
             raise InputError(f"least_weight must be a number from 0 to 1, not {excerpt(least_weight)}")
         codes, weights = self._outputs([self._row(inputs, "the input")])
         shares: dict[int, float] = defaultdict(float)
@@ -185,16 +188,13 @@ class VersionSpace(Reported):
         value, weight = options[0] if options else (None, 0.0)
         return Prediction(value if weight >= least_weight else None, weight, options)
 
-    @refusing_unknown
+    @checking(candidates="list")
     def suggest(self, candidates: Iterable[Value] | None = None) -> Suggestion | None:
         """The input on which the programs disagree most; None where they agree on every candidate."""
         if candidates is None:
             rows = varied_inputs(self._problem, _CANDIDATES, self._budget.seed + 1)
         else:
-            rows = [
-                self._row(given, f"candidate {n}")
-                for n, given in enumerate(as_list(candidates, "candidates"), 1)
-            ]
+            rows = [self._row(given, f"candidate {n}") for n, given in enumerate(candidates, 1)]
         codes, weights = self._outputs(rows) if rows else (np.empty((0, 0), np.int64), np.empty(0))
         if not codes.size:
             return None

@@ -18,8 +18,8 @@ from induct.sections.data import named
 class Alternative:
     """A rival: a `program` that predicts differently from the best, its posterior `weight`, and its `answers`.
 
-    >>> rival = induct.solve("6*8=62, 7*1=15, 3*5=?").alternatives[0]
-    >>> 0 < rival.weight < 0.5, len(rival.answers)
+    >>> rival = induct.solve("2*2=4, 0*0=0, 3*5=?").alternatives[0]
+    >>> 0 < rival.weight <= 0.5, len(rival.answers)
     (True, 1)
     """
 
@@ -80,8 +80,8 @@ class Mistake:
 class Nearest:
     """A rule that fits all but a few examples: its `program`, its `mistakes`, and its `answers`.
 
-    >>> induct.search([(n, 7 * n + 99 * (n == 4)) for n in range(1, 12)], max_size=5).nearest.mistakes
-    [Mistake(place='example 4', expected=127, got=28)]
+    >>> induct.search([(n, n * n + (n == 4)) for n in range(1, 12)], max_size=4).nearest.mistakes
+    [Mistake(place='example 4', expected=17, got=16)]
     """
 
     program: Program

@@ -8,7 +8,8 @@ import sys
 import pexpect
 import pytest
 
-from induct.report.plain_text import plain
+from induct.errors import InputError
+from induct.report.plain_text import plain, unspoilt
 
 STAR = "6⋆8=62, 7⋆1=15, 5⋆2=17, 3⋆10=43, 3⋆5=?"
 TERMINALS = [
@@ -84,3 +85,16 @@ def test_a_terminal_shows_progress_and_formulas_in_ascii(tmp_path):
     repl.expect(r"candidates")
     assert "\\u" not in repl.before
     repl.close(force=True)
+
+
+def test_the_repl_exports_the_same_python_on_any_terminal():
+    done = induct({"LANG": "C"}, typed='"a" -> "a·😀", "bc" -> "bc·😀"\nexport python\n'.encode())
+    exec(done.stdout.decode("ascii").partition("\n")[2], scope := {})
+    assert scope["f"]("xy") == "xy·😀"
+
+
+@pytest.mark.parametrize(("code", "notation"), [("def f(π): return π", "python"), ('=A2&"·"', "spreadsheet")])
+def test_code_that_has_no_escape_is_not_respelled(code, notation):
+    assert unspoilt(code, notation, "utf-8") == code
+    with pytest.raises(InputError, match="export it to a file"):
+        unspoilt(code, notation, "ascii")

@@ -165,3 +165,20 @@ def test_in_a_real_terminal(tmp_path):
     repl.close()
     assert repl.exitstatus == 0
     assert STAR in (tmp_path / ".induct_history").read_text()
+
+
+def test_a_command_ignores_nothing_after_it(say):
+    with pytest.raises(InputError, match="undo takes nothing"):
+        say(STAR, "undo 3")
+
+
+def test_the_best_ties_with_itself_in_every_task(say):
+    for line in ("1, 3, 7, 15, 31, 63, 127", f"load {EXAMPLES / 'family_cars.csv'}"):
+        say("clear", line)
+        assert say(f"try {say.session.best}").endswith("bits\nVerdict  a tie")
+
+
+def test_try_goes_by_the_loss(say):
+    say("loss zero_one", "seconds 1", "max_size 3", "1=2, 2=4, 3=6, 4=9, 5=10, 6=12, 7=14, 8=16")
+    assert say("try x + x + (x - x)").endswith("the search's is better")
+    assert say("try x + x").endswith("a tie")
