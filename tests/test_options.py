@@ -8,10 +8,11 @@ from induct.classes.tuning import ClassTuning
 X, Y, CLASSES = list(range(10)), list(range(0, 20, 2)), ["a"] * 5 + ["b"] * 5
 PAIRS = [(1, 2), (2, 4)]
 ARGUMENTS = {
-    "search": [PAIRS], "solve": ["1=2, 2=4"], "fit": [X, Y], "classify": [X, CLASSES], "fill": [{"a": [1], "b": [None]}],
+    "search": [PAIRS], "solve": ["1=2, 2=4"], "fit": [X, Y], "classify": [X, CLASSES],
+    "fill": [{"a": [1, 2], "b": [2, None]}], "save": [None, "a"], "load": ["a"],
     "maximise": [len], "least_squares": [X, Y], "split": [X, Y], "error_of": [induct.least_squares(X, Y), X, Y],
     "cross_validate": [X, Y], "error_by_degree": [X, Y], "error_by_examples": [X, Y], "error_by_size": [X, Y],
-    "capacity": ["intervals"], "shatters": ["intervals", [1]], "VersionSpace": [PAIRS], "save": [None, "a"], "load": ["a"],
+    "capacity": ["intervals"], "shatters": ["intervals", [1]], "VersionSpace": [PAIRS],
 }  # fmt: skip
 
 

@@ -52,10 +52,11 @@ def cost_bits(term: Term) -> float:
 
 
 def plain_features(data: Observations, space: Space) -> Features:
-    terms: list[Term] = [v for v in space.inputs if v.type == NUMBER]
+    inputs = [v for v in space.inputs if any(v in leaves for leaves in space.leaves.values())]
+    terms: list[Term] = [v for v in inputs if v.type == NUMBER]
     equals = (p.operator for p in space.productions if p.operator.role == "equality")
     if equal := next((operator for operator in equals if TEXT in operator.takes), None):
-        for v in space.inputs:
+        for v in inputs:
             words = sorted(set(data.columns[v.index])) if v.type == TEXT else []
             terms += [Call(equal, (v, Constant(word, TEXT))) for word in words[len(words) == 2 :]]
     values = np.array([evaluate_floats(term, data.columns) for term in terms]).reshape(
@@ -69,7 +70,7 @@ def plain_features(data: Observations, space: Space) -> Features:
 def with_expressions(plain: Features, space: Space, budget: Budget) -> Features | None:
     """The smallest expressions of the inputs too; None where the grammar has none."""
     places = np.flatnonzero(~plain.is_test)
-    numbers = [v for v in space.inputs if v.type == NUMBER]
+    numbers = [term for term in plain.terms if isinstance(term, Variable)]
     if NUMBER not in (space.types[start] for start in space.grammar.starts):
         return None
     inner, arithmetic, rows = space.grammar.space(numbers, NUMBER), RoundedFloats(), plain.values.shape[1]

@@ -49,11 +49,9 @@ class ClassTask(Task[Result]):
         tuning: ClassTuning = ClassTuning(),
     ) -> None:  # fmt: skip
         super().__init__(space, tuning)
-        if unwritten := [label for label in data.labels if not space.admit(label_term(label), space.start)]:
-            raise GrammarError(
-                f"the grammar {space.grammar.name} cannot write the class {excerpt(unwritten[0])}"
-            )
-        self.all_data, self.objective, self.budget, self.writer = data, objective, budget, Writer(space)
+        self.writer = Writer(space)
+        _refuse_unsuited(self.writer, data)
+        self.all_data, self.objective, self.budget = data, objective, budget
         self.seconds_to_conclude = min(budget.seconds / 2, _SECONDS_PER_ROW * len(data.y))
         self.data = data.take(_some_rows(data.y, tuning.rows, budget.seed))
         if objective.is_users:
@@ -214,6 +212,14 @@ class ClassTask(Task[Result]):
             own = [bool(self.writer.call("choice", test, self.constant, self.constant)) for test in tests]
             signs[sign] = np.array(own + [any(own)] * (len(features) - len(own)), bool)
         return Shape(signs, "conjunction" in roles, "disjunction" in roles)
+
+
+def _refuse_unsuited(writer: Writer, data: Observations) -> None:
+    name = writer.space.grammar.name
+    if unwritten := [label for label in data.labels if not writer.admitted(label_term(label))]:
+        raise GrammarError(f"the grammar {name} cannot write the class {excerpt(unwritten[0])}")
+    if data.inputs and not any(map(writer.admitted, data.inputs)):
+        raise GrammarError(f"the grammar {name} takes none of the inputs {', '.join(data.names)}")
 
 
 def _rounded(

@@ -1,6 +1,6 @@
 """Writes boxes and weighted sums in a grammar's own operators, with the roundest numbers that the data allow."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial, reduce
 
 from induct.classes.boxes import Box, Side
@@ -23,6 +23,10 @@ class Writer:
     def __init__(self, space: Space) -> None:
         self.space = space
 
+    def admitted(self, term: Term) -> Term | None:
+        """At the grammar's costs, if any of its rules derives the term."""
+        return next(filter(None, (self.space.admit(term, head) for head in self.space.leaves)), None)
+
     def call(self, role: Role, *operands: Term | None) -> Term | None:
         known = [operand for operand in operands if operand]
         return self._cheapest(call(o, *known) for o in self._playing(role) if len(known) == len(operands))
@@ -42,7 +46,7 @@ class Writer:
         def written(operator: Operator) -> Term | None:
             order = sign if operator(0, 1) else -sign
             ways = ((term, Constant(bound))[::order] for bound in (closed if operator(0, 0) else open_))
-            return next(filter(None, (self._cheapest([Call(operator, way)]) for way in ways)), None)
+            return next(filter(None, (self.admitted(Call(operator, way)) for way in ways)), None)
 
         # x <= 3 reads better than x < 3, and that better than 3 >= x.
         operators = sorted(self._playing("comparison"), key=lambda o: (o(0, 1) != (sign > 0), not o(0, 0)))
@@ -107,10 +111,7 @@ class Writer:
         )
 
     def _cheapest(self, terms: Iterable[Term]) -> Term | None:
-        def admitted(term: Term) -> Iterator[Term | None]:
-            return (self.space.admit(term, head) for head in self.space.leaves)
-
-        return _smallest(next(filter(None, admitted(term)), None) for term in terms)
+        return _smallest(map(self.admitted, terms))
 
 
 def _smallest(terms: Iterable[Term | None]) -> Term | None:

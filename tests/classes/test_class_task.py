@@ -26,7 +26,7 @@ def choosing(tests, number=r"/-?\d+(\.\d+)?/", classes=r'/"\w+"/'):
     return induct.grammar(f"""
 start: class | class "if" test "else" start -> class_if
 class: CLASS -> constant
-test: {tests}
+test: {tests} | "(" test ")"
 x: NAME -> variable
 n: {number} -> constant
 CLASS: {classes}
@@ -72,6 +72,19 @@ def test_a_strict_bound_on_whole_numbers_lies_on_the_far_row():
     )
 
 
+def test_a_grammar_of_one_test_on_one_input():
+    grammar = induct.grammar("""
+start: class "when" test "otherwise" class -> class_if
+class: CLASS -> constant
+test: x ">" n -> greater
+x: "x2" -> variable
+n: /\\d+/ -> constant
+CLASS: /True|False/
+%ignore " "
+""")
+    assert str(induct.classify(POINTS, B > 5, grammar=grammar).best) == "True when x2 > 5 otherwise False"
+
+
 def test_scores_serve_two_classes_where_there_is_no_choice():
     result = induct.classify(POINTS, A + B > 11, grammar=induct.grammar(re.sub(".*-> class_if\n", "", STOCK)))
     assert str(result.best).startswith("argmax")
@@ -83,6 +96,7 @@ def test_scores_serve_two_classes_where_there_is_no_choice():
         (choosing('x "==" n -> equal'), {}, "boxes needs comparison"),
         (choosing('x "<" n -> less', '("0" | "1")'), {}, "a pattern for constants"),
         (choosing('x "<" n -> less', classes=r"/\d+/"), {}, "cannot write the class 'in'"),
+        (induct.grammar(STOCK.replace("atom: NAME", 'atom: "z"')), {}, "takes none of the inputs"),
         ("intervals", {"loss": "cross_entropy"}, "scores needs argmax"),
         ("arithmetic", {}, "gives number"),
     ],

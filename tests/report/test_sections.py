@@ -61,7 +61,7 @@ def test_a_new_task_has_its_sections_everywhere(run, tmp_path):
     result = loop.run(Doubling(["x", "x*x", "x + x"]), Budget())
     assert (str(result.best), result.verdict) == ("x + x", "exact")
     assert [str(point.program) for point in result.frontier] == ["x", "x + x"]
-    assert [str(rival.program) for rival in result.alternatives] == ["x", "x*x"]
+    assert [str(rival.program) for rival in result.alternatives] == ["x*x", "x"]
     assert f"Slope    2\nOrbit    x   {MARKUP}\n         1   1/3\n         20  x\nFirst    g = x\n" in str(
         result
     )
