@@ -52,7 +52,8 @@ def cost_bits(term: Term) -> float:
 
 
 def plain_features(data: Observations, space: Space) -> Features:
-    inputs = [v for v in space.inputs if any(v in leaves for leaves in space.leaves.values())]
+    taken = {leaf for leaves in space.leaves.values() for leaf in leaves}
+    inputs = [v for v in space.inputs if v in taken]
     terms: list[Term] = [v for v in inputs if v.type == NUMBER]
     equals = (p.operator for p in space.productions if p.operator.role == "equality")
     if equal := next((operator for operator in equals if TEXT in operator.takes), None):

@@ -15,6 +15,7 @@ from induct.report.result import Result
 
 _MOST_POINTS = 24
 _MOST_BOXED_VALUES = 100_000
+_MOST_BOXED_INPUTS = 64  # the smallest box has a test for each
 _AFFIRMING = ("yes", "y", "true", "1", "+", "positive")
 
 
@@ -49,7 +50,7 @@ def predicted_places(program: Program, data: Observations) -> Integers:
 
 def _boundaries(data: Observations) -> Boundaries | None:
     """Of two classes, where a box holds one of them: the one that means yes, or else the rarer."""
-    is_small = len(data.y) * len(data.names) <= _MOST_BOXED_VALUES
+    is_small = len(data.y) * len(data.names) <= _MOST_BOXED_VALUES and len(data.names) <= _MOST_BOXED_INPUTS
     if len(data.labels) != 2 or not is_small or any(v.type != NUMBER for v in data.inputs):
         return None
     points = np.column_stack(data.columns)

@@ -61,7 +61,7 @@ class ClassTask(Task[Result]):
         self.description = Description(self.data, len(self.plain), objective, tuning)
         self.constant = label_term(data.labels[int(np.bincount(self.data.y, self.data.weights).argmax())])
         self._baseline = self.description.of(self.constant, self.data.y).bits
-        self._box_tests, self._shape = cache(self._find_boxes), cache(self._find_shape)
+        self._box_tests = cache(self._find_boxes)
 
     def strategies(self) -> Sequence[Strategy]:
         models = self._models(self.plain)
@@ -202,16 +202,17 @@ class ClassTask(Task[Result]):
     def _rows(self, classes: Classes) -> Mask:
         return np.isin(self.data.y, list(classes))
 
-    def _find_shape(self, features: Features) -> Shape:
-        """What the grammar can write. An expression is taken to have the sides that some input has."""
-        signs, roles = {}, self.space.roles
-        for sign in (1, -1):
-            # No list of constants is likely to have this one.
-            sides = (Side(i, sign, 37 * sign - 1, 37 * sign + 1, 0) for i in range(len(self.plain)))
-            tests = (self.writer.side(side, self.plain) for side in sides)
-            own = [bool(self.writer.call("choice", test, self.constant, self.constant)) for test in tests]
-            signs[sign] = np.array(own + [any(own)] * (len(features) - len(own)), bool)
-        return Shape(signs, "conjunction" in roles, "disjunction" in roles)
+    def _shape(self, features: Features) -> Shape:
+        """What the grammar can write, as tried on a number and on a category."""
+
+        def can_write(feature: int, sign: int) -> bool:
+            # No list of constants is likely to have this threshold.
+            test = self.writer.side(Side(feature, sign, 37 * sign - 1, 37 * sign + 1, 0), features)
+            return bool(self.writer.call("choice", test, self.constant, self.constant))
+
+        _, first, kinds = np.unique(features.is_test, return_index=True, return_inverse=True)
+        signs = {sign: np.array([can_write(i, sign) for i in first])[kinds] for sign in (1, -1)}
+        return Shape(signs, "conjunction" in self.space.roles, "disjunction" in self.space.roles)
 
 
 def _refuse_unsuited(writer: Writer, data: Observations) -> None:

@@ -176,3 +176,9 @@ def test_truth_values_in_a_file_are_inputs_when_predicting_too(run, tmp_path):
 def test_a_class_for_each_row_is_no_rule():
     points = np.random.default_rng(0).normal(size=(12, 2))
     assert induct.classify(points, [f"id{i}" for i in range(12)]).verdict == "none"
+
+
+def test_a_wide_table_has_a_rule_but_no_boundaries():
+    X = np.random.default_rng(0).normal(size=(40, 400))
+    result = induct.classify(X, X[:, 3] > 0, loss="zero_one")
+    assert ("x4" in str(result), result.classified.boundaries) == (True, None)
