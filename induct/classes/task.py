@@ -3,39 +3,34 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
-from induct.classes.boxes import Boxes, Shape, Side
-from induct.classes.description import Classes, Description
-from induct.classes.features import Features, cost_bits, plain_features, with_expressions
+from induct.classes.description import Description
+from induct.classes.features import Features, plain_features, with_expressions
+from induct.classes.lists import DecisionLists
 from induct.classes.reading import operands_as
 from induct.classes.result import class_result, predicted_places
 from induct.classes.scores import Softmax
 from induct.classes.tuning import ClassTuning
-from induct.classes.writing import Writer, label_term
+from induct.classes.writing import Writer, label_term, rounded
 from induct.driver.archive import Candidate
 from induct.driver.budget import Budget, WarmStart
 from induct.driver.stops import Reason, Stop
 from induct.driver.task import Strategy, Task
 from induct.errors import GrammarError, InputError, excerpt
-from induct.language.floats import evaluate_floats
 from induct.language.grammar import Space
 from induct.language.operators import Role
 from induct.language.terms import Constant, Term
-from induct.language.types import NUMBER, TEXT, Floats, Integers, Mask
+from induct.language.types import NUMBER, TEXT, Floats, Integers
 from induct.measurements import Observations
 from induct.objectives.losses import Objective, cross_entropy, zero_one
 from induct.report.result import Result
 
 Proposals = Iterator[Term]
-TestFinder = Callable[
-    [Features, int, Classes], list[Term]
-]  # for telling one class from the others that are left
 
 _SECONDS_PER_ROW = 2e-6  # for trying the result on every row
-_FEW_CLASSES = 4  # of more, only the first step tries each
 
 
 class ClassTask(Task[Result]):
@@ -61,7 +56,7 @@ class ClassTask(Task[Result]):
         self.description = Description(self.data, len(self.plain), objective, tuning)
         self.constant = label_term(data.labels[int(np.bincount(self.data.y, self.data.weights).argmax())])
         self._baseline = self.description.of(self.constant, self.data.y).bits
-        self._box_tests = cache(self._find_boxes)
+        self.lists = DecisionLists(self.description, self.writer, budget)
 
     def strategies(self) -> Sequence[Strategy]:
         models = self._models(self.plain)
@@ -102,7 +97,7 @@ class ClassTask(Task[Result]):
             is_open = len(self.data.labels) > 1 and len(features)
             return Strategy(name, lambda _: propose(features) if is_open else (), frozenset(needs))
 
-        scores = strategy("scores", self._scores, "argmax", "sum", "product")
+        scores = strategy("scores", self._scores, "argmax", "score", "scores", "sum", "product")
         boxes = strategy("boxes", self._boxes, "choice", test)
         sums = strategy("sums", self._sums, "choice", "comparison", "sum", "product")
         if self.objective.is_for_classes:
@@ -120,99 +115,25 @@ class ClassTask(Task[Result]):
                 yield from strategy.propose(round_)
 
     def _scores(self, features: Features) -> Proposals:
-        data = self.data
+        data, labels = self.data, np.array(self.data.labels, object)
         softmax = Softmax(features, data.y, data.weights, self.objective.occam, self.budget, self.tuning)
         for scores in softmax.path():
             written = partial(self.writer.argmax, softmax.sums(scores), data.labels, features)
-            yield from _rounded(
-                written, data.columns, np.array(data.labels, object)[scores.chances.argmax(axis=1)]
-            )
+            yield from rounded(written, data.columns, labels[scores.chances.argmax(axis=1)])
 
     def _boxes(self, features: Features) -> Proposals:
-        if features is self.plain and not any(signs.any() for signs in self._shape(features).signs.values()):
-            if not any(s.name == "scores" and self._can_use(s) for s in self._models(features)):
-                raise GrammarError(
-                    f"the grammar {self.space.grammar.name} cannot choose a class by comparing an input with a "
-                    "fitted constant; it needs a pattern for constants, and not only a list of them"
-                )
-        return self._lists(features, [self._box_tests])
+        has_scores = any(model.name == "scores" and self._can_use(model) for model in self._models(features))
+        if not (has_scores or np.any([*self.lists.shape(self.plain).signs.values()])):
+            raise GrammarError(
+                f"the grammar {self.space.grammar.name} cannot choose a class by comparing an input with a "
+                "fitted constant; it needs a pattern for constants, and not only a list of them"
+            )
+        return self.lists.built(features, [self.lists.boxes])
 
     def _sums(self, features: Features) -> Proposals:
-        """Lists in which a test may be a weighted sum against a threshold, or else boxes."""
-        return self._lists(
-            features, [self._box_tests] * ("boxes" not in self.tuning.without) + [self._find_sums]
-        )
-
-    def _lists(self, features: Features, finders: Sequence[TestFinder]) -> Proposals:
-        """One test for each class in turn. The class that is easiest to tell from the rest goes first."""
-        order, steps = list(range(len(self.data.labels))), list[tuple[int, dict[Term | None, float]]]()
-        while len(left := frozenset(order)) > 1:
-            tried = order if len(order) <= _FEW_CLASSES or not steps else order[:1]
-            found = {k: self._tests(features, finders, k, left) for k in tried}
-            first, *others = sorted(found, key=lambda k: min(found[k].values()) / found[k][None])
-            steps.append((first, found[first]))
-            order = others + [k for k in order if k not in found]
-        # For the frontier and for a limit on size: the best list whose every test is within each size.
-        for size in sorted({test.size for _, tests in steps for test in tests if test}):
-            term: Term | None = label_term(self.data.labels[order[0]])
-            for k, tests in reversed(steps):
-                if test := min((t for t in tests if not t or t.size <= size), key=tests.__getitem__):
-                    term = self.writer.call("choice", test, label_term(self.data.labels[k]), term)
-            yield from filter(None, [term])
-
-    @np.errstate(all="ignore")
-    def _tests(
-        self, features: Features, finders: Sequence[TestFinder], k: int, left: Classes
-    ) -> dict[Term | None, float]:
-        """With their bits. None is for never predicting the class."""
-        tests = (test for find in finders for test in find(features, k, left))
-        return {None: self.description.of_test(None, k, left).bits} | {
-            test: self.description.of_test(test, k, left).bits + self.objective.occam * cost_bits(test)
-            for test in tests
-        }
-
-    def _find_boxes(self, features: Features, k: int, left: Classes) -> list[Term]:
-        rows, writer = self._rows(left), self.writer
-        positive, weights = self.data.y[rows] == k, self.data.weights[rows]
-        boxes = Boxes(
-            features.on(rows),
-            positive,
-            weights,
-            self.objective.occam,
-            self.budget,
-            self.tuning,
-            self._shape(features),
-        )
-        tests = (
-            writer.joined("disjunction", [writer.box(box, features) for box in rule.boxes])
-            for rule in boxes.rules()
-        )
-        return list(filter(None, tests))
-
-    def _find_sums(self, features: Features, k: int, left: Classes) -> list[Term]:
-        rows, tests = self._rows(left), list[Term]()
-        y, weights = (self.data.y[rows] == k).astype(np.int64), self.data.weights[rows]
-        softmax = Softmax(features.on(rows), y, weights, self.objective.occam, self.budget, self.tuning)
-        for scores in softmax.path():
-            if 0 < (wanted := scores.chances.argmax(axis=1)).sum() < len(y):
-                written = partial(self.writer.inequality, softmax.sums(scores)[1], features)
-                tests += _rounded(written, [column[rows] for column in self.data.columns], wanted)
-        return tests
-
-    def _rows(self, classes: Classes) -> Mask:
-        return np.isin(self.data.y, list(classes))
-
-    def _shape(self, features: Features) -> Shape:
-        """What the grammar can write, as tried on a number and on a category."""
-
-        def can_write(feature: int, sign: int) -> bool:
-            # No list of constants is likely to have this threshold.
-            test = self.writer.side(Side(feature, sign, 37 * sign - 1, 37 * sign + 1, 0), features)
-            return bool(self.writer.call("choice", test, self.constant, self.constant))
-
-        _, first, kinds = np.unique(features.is_test, return_index=True, return_inverse=True)
-        signs = {sign: np.array([can_write(i, sign) for i in first])[kinds] for sign in (1, -1)}
-        return Shape(signs, "conjunction" in self.space.roles, "disjunction" in self.space.roles)
+        """Lists in which each test is a weighted sum against a threshold, or else boxes."""
+        boxes = [] if "boxes" in self.tuning.without else [self.lists.boxes]
+        return self.lists.built(features, [*boxes, self.lists.sums])
 
 
 def _refuse_unsuited(writer: Writer, data: Observations) -> None:
@@ -221,18 +142,6 @@ def _refuse_unsuited(writer: Writer, data: Observations) -> None:
         raise GrammarError(f"the grammar {name} cannot write the class {excerpt(unwritten[0])}")
     if data.inputs and not any(map(writer.admitted, data.inputs)):
         raise GrammarError(f"the grammar {name} takes none of the inputs {', '.join(data.names)}")
-
-
-def _rounded(
-    written: Callable[[int], Term | None], columns: Sequence[np.ndarray], wanted: np.ndarray
-) -> Proposals:
-    """With the fewest digits that leave the predictions as they were, but for one in a thousand."""
-    for digits in range(3, 18):
-        if (term := written(digits)) is None:
-            return
-        if digits == 17 or (evaluate_floats(term, columns) != wanted).sum() <= len(wanted) / 1000:
-            yield term
-            return
 
 
 def _some_rows(y: Integers, count: int, seed: int) -> Integers:

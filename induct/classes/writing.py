@@ -1,10 +1,13 @@
 """Writes boxes and weighted sums in a grammar's own operators, with the roundest numbers that the data allow."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial, reduce
+
+import numpy as np
 
 from induct.classes.boxes import Box, Side
 from induct.classes.features import Features
+from induct.language.floats import evaluate_floats
 from induct.language.grammar import Space
 from induct.language.operators import Operator, Role
 from induct.language.terms import Call, Constant, Term, call, times
@@ -114,6 +117,16 @@ class Writer:
         return _smallest(map(self.admitted, terms))
 
 
+def rounded(
+    written: Callable[[int], Term | None], columns: Sequence[np.ndarray], wanted: np.ndarray
+) -> list[Term]:
+    """With the fewest digits that leave the predictions as they were, but for one in a thousand."""
+    for term in filter(None, map(written, range(3, 17))):
+        if (evaluate_floats(term, columns) != wanted).sum() <= len(wanted) / 1000:
+            return [term]
+    return list(filter(None, [written(17)]))
+
+
 def _smallest(terms: Iterable[Term | None]) -> Term | None:
     return min(filter(None, terms), key=lambda term: term.size, default=None)
 
@@ -121,8 +134,10 @@ def _smallest(terms: Iterable[Term | None]) -> Term | None:
 def _thresholds(side: Side, edge: float) -> Bounds:
     """Near the middle of the gap between the rows on either side, or else on that edge of it."""
     middle = side.inner / 2 + side.outer / 2
-    rounded = (0.0, *(float(f"{middle:.{digits}g}") for digits in range(1, 17)))
+    roundings = (0.0, *(float(f"{middle:.{digits}g}") for digits in range(1, 17)))
     near = (
-        t for t in rounded if abs(t - middle) <= (side.outer - side.inner) / 4 and side.inner < t < side.outer
+        t
+        for t in roundings
+        if abs(t - middle) <= (side.outer - side.inner) / 4 and side.inner < t < side.outer
     )
     return [side.sign * t + 0.0 for t in dict.fromkeys((*near, edge))]

@@ -32,6 +32,10 @@ class Score(NamedTuple):
     rank: tuple[float, ...]  # the less the better
     bits: float | None
 
+    def __str__(self) -> str:
+        bits = "" if self.bits is None else f"; {self.bits:.1f} bits"
+        return f"{self.text}   (size {self.size}): {self.fit}{bits}"
+
 
 def score_formula(session: Session, text: str) -> str:
     result = session.live_result
@@ -40,20 +44,11 @@ def score_formula(session: Session, text: str) -> str:
     else:
         yours = session.any_program.parse(text.replace("·", "*").replace("**", "^").removeprefix("a(n) = "))
         scores = [_scored(session, program) for program in filter(None, [yours, result.best])]
-    rows = [
-        Row(
-            label, f"{s.text}   (size {s.size}): {s.fit}" + ("" if s.bits is None else f"; {s.bits:.1f} bits")
-        )
-        for label, s in zip(("Yours", "Best"), scores, strict=False)
-    ]
+    rows = [Row(label, str(score)) for label, score in zip(("Yours", "Best"), scores, strict=False)]
     if len(scores) > 1:
         lead = next((gap for gap in np.subtract(scores[0].rank, scores[1].rank) if abs(gap) > 0.05), 0)
-        rows.append(
-            Row(
-                "Verdict",
-                "a tie" if not lead else "yours is better" if lead < 0 else "the search's is better",
-            )
-        )
+        verdict = "a tie" if not lead else "yours is better" if lead < 0 else "the search's is better"
+        rows.append(Row("Verdict", verdict))
     return as_text(rows)
 
 
