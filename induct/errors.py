@@ -6,7 +6,12 @@ from contextlib import contextmanager
 
 
 class InputError(ValueError):
-    """Something the user gave cannot be used. The message names the cause and the place."""
+    """Something the user gave cannot be used. The message names the cause and the place.
+
+    >>> induct.search([(1, 2)], second=3)
+    Traceback (most recent call last):
+    induct.errors.InputError: this search has no option 'second'; did you mean seconds?
+    """
 
     def __init__(self, message: str) -> None:
         # It may quote a name of any length.
@@ -34,11 +39,11 @@ def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
-def refuse_unknown(options: Iterable[str], known: Collection[str]) -> None:
+def refuse_unknown(options: Iterable[str], known: Collection[str], taker: str = "this search") -> None:
     for name in (name for name in options if name not in known):
         close = difflib.get_close_matches(name, known, 1)
         hint = f"did you mean {close[0]}?" if close else f"it takes {', '.join(known)}"
-        raise InputError(f"this search has no option {excerpt(name)}; {hint}")
+        raise InputError(f"{taker} has no option {excerpt(name)}; {hint}")
 
 
 @contextmanager

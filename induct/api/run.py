@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from induct.arguments import checking
 from induct.bank.table import warm_up
 from induct.driver import loop
 from induct.driver.budget import Budget, Limits, Progress, WarmStart
@@ -20,6 +21,8 @@ from induct.objectives.losses import LossLike, read_objective
 from induct.report.result import Result
 
 OwnTuning = TypeVar("OwnTuning", bound=Tuning)
+
+READING_KINDS = {"header": "truth value", "day_first": "truth value"}
 
 
 class Options(Limits, total=False):
@@ -36,6 +39,7 @@ class TableOptions(Options, Reading, total=False):
 
 
 class Run:
+    @checking(checkpoint="path")
     def __init__(
         self, loss: LossLike = None, occam: float = 1.0, start: Result | None = None, hasty: bool = False,
         checkpoint: str | os.PathLike[str] | None = None, tuning: Tuning | None = None, **limits: Any,
@@ -61,7 +65,10 @@ class Run:
         terms = [term for program in programs if (term := space.admit(program.term, space.start))]
         return WarmStart(tuple(dict.fromkeys(terms)), position if len(terms) == len(programs) else 0)
 
-    def tuning(self, kind: type[OwnTuning]) -> OwnTuning:
+    def tuning(self, kind: type[OwnTuning], *others: type[Tuning]) -> OwnTuning:
+        """`others` are for the search's other stages."""
+        if self._tuning is not None and not isinstance(self._tuning, (kind, *others)):
+            raise InputError(f"the tuning of this search is a {kind.__name__}, not {excerpt(self._tuning)}")
         return self._tuning if isinstance(self._tuning, kind) else kind()
 
     def search(self, task: Task[Result], start: WarmStart, keep: float = 0.0) -> Result:

@@ -1,26 +1,45 @@
 """Parts rows at random into those to learn from and those to judge by."""
 
+from collections.abc import Sized
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from induct.arguments import checking
 from induct.errors import InputError, excerpt
 from induct.language.types import Integers
 
 
 class Part(NamedTuple):
+    """Some rows: their inputs and their targets."""
+
     X: Any
     y: Any
 
 
 class Split(NamedTuple):
+    """The rows to learn from, those to choose a model by, and those to judge it by."""
+
     train: Part
     validation: Part
     test: Part
 
 
+@checking(validation="number", test="number")
 def split(X: Any, y: Any, validation: float = 0.2, test: float = 0.2, seed: int = 0) -> Split:
-    """The shares are of all rows. Each class is spread evenly over the parts."""
+    """Parts rows at random into `train`, `validation` and `test`, each with its share of every class.
+
+    Parameters
+    ----------
+    X, y : the inputs and the targets. Data frames and mappings keep their names.
+    validation, test : their shares of all rows.
+    seed : of the order.
+
+    Examples
+    --------
+    >>> [len(part.y) for part in induct.split(range(10), range(10))]
+    [6, 2, 2]
+    """
     whole = checked(X, y)
     if not (validation >= 0 and test >= 0 and validation + test < 1):
         raise InputError(
@@ -39,6 +58,7 @@ def folds(y: Any, count: int, seed: int) -> list[tuple[Integers, Integers]]:
     return [(np.concatenate(parts[k + 1 :] + parts[:k]), parts[k]) for k in range(count)]
 
 
+@checking(seed="natural number")
 def shuffled(y: Any, seed: int) -> Integers:
     """Such that any stretch of it has about its share of each class."""
     order = np.random.default_rng(seed).permutation(len(y))
@@ -58,7 +78,10 @@ def shuffled(y: Any, seed: int) -> Integers:
 
 
 def checked(X: Any, y: Any) -> Part:
-    if len(lengths := {*(map(len, X.values()) if isinstance(X, dict) else [len(X)]), len(y)}) > 1:
+    columns = [*(X.values() if isinstance(X, dict) else [X]), y]
+    if unsuited := [given for given in columns if isinstance(given, str) or not isinstance(given, Sized)]:
+        raise InputError(f"X and y must hold a value for each row, not {excerpt(unsuited[0])}")
+    if len(lengths := set(map(len, columns))) > 1:
         raise InputError(f"X must have one row for each value of y, but the lengths are {sorted(lengths)}")
     return Part(X, y)
 
