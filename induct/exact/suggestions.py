@@ -11,6 +11,7 @@ from induct.errors import GrammarError
 from induct.language import catalog
 from induct.language.catalog import GrammarLike
 from induct.language.grammar import Grammar, Production, Space
+from induct.language.library import is_built_in
 from induct.language.terms import Constant
 from induct.language.types import BOOL, LABEL, LIST, NUMBER, TEXT, Value, type_of
 from induct.problem import Example, Problem
@@ -31,7 +32,9 @@ def space_for(problem: Problem, given: GrammarLike | None) -> tuple[Problem, Spa
     space = language.space(problem.inputs, problem.output, constants)
     rows = [*(example.inputs for example in problem.examples), *problem.queries]
     space.fractional = frozenset(i for row in rows for i, value in enumerate(row) if type(value) is Fraction)
-    if inexact := [p.operator.name for p in space.productions if not p.operator.is_exact]:
+    # What a user's function of floats gives is read as the examples' floats are.
+    stock = [p.operator for p in space.productions if is_built_in(p.operator)]
+    if inexact := [operator.name for operator in stock if not operator.is_exact]:
         raise GrammarError(f"{language.name} has {inexact[0]}, which is not exact; measured data go to fit")
     return problem, space
 

@@ -4,16 +4,20 @@ import os
 import runpy
 import sys
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cache
+from inspect import unwrap
 from pathlib import Path
 from typing import Any, cast
 
 from induct.errors import GrammarError, excerpt
 from induct.files import read_text
-from induct.language.custom import aliases_of, as_operator, grammar_text
-from induct.language.grammar import Grammar
+from induct.language.custom import as_operator
+from induct.language.grammar import Grammar, Production
+from induct.language.lark_calls import aliased, named_in, with_calls
 from induct.language.lark_grammar import read_grammar
+from induct.language.lark_syntax import LarkSyntax
 from induct.language.library import BUILT_IN
 from induct.language.operators import Operator
 
@@ -36,19 +40,32 @@ def _built_in(name: str) -> Grammar:
 
 
 def grammar(source: GrammarLike, operators: Iterable[Callable[..., Any]] = ()) -> Grammar:
-    """The grammar with this built-in name, in this file, written in this text, or made of these functions.
+    """A grammar: the programs that a search may consider, and how they are written.
 
-    A file or a text may name any of `operators` as well as the built-in ones.
+    Parameters
+    ----------
+    source : str, path, list of functions or Grammar
+        A stock grammar's name, such as "strings"; a .lark file or its text; or the functions of a language.
+    operators : annotated functions
+        Each joins the grammar as a call, `f(x)`, unless your file or text gives it a place by its name.
+
+    Examples
+    --------
+    >>> def initial(text: str) -> str:
+    ...     return text[0] + "."
+    >>> induct.grammar("strings", operators=[initial])
+    <grammar strings>
     """
     if isinstance(source, list | tuple):
-        text, aliased = grammar_text(list(map(as_operator, source)))
-        return read_grammar(text, "your language", aliased)
+        own = list(map(as_operator, dict.fromkeys([*source, *operators])))
+        return from_text(with_calls("", None, aliased(own)), "your language", own)
+    own = list(map(as_operator, dict.fromkeys(operators)))
     if isinstance(source, Grammar):
-        return source
+        return _joined(source, own)
     if isinstance(source, str) and source in built_in_names():
-        return _built_in(source)
+        return _joined(_built_in(source), own)
     if isinstance(source, str) and "\n" in source:
-        return from_text(source, "the grammar", operators)
+        return _joined(from_text(source, "the grammar", own), own)
     if not isinstance(cast(object, source), str | os.PathLike):
         raise GrammarError(
             f"a grammar is a name, a path, a text or a list of functions, not {excerpt(source)}"
@@ -58,7 +75,19 @@ def grammar(source: GrammarLike, operators: Iterable[Callable[..., Any]] = ()) -
         raise GrammarError(
             f"{excerpt(str(source))} is neither a file nor one of {', '.join(built_in_names())}"
         )
-    return from_text(read_text(path), path.name, operators, path.parent)
+    return _joined(from_text(read_text(path), path.name, own, path.parent), own)
+
+
+def _joined(base: Grammar, operators: Sequence[Operator]) -> Grammar:
+    """With a call of each operator that it lacks. Its text has them too, so that it can be saved."""
+    present = {unwrap(a.operator.function) for a in base.alternatives if isinstance(a, Production)}
+    if not (new := [o for o in operators if unwrap(o.function) not in present]):
+        return base
+    if not isinstance(base.syntax, LarkSyntax):
+        raise GrammarError(f"{base.name} is a SyGuS grammar, which {new[0].name} cannot join")
+    own = [*base.own, *(o for o in new if o not in base.own)]
+    calls = {alias: o for alias, o in aliased(own).items() if o in new}
+    return from_text(with_calls(base.text, base.syntax, calls), base.name, own)
 
 
 def from_text(
@@ -68,11 +97,9 @@ def from_text(
     if name in built_in_names() and _built_in(name).text == text:
         return _built_in(name)
     operators = list(map(as_operator, functions))
-    by_name = {operator.name: operator for operator in operators}
-    by_alias = dict(zip(aliases_of(operators), operators, strict=True))
     script = Path(getattr(sys.modules["__main__"], "__file__", None) or "")
     folders = [folder] if folder else [script.parent, Path()]
-    return read_grammar(text, name, BUILT_IN | by_name | by_alias, folders)
+    return replace(read_grammar(text, name, BUILT_IN | named_in(text, operators), folders), own=(*operators,))
 
 
 def operators_in(path: Path) -> list[Callable[..., Any]]:

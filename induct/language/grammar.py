@@ -61,6 +61,7 @@ class Grammar:
     syntax: Syntax
     text: str  # from which it was read
     notation: Literal["lark", "sygus"] = "lark"
+    own: tuple[Operator, ...] = ()  # the user's, with which it was read
 
     def __repr__(self) -> str:
         return f"<grammar {self.name}>"

@@ -36,20 +36,20 @@ class LarkSyntax:
     def __init__(
         self, file: LarkFile, meanings: Mapping[Rule, Alternative], types: Mapping[str, Type]
     ) -> None:
-        self._file, self._meanings, self._types = file, meanings, types
-        self._rules: dict[str, list[Rule]] = {}
+        self._file, self.meanings, self.types = file, meanings, types
+        self.rules: dict[str, list[Rule]] = {}
         for rule in file.rules:
-            self._rules.setdefault(rule.head, []).append(rule)
+            self.rules.setdefault(rule.head, []).append(rule)
         # A rule that recurs at both ends has no precedence of its own, so its operands need brackets.
         self._flat = {
             head
-            for head, rules in self._rules.items()
+            for head, rules in self.rules.items()
             if all(any(rule.symbols[end] == head for rule in rules) for end in (0, -1))
         }
         for head in self._flat:
             if not any(bracketed for _, _, bracketed in self._routes(head)):
                 cause = f'\'{head}\' is ambiguous; give it an alternative in brackets, such as "(" {head} ")"'
-                raise self._rules[head][0].fault(cause)
+                raise self.rules[head][0].fault(cause)
 
     def parse(self, text: str, inputs: Sequence[Variable]) -> Term:
         if len(text) > MOST_CHARACTERS:
@@ -64,7 +64,7 @@ class LarkSyntax:
     def _build(self, node: Any, inputs: Mapping[str, Variable]) -> Term:
         rule, children = node
         operands = [self._build(child, inputs) for child in children if isinstance(child, tuple)]
-        meaning = self._meanings.get(rule)
+        meaning = self.meanings.get(rule)
         if meaning is None:
             return operands[0]
         if isinstance(meaning, Production):
@@ -74,9 +74,9 @@ class LarkSyntax:
             )
         text = "".join(children)
         if isinstance(meaning, Literals):
-            return Constant(read_literal(text, self._types[rule.head]), self._types[rule.head])
+            return Constant(read_literal(text, self.types[rule.head]), self.types[rule.head])
         if index := meaning.loop_index:
-            return Variable(LOOP_NAMES[index], index, self._types[rule.head], implied=True)
+            return Variable(LOOP_NAMES[index], index, self.types[rule.head], implied=True)
         if text not in inputs:
             names = ", ".join(dict.fromkeys(v.name for v in inputs.values()))
             raise InputError(f"{excerpt(text)} is not an input; the inputs are {shortened(names, 200)}")
@@ -105,8 +105,8 @@ class LarkSyntax:
             if (name, bool(wrappers)) in seen:
                 continue
             seen.add((name, bool(wrappers)))
-            for rule in self._rules[name]:
-                if rule in self._meanings:
+            for rule in self.rules[name]:
+                if rule in self.meanings:
                     yield rule, wrappers, bool(wrappers)
                 elif len(rule.symbols) == 1:
                     queue.insert(0, (rule.operands[0], wrappers))
@@ -114,15 +114,15 @@ class LarkSyntax:
                     queue.append((rule.operands[0], (*wrappers, rule)))
 
     def _spell_as(self, term: Term, rule: Rule) -> str | None:
-        meaning, first = self._meanings[rule], rule.symbols[0]
+        meaning, first = self.meanings[rule], rule.symbols[0]
         if isinstance(term, Call):
-            if not isinstance(meaning, Production) or (meaning.operator.name, self._types[rule.head]) != (
+            if not isinstance(meaning, Production) or (meaning.operator.name, self.types[rule.head]) != (
                 term.operator.name,
                 term.type,
             ):
                 return None
             return self._spell_call(term, rule)
-        if self._types[rule.head] != term.type or not isinstance(first, Token):
+        if self.types[rule.head] != term.type or not isinstance(first, Token):
             return None
         if isinstance(term, Variable):
             if not isinstance(meaning, Inputs) or meaning.loop_index != min(term.index, 0):
@@ -154,7 +154,7 @@ class LarkSyntax:
         if isinstance(operand, Constant):
             raised = rule.alias in ("power", "square", "cube", "factorial")
             return (
-                operand.type == self._types[rule.head] == NUMBER
+                operand.type == self.types[rule.head] == NUMBER
                 and (text[0] == "-" or "/" in text)
                 and (place > 0 or raised)
             )
@@ -162,7 +162,7 @@ class LarkSyntax:
             return False
         return any(
             other.alias == operand.operator.name and str in (type(other.symbols[0]), type(other.symbols[-1]))
-            for other in self._rules[str(rule.symbols[place])]
+            for other in self.rules[str(rule.symbols[place])]
         )
 
     def _join(self, rule: Rule, operands: list[str]) -> str:
