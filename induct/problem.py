@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from induct.errors import InputError, excerpt, shortened
-from induct.language.grammar import Grammar, literal_text
+from induct.language.grammar import Grammar
 from induct.language.terms import Term, Variable, value_or_none
 from induct.language.types import BOOL, FLAGS, LIST, NUMBER, TEXT, Type, Value, frozen, type_of
+from induct.language.values import literal_text
+from induct.language.values.collections import cells, is_nested
 
 MOST_INPUTS = 64
 Row = tuple[Value, ...]
@@ -68,10 +70,18 @@ class Problem:
         return (self.examples[-1].output, len(self.examples) + 1) if is_puzzle else ()
 
     @property
+    def values(self) -> Iterable[Value]:
+        return itertools.chain(*((*e.inputs, e.output) for e in self.examples), *self.queries)
+
+    @property
+    def is_nested(self) -> bool:
+        return any(map(is_nested, self.values))
+
+    @property
     def longest_value(self) -> int:
         """Of the texts and lists that are worth exploring."""
-        values = itertools.chain(*((*e.inputs, e.output) for e in self.examples), *self.queries)
-        return 32 + 3 * max((len(value) for value in values if type(value) in (str, tuple)), default=0)
+        flat = ([*cells(value), *value] if is_nested(value) else value for value in self.values)
+        return 32 + 3 * max((len(value) for value in flat if type(value) in (str, tuple, list)), default=0)
 
     @property
     def is_whole_truth_table(self) -> bool:
@@ -178,7 +188,7 @@ def refuse_contradictions(examples: Sequence[Example]) -> None:
 
 
 def _shown(value: Value) -> str:
-    return shortened(literal_text(value, type_of(value)), 60)
+    return shortened(literal_text(value), 60)
 
 
 def as_row(given: Value, place: str) -> Row:
@@ -209,9 +219,10 @@ def default_names(types: Sequence[Type], output: Type) -> list[str]:
 
 
 def default_grammar(examples: Sequence[Example], types: set[Type]) -> str:
-    if TEXT in types or any(
-        type(v) is tuple and str in map(type, v) for e in examples for v in (*e.inputs, e.output)
-    ):
+    values = [value for example in examples for value in (*example.inputs, example.output)]
+    if any(map(is_nested, values)):
+        return "nested"
+    if TEXT in types or any(type(value) is tuple and str in map(type, value) for value in values):
         return "strings"
     if types <= {BOOL}:
         return "boolean"

@@ -14,6 +14,7 @@ from induct.driver.tuning import Tuning
 from induct.errors import InputError, excerpt, refuse_unknown
 from induct.io.saving.checkpoints import Checkpoint
 from induct.io.tables.table import Reading
+from induct.language.catalog import watching
 from induct.language.grammar import Space
 from induct.language.program import Program
 from induct.objectives.losses import LossLike, read_objective
@@ -65,7 +66,9 @@ class Run:
         return self._tuning if isinstance(self._tuning, kind) else kind()
 
     def search(self, task: Task[Result], start: WarmStart, keep: float = 0.0) -> Result:
-        return loop.run(task, self.budget, start, keep)
+        with watching(task.space.grammar) as notes:
+            result = loop.run(task, self.budget, start, keep)
+        return replace(result, notes=[*result.notes, *notes])
 
     def finish(self, result: Result) -> Result:
         if self._checkpoint and result.programs:

@@ -64,7 +64,7 @@ class Enumerator:
             if not shelves:
                 continue
             for sizes in _compositions(size - production.operator.cost, len(shelves), self.bank.size):
-                if not (_is_symmetric(production) and sizes[0] < sizes[1]):
+                if not (production.is_symmetric and sizes[0] < sizes[1]):
                     ranges = tuple(shelf.of_size(s) for shelf, s in zip(shelves, sizes, strict=True))
                     if all(ranges):
                         yield production, ranges
@@ -88,7 +88,7 @@ class Enumerator:
         before, shelf, blocks = bank.arithmetic.work, bank.shelves[head], self.cut(split)
         shares = split[0].operator.is_vectorised and bank.arithmetic.is_shareable
         # A batch is as long on one thread as on many, so that the memory is full at the same point.
-        rate = self._work(split) / _count(split) / bank.width
+        rate = self._work(split) / combinations(split) / bank.width
         most = max(
             1,
             int(
@@ -110,8 +110,8 @@ class Enumerator:
                 first += len(places)
             self.budget.candidates += sum(lengths)
             bank.arithmetic.work += WORK_PER_CODE * sum(lengths) * bank.width
-        if _count(split) > 500:
-            self._work_per_candidate[split[0]] = (bank.arithmetic.work - before) / _count(split)
+        if combinations(split) > 500:
+            self._work_per_candidate[split[0]] = (bank.arithmetic.work - before) / combinations(split)
 
     def _candidates(
         self, batch: list[Block], forks: list[Arithmetic], number: int
@@ -122,7 +122,7 @@ class Enumerator:
     def _work(self, split: Split) -> float:
         operator = split[0].operator
         guess = self.bank.width * (WORK_PER_CODE if operator.kernel or operator.floats else WORK_PER_CALL / 2)
-        return _count(split) * self._work_per_candidate.get(split[0], guess)
+        return combinations(split) * self._work_per_candidate.get(split[0], guess)
 
     def _affordable(self, splits: list[Split], quota: float) -> list[Split]:
         work = np.array([self._work(split) for split in splits], float)
@@ -145,17 +145,13 @@ class Enumerator:
             [rows[i : i + step] for i in range(0, len(rows), step)]
             for rows, step in zip(ranges, steps, strict=True)
         ]
-        mirrored = _is_symmetric(production) and ranges[0] == ranges[1]
+        mirrored = production.is_symmetric and ranges[0] == ranges[1]
         for piece in itertools.product(*pieces):
             if not (mirrored and piece[0].start >= piece[1].stop):
                 yield Block(production, piece, axes)
 
 
-def _is_symmetric(production: Production) -> bool:
-    return production.operator.commutes and production.operands[0] == production.operands[1]
-
-
-def _count(split: Split) -> int:
+def combinations(split: Split) -> int:
     return math.prod(map(len, split[1]))
 
 

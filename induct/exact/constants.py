@@ -14,28 +14,33 @@ from induct.bank.bank import Bank
 from induct.bank.selection import smallest
 from induct.exact.goals import Goal
 from induct.language.codebook import is_plain
-from induct.language.columns import Columns
-from induct.language.grammar import Space
+from induct.language.columns import WORK_PER_CALL, Columns
+from induct.language.grammar import Production, Space
 from induct.language.library.arithmetic import ADD, DIV, MUL, POWER, SQUARE, SUB
 from induct.language.operators import Operator
 from induct.language.terms import Constant, Term, Variable, call
-from induct.language.types import NUMBER, Exact, Floats, Integers, whole_if_possible
+from induct.language.types import NUMBER, Exact, Floats, Integers, type_of, whole_if_possible
+from induct.language.values.collections import cells
 from induct.problem import Example
 
 _MOST_MONOMIALS = 36
 _MOST_FITS = 3
 _MOST_CODES = 500_000
-# If any mask will do, so will the bits that some output has, or that all have.
-_MASKS = {"bvand": np.bitwise_or, "bvor": np.bitwise_and}
+_MOST_TRIED = 1000  # in magnitude
+_LEAST_TRIED = 300  # calls, for the whole program, however little work is allowed
 
 
 class ConstantSolver:
-    """Meets a goal with c, a·f + c, f mod c or a word f combined with c, for any row f of the bank."""
+    """Meets a goal with c, a·f + c, f mod c or a word f combined with c, or a user's g(f, c), for any row f."""
 
     def __init__(self, bank: Bank, columns: Columns) -> None:
         self.bank, self.columns, self.book = bank, columns, columns.book(NUMBER)
         self._approximated: dict[str, Floats] = {}
-        self._mod = next((p.operator for p in bank.space.productions if p.operator.smtlib == "mod"), None)
+        self._mod = bank.space.playing("remainder")
+        own = {operator.function for operator in bank.space.grammar.own}
+        self._opaque = [
+            p for p in bank.space.productions if p.operator.function in own and len(p.operands) > 1
+        ]
 
     def __call__(self, goal: Goal, work: float) -> Iterator[Term]:
         space, examples = self.bank.space, goal.columns
@@ -56,6 +61,50 @@ class ConstantSolver:
                     yield from self._remainders(goal, rows, self._mod)
         elif space.types[goal.head].width:
             yield from self._words(goal, work)
+        for production in self._opaque:
+            if production.head == goal.head:
+                yield from self._tried(goal, production, work / len(self._opaque))
+
+    def _tried(self, goal: Goal, production: Production, work: float) -> Iterator[Term]:
+        """A user's operator on the first rows and a constant, which is tried on one example before the rest."""
+        space, operator = self.bank.space, production.operator
+        calls = int(work / 4 / WORK_PER_CALL) + _LEAST_TRIED * (goal.parent is None)
+        for side, slot in enumerate(production.operands):
+            heads = production.operands[:side] + production.operands[side + 1 :]
+            shelves, constants = [self.bank.shelves[head] for head in heads], self._likely(goal, slot, calls)
+            if side in operator.inverses or not len(constants) or not all(shelves):
+                continue
+            most = 1 + int((calls / len(constants)) ** (1 / len(heads)))
+            picks = np.indices([len(constants), *(min(len(s), most) for s in shelves)]).reshape(
+                len(heads) + 1, -1
+            )
+            for example in goal.columns:
+                operands = [shelf.rows[rows, example] for shelf, rows in zip(shelves, picks[1:], strict=True)]
+                operands.insert(side, constants[picks[0]])
+                if not (
+                    picks := picks[:, self.columns.apply(operator, operands) == goal.codes[example]]
+                ).size:
+                    break
+            for place, *rows in picks.T[:_MOST_FITS].tolist():
+                terms = list(map(self.bank.term, heads, rows))
+                [value] = self.columns.book(space.types[slot]).decode(constants[place : place + 1])
+                terms.insert(side, Constant(value, space.types[slot]))
+                yield from filter(None, [space.admit(call(operator, *terms), goal.head)])
+
+    def _likely(self, goal: Goal, slot: str, count: int) -> Integers:
+        """The codes of constants to try: the values of that type in the examples, then whole numbers by size."""
+        space, type_ = self.bank.space, self.bank.space.types[slot]
+        if not space.patterns[slot]:
+            return np.empty(0, np.int64)
+        sources = [
+            *zip((v.type for v in space.inputs), self.bank.inputs, strict=True),
+            (space.types[goal.head], goal.codes),
+        ]
+        values = tuple(v for of, codes in sources for v in self.columns.book(of).decode(codes[goal.columns]))
+        seen = [value for value in dict.fromkeys(cells(values)) if type_of(value) == type_][: count // 4]
+        largest = min(count // 2, _MOST_TRIED) * (type_ == NUMBER)
+        numbers = sorted(range(-largest // 2, largest), key=abs)
+        return self.columns.book(type_).encode(dict.fromkeys([*numbers[:20], *seen, *numbers]))
 
     def _floats(self, head: str, rows: Integers) -> Floats:
         """A line for each example."""
@@ -109,7 +158,7 @@ class ConstantSolver:
         space, codes = self.bank.space, goal.codes[goal.columns]
         for production, side in itertools.product(space.productions_of(goal.head), (1, 0)):
             operator = production.operator
-            is_solvable = operator.name in _MASKS or side in operator.inverses
+            is_solvable = operator.role == "mask" or side in operator.inverses
             if len(operator.takes) != 2 or not is_solvable or not space.patterns[production.operands[side]]:
                 continue
             head = production.operands[1 - side]
@@ -117,8 +166,10 @@ class ConstantSolver:
             if not len(rows):
                 continue
             self.columns.work += 5 * rows.size
-            if operator.name in _MASKS:
-                constants = np.full((len(rows), 1), _MASKS[operator.name].reduce(codes))
+            if operator.role == "mask":
+                # If any mask will do, so will the bits that all outputs have, or that some has.
+                dual = np.bitwise_and if operator(0, 1) else np.bitwise_or
+                constants = np.full((len(rows), 1), dual.reduce(codes))
             else:
                 constants = self.columns.apply(operator.inverses[side], [codes[None, :1], rows[:, :1]])
             values = self.columns.apply(operator, [constants, rows][:: 1 - 2 * side])
@@ -202,6 +253,6 @@ def weighted_sum(parts: Sequence[tuple[Exact, Term | None]], subtracts: bool = T
 
 def _times(constant: Constant, term: Term) -> Term:
     """Reads 3*x*y, not 3*(x*y)."""
-    if not isinstance(term, Constant | Variable) and term.operator.name == MUL.name:
+    if not isinstance(term, Constant | Variable) and term.operator.role == "product":
         return call(MUL, _times(constant, term.operands[0]), term.operands[1])
     return call(MUL, constant, term)

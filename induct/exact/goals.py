@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from induct.bank.bank import Arithmetic, Bank
-from induct.language.codebook import PACKED, PLAIN, Codebook, is_plain, unpack
+from induct.language.codebook import PLAIN, Codebook, unpack
 from induct.language.grammar import Production
 from induct.language.operators import INVALID, WILD
 from induct.language.terms import Call, Term
@@ -107,11 +107,11 @@ def remaining_bits(book: Codebook, codes: Integers) -> Floats:
         bits = 2 * np.minimum(ones, book.type.width - ones)
     elif book.type == NUMBER and max(codes.max(), -codes.min()) < PLAIN:
         return np.log2(np.abs(codes.astype(np.float32)) + 1).sum(axis=0)
-    elif book.type == NUMBER and codes.min() > WILD and not ((codes >= PLAIN) & (codes < PACKED)).any():
+    elif book.type == NUMBER and codes.min() > WILD and not book.is_numbered(codes).any():
         above, below = (part.astype(np.float32) for part in unpack(codes))
         return np.log2((np.abs(above) + 1) * below * below).sum(axis=0)
     else:
-        numbered = ~is_plain(codes) & (codes > 0) & (codes < PACKED)
+        numbered = book.is_numbered(codes)
         tops, bottoms = unpack(codes)
         bits = np.log2(np.abs(tops.astype(np.float32)) + 1) + 2 * np.log2(bottoms.astype(np.float32))
         distinct, places = np.unique(codes[numbered], return_inverse=True)

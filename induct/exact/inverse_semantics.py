@@ -58,9 +58,8 @@ class InverseSemantics:
         self._work_per_pair: dict[Operator, float] = {}
         self._moves: dict[str, list[Move]] = {head: [] for head in self.bank.shelves}
         for number, production in enumerate(self.bank.space.productions):
-            is_symmetric = production.operator.commutes and len(set(production.operands)) == 1
             self._moves[production.head] += [
-                (number, i) for i in production.operator.inverses if not (i and is_symmetric)
+                (number, i) for i in production.operator.inverses if not (i and production.is_symmetric)
             ]
 
     def solve(self, root: Goal, work: float, largest: Callable[[], int], twins: int = 1) -> Iterator[Term]:
@@ -203,10 +202,10 @@ class InverseSemantics:
     def _prepare(self, goals: list[Goal], units: list[Inversion], work: float) -> None:
         """Threads build a large index together, but a unit that finds it missing builds it alone."""
         if work > WORK_PER_UNIT / 2 and not self.executor.is_remote(work):
-            productions = self.bank.space.productions
-            for head in dict.fromkeys(productions[unit.production].operands[unit.position] for unit in units):
-                if head == goals[0].head and len(goals[0].columns) == self.bank.examples:
-                    self.bank.shelves[head].index(goals[0].columns)
+            head, columns = goals[0].head, goals[0].columns
+            holes = {self.bank.space.productions[unit.production].operands[unit.position] for unit in units}
+            if head in holes and len(columns) == self.bank.examples:
+                self.bank.shelves[head].index(columns)
 
     def _goal(self, brood: _Brood, i: int) -> Goal:
         unit, finds, production = brood.unit, brood.finds, self.bank.space.productions[brood.unit.production]

@@ -1,11 +1,10 @@
 """With no room to store more, tries the larger programs that the bank's rows combine into."""
 
 import itertools
-import math
 from collections.abc import Callable, Iterator
 
 from induct.bank.bank import BLOCK_CODES
-from induct.bank.enumeration import WORK_PER_CODE, Enumerator, Split
+from induct.bank.enumeration import WORK_PER_CODE, Enumerator, Split, combinations
 from induct.exact.executor import BankExecutor
 from induct.exact.goals import Goal
 from induct.exact.units import WORK_PER_UNIT, Scan
@@ -18,7 +17,7 @@ def scanned(
     bank = executor.bank
     for size in range(bank.size + 1, min(3 * bank.size + 2, bank.budget.max_size + 1)):
         splits = [split for split in enumerator.splits(size) if split[0].head == goal.head]
-        work = WORK_PER_CODE * bank.width * sum(math.prod(map(len, ranges)) for _, ranges in splits)
+        work = WORK_PER_CODE * bank.width * sum(map(combinations, splits))
         units = (unit for split in splits for unit in _units(enumerator, split, goal))
         for unit, finds in executor.run(units, work):
             first = 0

@@ -1,10 +1,6 @@
 """The constants that the examples themselves suggest, and the space that has them."""
 
-import difflib
-import os
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from fractions import Fraction
 
 from induct.errors import GrammarError
@@ -14,19 +10,21 @@ from induct.language.grammar import Grammar, Production, Space
 from induct.language.library import is_built_in
 from induct.language.terms import Constant
 from induct.language.types import BOOL, LABEL, LIST, NUMBER, TEXT, Value, type_of
-from induct.problem import Example, Problem
+from induct.language.values import value_type
+from induct.problem import Problem
 
 _MOST_EXAMPLES = 30
 _MOST_THRESHOLDS = 100
-_MOST_TEXTS = 14
-_LONGEST = 400
+# What a user's operator may take besides a text, a list or the like: a letter's place, a day, a colour.
+_PARAMETERS = range(-10, 32)
 
 
 def space_for(problem: Problem, given: GrammarLike | None) -> tuple[Problem, Space]:
     """The problem in the terms of the grammar, and its space with the suggested constants."""
     language = catalog.grammar(given or problem.grammar)
     problem = problem.suited_to(language) if given else problem
-    constants = _suggested(problem) if language.takes_any_constant else []
+    _refuse_unsuited(problem, language)
+    constants = _suggested(problem, language) if language.takes_any_constant else []
     if only_compares(language):
         constants += thresholds([value for e in problem.examples[:_MOST_THRESHOLDS] for value in e.inputs])
     space = language.space(problem.inputs, problem.output, constants)
@@ -51,60 +49,21 @@ def thresholds(values: Iterable[Value]) -> list[Constant]:
     return [Constant(number, solved=True) for number in (*numbers, numbers[0] - 1, numbers[-1] + 1)]
 
 
-def _suggested(problem: Problem) -> list[Constant]:
-    examples = problem.examples[:_MOST_EXAMPLES]
-    constants = []
-    if TEXT in (problem.output, *(v.type for v in problem.inputs)):
-        counts = Counter(
-            text for example in examples for text in dict.fromkeys(_texts(example, len(examples) > 1))
-        )
-        # A word that only one of several examples shows is that example's data.
-        shared = [
-            text
-            for text, count in counts.most_common()
-            if count > (len(examples) > 1) or not any(map(str.isalnum, text))
-        ]
-        constants += [
-            Constant(text, TEXT, solved=any(map(str.isalnum, text))) for text in shared[:_MOST_TEXTS]
-        ]
-    if problem.output in (LIST, TEXT) and len(examples) > 1:
-        outputs = [example.output for example in examples]
-        for end in {os.path.commonprefix(outputs), os.path.commonprefix([o[::-1] for o in outputs])[::-1]}:
-            constants += [Constant(end, problem.output, 2, solved=True)] if end else []
-    if problem.output == LIST:
-        constants += [Constant(number, NUMBER, solved=True) for number in _strangers(examples)]
+def _refuse_unsuited(problem: Problem, grammar: Grammar) -> None:
+    """A stock grammar would ignore or misread what it was not made for."""
+    if grammar.own or grammar.name not in catalog.built_in_names():
+        return
+    if problem.is_nested and grammar.name != "nested":
+        raise GrammarError(f"the grammar {grammar.name} takes no nested lists; the grammar nested does")
+    known = {NUMBER, BOOL, TEXT, LIST, *grammar.types.values()}
+    if foreign := [v.type for v in problem.inputs if v.type not in known]:
+        raise GrammarError(f"the grammar {grammar.name} takes no {foreign[0]}; give it operators that do")
+
+
+def _suggested(problem: Problem, grammar: Grammar) -> list[Constant]:
+    examples = [(example.inputs, example.output) for example in problem.examples[:_MOST_EXAMPLES]]
+    types = dict.fromkeys([*(v.type for v in problem.inputs), problem.output])
+    constants = [c for type_ in types for c in value_type(type_).suggest(examples, type_ == problem.output)]
+    if any(NUMBER in o.takes and {*o.takes, o.gives} - {NUMBER, BOOL} for o in grammar.own):
+        constants += [Constant(number, size=2, solved=True) for number in _PARAMETERS]
     return sorted(constants, key=lambda constant: (constant.size, str(constant.value)))
-
-
-def _texts(example: Example, with_edits: bool) -> Iterator[str]:
-    inputs = [value[:_LONGEST] for value in example.inputs if isinstance(value, str)]
-    output = example.output[:_LONGEST] if isinstance(example.output, str) else ""
-    for text in (*inputs, output):
-        yield from re.findall(r"[\W_]", text)
-        yield from re.findall(r"[\W_]{2,4}", text)
-    copied = [False] * len(output)
-    for text in inputs:
-        for match in re.finditer(r"[^\W_]+", output):
-            if match[0].casefold() in text.casefold():
-                copied[match.start() : match.end()] = [True] * len(match[0])
-        for change, i, j, k, m in difflib.SequenceMatcher(None, text, output, autojunk=False).get_opcodes():
-            if change == "equal" and j - i > 2:
-                copied[k:m] = [True] * (m - k)
-            elif change != "equal" and output and with_edits:
-                yield from filter(None, [text[i:j], output[k:m]])
-    yield from filter(
-        None, "".join("\0" if is_copy else c for c, is_copy in zip(output, copied, strict=True)).split("\0")
-    )
-    if not isinstance(example.output, str):
-        yield from (word for text in inputs for word in re.findall(r"\w+", text))
-
-
-def _strangers(examples: Sequence[Example]) -> list[Value]:
-    """Numbers that several outputs have though their inputs do not."""
-    counts: Counter[Value] = Counter()
-    for example in examples:
-        given = {
-            item for value in example.inputs for item in (value if isinstance(value, tuple) else [value])
-        }
-        counts.update(item for item in set(example.output) - given if type(item) is int)
-    return sorted(number for number, count in counts.most_common(4) if count > max(1, len(examples) / 4))

@@ -4,14 +4,15 @@ import os
 import runpy
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from inspect import unwrap
 from pathlib import Path
 from typing import Any, cast
 
-from induct.errors import GrammarError, excerpt
+from induct.errors import GrammarError, excerpt, shortened
 from induct.files import read_text
 from induct.language.custom import as_operator
 from induct.language.grammar import Grammar, Production
@@ -100,6 +101,20 @@ def from_text(
     script = Path(getattr(sys.modules["__main__"], "__file__", None) or "")
     folders = [folder] if folder else [script.parent, Path()]
     return replace(read_grammar(text, name, BUILT_IN | named_in(text, operators), folders), own=(*operators,))
+
+
+@contextmanager
+def watching(grammar: Grammar) -> Iterator[list[str]]:
+    """Gives a list that ends up with a note on each function of the user's that raised whenever it was called."""
+    tallies, notes = {o.function.__name__: o.tally for o in grammar.own if o.tally}, list[str]()
+    for tally in tallies.values():
+        tally.returned, tally.raised, tally.error = 0, 0, ""
+    yield notes
+    notes += [
+        f"Every call of {name} raised an error, first {shortened(tally.error, 200)}"
+        for name, tally in tallies.items()
+        if tally.raised and not tally.returned
+    ]
 
 
 def operators_in(path: Path) -> list[Callable[..., Any]]:

@@ -103,16 +103,16 @@ class Codebook(dict[Value, int]):
 
     def exported(self, codes: Integers) -> dict[int, Value]:
         """What another process needs besides these codes: the values of those that are numbered."""
-        numbered = np.unique(codes[self._is_numbered(codes)])
+        numbered = np.unique(codes[self.is_numbered(codes)])
         return dict(zip(numbered.tolist(), self.decode(numbered), strict=True))
 
     def adopted(self, codes: Integers, exported: dict[int, Value]) -> Integers:
         """Another process's codes as this book has them."""
-        own, numbered = codes.copy(), self._is_numbered(codes)
+        own, numbered = codes.copy(), self.is_numbered(codes)
         own[numbered] = self.encode(exported.values())[np.searchsorted(list(exported), codes[numbered])]
         return own
 
-    def _is_numbered(self, codes: Integers) -> Mask:
+    def is_numbered(self, codes: Integers) -> Mask:
         return (codes >= PLAIN) & (codes < PACKED) & (not self.type.width)
 
     def approximate(self, codes: Integers) -> Floats:
@@ -122,6 +122,6 @@ class Codebook(dict[Value, int]):
             return codes.astype(np.float64)
         numerators, denominators = unpack(codes)
         floats: Floats = np.where(plain | (codes >= PACKED), numerators / denominators, np.nan)
-        numbered = (codes >= PLAIN) & (codes < PACKED)
+        numbered = self.is_numbered(codes)
         floats[numbered] = [float(v) if abs(v) < 1e300 else math.nan for v in self.decode(codes[numbered])]
         return floats

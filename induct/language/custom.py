@@ -6,28 +6,16 @@ import typing
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from typing import Any, TypedDict, TypeVar, Unpack, overload
 
 from induct.errors import GrammarError, excerpt
-from induct.language.operators import Function, Operator
-from induct.language.types import BOOL, LIST, NUMBER, TEXT, Type, Value, frozen, thawed
+from induct.language.annotations import annotated_type, converter, parts_of
+from induct.language.operators import Function, Operator, Tally
+from induct.language.types import BOOL, NUMBER, Value, frozen
 from induct.language.vectorised import Trace, on_floats, on_objects
 
 Marked = TypeVar("Marked", bound=Function)
 ByOperand = Function | Sequence[Function | None]
-
-_TYPES = {
-    int: NUMBER,
-    float: NUMBER,
-    Fraction: NUMBER,
-    bool: BOOL,
-    str: TEXT,
-    list: LIST,
-    tuple: LIST,
-    Sequence: LIST,
-    set: Type("frozenset"),
-}
 
 
 class Options(TypedDict, total=False):
@@ -128,11 +116,11 @@ def _annotations(function: Function) -> list[Any]:
     names = (*inspect.signature(function).parameters, "return")
     if missing := [name for name in names if name not in hints]:
         raise GrammarError(f"{function.__name__} needs a type annotation for {missing[0]}")
-    return [_class_of(hints[name]) for name in names]
+    return [hints[name] for name in names]
 
 
 def _by_operand(given: ByOperand, what: str, arity: int) -> Sequence[Function | None]:
-    functions = given if isinstance(given, list | tuple) else [given]
+    functions: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
     if len(functions) > arity or not all(f is None or callable(f) for f in functions):
         raise GrammarError(f"{what} must be a function, or a list with one for each operand")
     return functions
@@ -140,35 +128,22 @@ def _by_operand(given: ByOperand, what: str, arity: int) -> Sequence[Function | 
 
 def _typed(name: str, function: Function, takes: Sequence[Any], gives: Any, is_vectorised: bool) -> Operator:
     """The operator that hands the function its operands as they are annotated."""
-    # It gets a list of its own, so it may change it.
-    readers = [thawed if kind is list else kind if kind in (float, set) else _unchanged for kind in takes]
-    is_whole = is_vectorised and float not in (*takes, gives)
+    converters, tally = list(map(converter, takes)), Tally()
+    kinds = [parts_of(hint)[0] for hint in (*takes, gives)]
+    is_whole = is_vectorised and float not in kinds
     plain = on_objects(function) if is_whole else function
 
     @functools.wraps(function)
+    @tally.counting
     def on_values(*operands: Value) -> Value:
-        return frozen(plain(*[read(operand) for read, operand in zip(readers, operands, strict=True)]))
+        return frozen(plain(*[convert(o) for convert, o in zip(converters, operands, strict=True)]))
 
-    *types, result = (
-        _TYPES.get(kind) or Type(getattr(kind, "__name__", str(kind))) for kind in (*takes, gives)
-    )
-    made = Operator(name, tuple(types), result, on_values, is_exact=gives is not float)
+    *types, result = map(annotated_type, (*takes, gives))
+    made = Operator(name, tuple(types), result, on_values, is_exact=kinds[-1] is not float, tally=tally)
     if set(types) != {NUMBER} or result not in (NUMBER, BOOL):
         return made
     if is_whole:
         with suppress(Exception):  # what cannot be traced is called on single numbers
             trace = Trace(function, len(takes))
-            made = replace(made, kernel=trace.kernel, reach=trace.reach)
-    return replace(made, floats=on_floats(function, is_vectorised))
-
-
-def _unchanged(value: Value) -> Value:
-    return value
-
-
-def _class_of(hint: Any) -> Any:
-    """list for list[int], and int for int | None."""
-    options = [option for option in typing.get_args(hint) if option is not type(None)]
-    if len(options) == 1 and type(None) in typing.get_args(hint):
-        return _class_of(options[0])
-    return typing.get_origin(hint) or hint
+            made = replace(made, kernel=trace.kernel, reach=trace.reach, tally=None)
+    return replace(made, floats=on_floats(tally.counting(function), is_vectorised))

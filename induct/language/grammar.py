@@ -1,6 +1,5 @@
 """A grammar as the engine sees it: typed nonterminals and their productions."""
 
-import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +9,8 @@ from typing import Literal, Protocol
 from induct.errors import GrammarError
 from induct.language.operators import Operator, Role
 from induct.language.terms import LOOP_NAMES, Call, Constant, Term, Variable
-from induct.language.types import NUMBER, Type, Value, type_of, write_number
+from induct.language.types import Type, Value
+from induct.language.values import literal_text
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,10 @@ class Production:
     head: str
     operator: Operator
     operands: tuple[str, ...]
+
+    @property
+    def is_symmetric(self) -> bool:
+        return self.operator.commutes and self.operands[0] == self.operands[1]
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,22 @@ class Syntax(Protocol):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Grammar:
-    """A hypothesis space. `induct.grammar` makes one from a name, a file or text."""
+    """A hypothesis space: the programs that a search may consider, and how they are written.
+
+    `induct.grammar` makes one, and any function that takes a grammar's name also takes this.
+
+    Attributes
+    ----------
+    name : str
+        That of the stock grammar or of the file.
+    text : str
+        Its rules, as a saved file carries them.
+
+    Examples
+    --------
+    >>> induct.grammar("linear").takes_any_constant
+    True
+    """
 
     name: str
     starts: tuple[str, ...]  # at most one of each type; the examples' outputs choose
@@ -75,6 +94,7 @@ class Grammar:
 
     @property
     def takes_any_constant(self) -> bool:
+        """Whether constants outside its pools are solved for."""
         return any(isinstance(a, Literals) and a.pattern for a in self.alternatives)
 
     def space(self, inputs: Sequence[Variable], output: Type, constants: Iterable[Constant] = ()) -> "Space":
@@ -201,16 +221,6 @@ class Space:
                 if slot.pattern and slot.pattern.fullmatch(literal_text(term.value, term.type)):
                     return Constant(term.value, term.type, slot.cost, solved=True)
         return None
-
-
-def literal_text(value: Value, type_: Type) -> str:
-    if type(value) is str:
-        return json.dumps(value, ensure_ascii=False)
-    if type_ == NUMBER:
-        return write_number(value)
-    if type(value) is tuple:
-        return "[" + ", ".join(literal_text(item, type_of(item)) for item in value) + "]"
-    return f"0x{value:x}" if type_.width else repr(value)
 
 
 def without_pass_throughs(

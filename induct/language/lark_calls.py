@@ -8,13 +8,8 @@ from induct.errors import GrammarError
 from induct.language.grammar import Inputs, Production
 from induct.language.lark_syntax import LarkSyntax
 from induct.language.operators import Operator
-from induct.language.types import LIST, NUMBER, TEXT, Type
-
-_CONSTANTS = {
-    NUMBER: ["/0|1|2/ -> constant", r"/-?\d+(\.\d+|\/\d+)?/ -> constant"],
-    TEXT: [r'/"(\\.|[^"\\])*"/ -> constant'],
-    LIST: [r"/\[.*?\]+/ -> constant"],
-}
+from induct.language.types import Type
+from induct.language.values import value_type
 
 
 def with_calls(text: str, syntax: LarkSyntax | None, operators: Mapping[str, Operator]) -> str:
@@ -27,8 +22,8 @@ def with_calls(text: str, syntax: LarkSyntax | None, operators: Mapping[str, Ope
     lines = [f"{'%extend ' * bool(syntax)}start: {' | '.join(added.values())}"] if added else []
     for type_, rule in added.items():
         lines.append(rf"{rule}: /[^\W\d]\w*|`([^`]|``)+`/ -> variable")
-        lines += [f"  | {constant}" for constant in _CONSTANTS.get(type_, [])]
-    for alias, operator in reversed(operators.items()):  # Lark puts each extension first
+        lines += [f"  | /{pattern}/ -> constant" for pattern in value_type(type_).patterns]
+    for alias, operator in [*operators.items()][::-1]:  # Lark puts each extension first
         # As in Python, it hides a function of the same name.
         text = re.sub(rf'(?m)^ *\| "{re.escape(operator.name)}(" ")?\(.*\n', "", text)
         own = {} if syntax else {added[operator.gives]: [added[type_] for type_ in operator.takes]}
@@ -58,7 +53,7 @@ def _places(syntax: LarkSyntax, operator: Operator, added: dict[Type, str]) -> d
     outer, *bodies = _scopes(syntax)
     for scope in (outer, *bodies):
         # `start` comes last, since it may be extended with rules of other types.
-        heads = sorted(scope[::-1], key=lambda head: head != "start")
+        heads = sorted(scope, key="start".__eq__)[::-1]
         widest = {syntax.types[head]: head for head in heads} | (added if scope is outer else {})
         if widest.keys() >= {operator.gives, *operator.takes}:
             rule = _tightest(syntax, widest[operator.gives])

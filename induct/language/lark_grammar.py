@@ -10,11 +10,12 @@ from induct.errors import InputError
 from induct.language.grammar import Alternative, Grammar, Inputs, Literals, Production, without_pass_throughs
 from induct.language.lark_rules import LarkFile, Rule
 from induct.language.lark_sources import Sources
-from induct.language.lark_syntax import LarkSyntax, read_literal
+from induct.language.lark_syntax import LarkSyntax
 from induct.language.lark_terminals import Token
 from induct.language.library.words import word_operators
 from induct.language.operators import Operator
 from induct.language.types import ANY, BOOL, NUMBER, TEXT, Type
+from induct.language.values import value_type
 
 _LEAF_ALIASES = {"variable": "variable", "var": "variable", "constant": "constant", "const": "constant"}
 _LOOP_ALIASES = {"total_of_loop": -3, "index_of_loop": -2, "item_of_loop": -1}
@@ -151,7 +152,7 @@ def _meaning(rule: Rule, operators: Mapping[str, Operator], types: dict[str, Typ
         return Inputs(rule.head, token.choices, cost, _LOOP_ALIASES.get(rule.alias or "", 0))
     if kind == "constant" and isinstance(token, Token):
         try:
-            pool = tuple(read_literal(text, types[rule.head]) for text in token.choices)
+            pool = tuple(map(value_type(types[rule.head]).read, token.choices))
         except InputError as error:
             raise rule.fault(str(error)) from None
         return Literals(rule.head, pool, None if pool else re.compile(token.pattern), cost)

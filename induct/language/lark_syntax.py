@@ -1,30 +1,20 @@
 """Prints and parses programs in the notation of a .lark file."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from induct.errors import GrammarError, InputError, excerpt, shortened
-from induct.language.grammar import Alternative, Inputs, Literals, Production, literal_text
+from induct.language.grammar import Alternative, Inputs, Literals, Production
 from induct.language.lark_rules import LarkFile, Rule
 from induct.language.lark_terminals import Token
+from induct.language.operators import Role
 from induct.language.terms import LOOP_NAMES, Call, Constant, Term, Variable
-from induct.language.types import BOOL, LABEL, NUMBER, Type, Value, frozen, read_number
+from induct.language.types import NUMBER, Type
+from induct.language.values import literal_text, value_type
 
 MOST_CHARACTERS = 5000
 _TIGHT = {"*", "/", ".", ":", "·"}  # infix signs that take no spaces
-
-
-def read_literal(text: str, type_: Type) -> Value:
-    if type_ in (BOOL, LABEL) and text.lower() in ("true", "false"):
-        return text.lower() == "true"
-    if type_ == NUMBER:
-        return read_number(text)
-    try:
-        return int(text, 0) % 2**type_.width if type_.width else frozen(json.loads(text))
-    except ValueError:
-        raise InputError(f"{excerpt(text)} is not a constant of type {type_}") from None
 
 
 def _spellings(name: str) -> tuple[str, str]:
@@ -74,7 +64,7 @@ class LarkSyntax:
             )
         text = "".join(children)
         if isinstance(meaning, Literals):
-            return Constant(read_literal(text, self.types[rule.head]), self.types[rule.head])
+            return Constant(value_type(self.types[rule.head]).read(text), self.types[rule.head])
         if index := meaning.loop_index:
             return Variable(LOOP_NAMES[index], index, self.types[rule.head], implied=True)
         if text not in inputs:
@@ -132,7 +122,9 @@ class LarkSyntax:
         if not isinstance(meaning, Literals):
             return None
         if first.choices:
-            return next((text for text in first.choices if read_literal(text, term.type) == term.value), None)
+            return next(
+                (text for text in first.choices if value_type(term.type).read(text) == term.value), None
+            )
         text = literal_text(term.value, term.type)
         return text if first.pattern.fullmatch(text) else None
 
@@ -152,7 +144,8 @@ class LarkSyntax:
 
     def _could_mislead(self, operand: Term, text: str, rule: Rule, place: int) -> bool:
         if isinstance(operand, Constant):
-            raised = rule.alias in ("power", "square", "cube", "factorial")
+            # Among numbers, a postfix sign binds more tightly than a minus, and so does a power.
+            raised = len(rule.operands) == 1 or self._role(rule) == "power"
             return (
                 operand.type == self.types[rule.head] == NUMBER
                 and (text[0] == "-" or "/" in text)
@@ -161,9 +154,15 @@ class LarkSyntax:
         if isinstance(operand, Variable) or rule.symbols[place] not in self._flat:
             return False
         return any(
-            other.alias == operand.operator.name and str in (type(other.symbols[0]), type(other.symbols[-1]))
+            isinstance(meaning := self.meanings.get(other), Production)
+            and meaning.operator.name == operand.operator.name
+            and str in (type(other.symbols[0]), type(other.symbols[-1]))
             for other in self.rules[str(rule.symbols[place])]
         )
+
+    def _role(self, rule: Rule) -> Role | None:
+        meaning = self.meanings.get(rule)
+        return meaning.operator.role if isinstance(meaning, Production) else None
 
     def _join(self, rule: Rule, operands: list[str]) -> str:
         remaining = iter(operands)
@@ -172,12 +171,8 @@ class LarkSyntax:
             return "".join(parts)
         text = parts[0]
         for i, part in enumerate(parts[1:], 1):
-            apart = (
-                _is_infix(rule, i)
-                or _is_infix(rule, i - 1)
-                or text.endswith(",")
-                or (rule.alias, i) == ("score", 2)
-            )
+            is_infix = self._role(rule) != "power" and (_is_infix(rule, i) or _is_infix(rule, i - 1))
+            apart = is_infix or text.endswith(",") or (self._role(rule), i) == ("score", 2)
             words = re.match(r"[\w\])\"]", text[-1]) and re.match(r"[^\W²³]|\"", part)
             operands_meet = isinstance(rule.symbols[i], str) and re.match(r"\w", text[-1])
             text += " " * bool(apart or words or operands_meet) + part
@@ -189,9 +184,4 @@ def _is_infix(rule: Rule, place: int) -> bool:
     if isinstance(symbol, str) or not 0 < place < len(rule.symbols) - 1:
         return False
     between_operands = all(isinstance(rule.symbols[place + side], str) for side in (-1, 1))
-    return (
-        between_operands
-        and rule.alias != "power"
-        and symbol.choices[0] not in _TIGHT
-        and not set(symbol.choices[0]) & set(",()[]:")
-    )
+    return between_operands and symbol.choices[0] not in _TIGHT and not set(symbol.choices[0]) & set(",()[]:")

@@ -18,6 +18,10 @@ Role = Literal[
     "choice",  # its first operand picks one of the other two
     "join",  # it puts two texts or lists end to end
     "slice",
+    "remainder",
+    "mask",  # a bitwise and, or a bitwise or
+    "score",  # it pairs a class with its score
+    "argmax",
     "loop",  # its first operand is the body, which `function` gets as a function
     "constant",  # no operator's: a grammar has it if it takes constants outside its pools
 ]
@@ -27,6 +31,28 @@ Lesson = tuple[tuple[Value, Value, Value], Value]  # (accumulator, position, ite
 INVALID = -0x7A3C_91E5_D2B7_4F61
 WILD = INVALID + 1
 ANYTHING = ...  # what an inverse returns where every operand would do; its code is WILD
+
+
+@dataclass
+class Tally:
+    """How the calls of a user's function have ended."""
+
+    returned: int = 0
+    raised: int = 0
+    error: str = ""  # the first
+
+    def counting(self, function: Function) -> Function:
+        def counted(*operands: Value) -> Value:
+            try:
+                value = function(*operands)
+            except Exception as error:
+                self.raised += 1
+                self.error = self.error or f"{type(error).__name__}: {error}"
+                raise
+            self.returned += 1
+            return value
+
+        return counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +69,7 @@ class Operator:
     role: Role | None = None  # what strategies know it by
     cuts: Literal["to an end", "for a length"] | None = None  # how a slice goes on from its start
     lessons: Callable[[Value, Value], list[Lesson] | None] | None = None  # from a loop's result and source
+    tally: Tally | None = None  # of a user's function
 
     kernel: Function | None = None  # on arrays of whole numbers, truth values or words
     domain: Function | None = None  # where it is defined; takes whole numbers or arrays of them
@@ -79,7 +106,7 @@ class Operator:
     @property
     def is_vectorised(self) -> bool:
         """Only NumPy releases the interpreter, so the others gain nothing from threads."""
-        return bool(self.kernel or self.ratios or self.floats)
+        return bool(self.kernel or self.ratios or (self.floats and not self.tally))
 
     def __repr__(self) -> str:
         return f"<operator {self.name}>"

@@ -1,7 +1,7 @@
 """The types of values that programs handle, and exact numbers."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -34,11 +34,30 @@ NUMBER = Type("number")
 BOOL = Type("truth value")
 TEXT = Type("text")
 LIST = Type("list")
+DICT = Type("dict")
+SET = Type("frozenset")
 FLAGS = Type("list of truth values")
 LABEL = Type("class")  # a text, a whole number or a truth value that names a class
 ANY = Type("any")  # in an operator's signature: one type, settled by the grammar
 
-_TYPES = {bool: BOOL, int: NUMBER, Fraction: NUMBER, float: NUMBER, str: TEXT, tuple: LIST}
+
+class FrozenDict(dict[Value, Value]):
+    """A dict as the engine holds it, which nothing changes."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+
+_TYPES = {
+    bool: BOOL,
+    int: NUMBER,
+    Fraction: NUMBER,
+    float: NUMBER,
+    str: TEXT,
+    tuple: LIST,
+    FrozenDict: DICT,
+    dict: DICT,
+}
 
 
 def word(width: int) -> Type:
@@ -105,10 +124,12 @@ def frozen(value: Value) -> Value:
         return tuple(map(frozen, value))
     if isinstance(value, set):
         return frozenset(value)
+    if isinstance(value, Mapping):
+        return FrozenDict({key: frozen(item) for key, item in value.items()})
     if isinstance(value, float | Decimal | Fraction):
         return exact(value)
     if not isinstance(value, Hashable):
-        raise InputError(f"{excerpt(value)} is neither hashable nor a list")
+        raise InputError(f"{excerpt(value)} is not a list, a dict or anything hashable")
     return value
 
 
@@ -116,4 +137,6 @@ def thawed(value: Value) -> Value:
     """An engine's value as the user gets it."""
     if type(value) is tuple:
         return list(map(thawed, value))
+    if type(value) is FrozenDict:
+        return {key: thawed(item) for key, item in value.items()}
     return whole_if_possible(value) if isinstance(value, Fraction) else value

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from induct.language.grammar import Space
 from induct.language.terms import Call, Constant, Term, Variable, subterms
-from induct.language.types import BOOL, LIST, NUMBER, TEXT, Type, Value
+from induct.language.types import LIST, NUMBER, TEXT, Type, Value
+from induct.language.values import value_type
 
 # Most programs repeat the behaviour of another, so only this share of a program's bits
 # counts the chances that the search had of fitting by luck.
 _DISTINCT_SHARE = 0.6
 _IGNORED_OPERAND_BITS = 6.0
-_BITS_PER_ITEM = 2.5  # of a text or a list, which mostly copies from the input
 
 
 class Prior:
@@ -53,15 +53,7 @@ def constant_bits(constant: Constant) -> float:
 
 
 def value_bits(value: Value, type_: Type) -> float:
-    if type(value) is float:
-        return 1 + 3.3 * len(f"{value:e}".partition("e")[0].strip("-0.").replace(".", ""))
-    if type_ == NUMBER:
-        return math.log2(abs(value.numerator) + 2) + 2 * math.log2(value.denominator) + (value < 0)
-    if type_ == BOOL:
-        return 1.0
-    if type_.width:
-        return float(1 + min(value.bit_length(), (2**type_.width - 1 - value).bit_length()))
-    return 1 + _BITS_PER_ITEM * len(value) if hasattr(value, "__len__") else 6.0
+    return value_type(type_).bits(value)
 
 
 def data_bits(outputs: Sequence[Value], type_: Type) -> float:

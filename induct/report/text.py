@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from induct.driver.verdicts import ENOUGH_EVIDENCE, ENOUGH_WEIGHT
-from induct.language.grammar import literal_text
-from induct.language.types import Value, frozen, type_of
+from induct.language.types import Value, frozen
+from induct.language.values import literal_text
 from induct.report.layout import Line, effort, frontier_lines, note_lines, page, rank_note
 from induct.report.record import Alternative, Comparison, Nearest, Record
 
@@ -36,7 +36,7 @@ def rival_lines(result: Record, rivals: Iterable[Alternative]) -> Iterator[Line]
 def show(value: Value) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
-    return "undefined" if value is None else literal_text(frozen(value), type_of(frozen(value)))
+    return "undefined" if value is None else literal_text(frozen(value))
 
 
 def _lines(result: Record) -> Iterator[Line]:

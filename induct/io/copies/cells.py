@@ -7,8 +7,8 @@ from fractions import Fraction
 from typing import Self
 
 from induct.io.tables.column import Column
-from induct.language.grammar import literal_text
-from induct.language.types import Value, frozen, type_of
+from induct.language.types import Value, frozen
+from induct.language.values import literal_text
 
 _FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d\s().,-]*$))")
 _ROUNDED = Context(prec=15)
@@ -52,7 +52,7 @@ class CellFormat:
             return self.truths[value]
         if isinstance(value, int | float | Fraction):
             return self._number(value)
-        text = value if isinstance(value, str) else literal_text(frozen(value), type_of(frozen(value)))
+        text = value if isinstance(value, str) else literal_text(frozen(value))
         return "'" + text if _FORMULA.match(text) else text
 
     def _number(self, value: float | Fraction) -> str:

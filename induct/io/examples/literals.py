@@ -14,7 +14,7 @@ ARROW = r"-+>|=>|[→⇒⟶↦]"
 _TOKEN = re.compile(
     rf"""(?P<text>"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[“„][^”“\n]*[”“]|‘[^’\n]*’)|(?P<arrow>{ARROW}|=)"""
     r"|(?P<word>0[xX][\da-fA-F]+|0[bB][01]+)\b|(?P<number>-?\d+(?:\.\d+|/\d+)?)|(?P<truth>(?i:true|false)|[TF])\b"
-    r"|(?P<query>\?+)|(?P<bracket>[\[\]])|(?P<gap>\w+\(|[\s,;()]+)|(?P<other>.)"
+    r"|(?P<query>\?+)|(?P<bracket>[\[\]])|(?P<gap>\w+\(|[\s,;]+|[()])|(?P<other>.)"
 )
 _MOST_NESTING = 50
 
@@ -86,6 +86,8 @@ def _pairs(line: str) -> list[tuple[Row, Value]]:
     inputs: Row | None = None  # once the arrow is passed
     for token in _TOKEN.finditer(line):
         kind, text = token.lastgroup, token[0]
+        if text in "()" and len(open_lists) > 1:  # a tuple in a list; elsewhere they only group arguments
+            kind, text = "bracket", "[]"[text == ")"]
         if kind == "other" or (text == "]" and len(open_lists) == 1) or (kind == "query" and inputs is None):
             raise InputError(f"did not expect {excerpt(line[token.start() :], 20)}; texts go in quotes")
         if kind == "arrow":

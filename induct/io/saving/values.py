@@ -1,18 +1,23 @@
 """Values as JSON. One that JSON lacks becomes an object whose only key names its kind."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from induct.errors import InputError, excerpt
-from induct.language.types import MOST_BITS, Value, read_number, write_number
+from induct.language.types import MOST_BITS, Type, Value, read_number, type_of, write_number
+from induct.language.values import value_type
+
+# Other forms of numbers and lists than JSON's own.
+_FORMS: dict[str, Callable[[Any], Value]] = {"float": float, "fraction": read_number, "tuple": tuple}
 
 
 def value_json(value: Value) -> Any:
-    if isinstance(value, np.generic):
-        return value_json(value.item())
+    if isinstance(value, np.generic | np.ndarray):
+        return value_json(value.tolist())
     if isinstance(value, float):
         return value if math.isfinite(value) else {"float": str(value)}
     if value is None or type(value) in (bool, int, str):
@@ -21,27 +26,24 @@ def value_json(value: Value) -> Any:
         return list(map(value_json, value))
     if type(value) is Fraction:
         return {"fraction": write_number(value)}
-    if type(value) is complex:
-        return {"complex": value_json([value.real, value.imag])}
-    if type(value) in (tuple, frozenset):
-        return {type(value).__name__: value_json(list(value))}
+    if type(value) is tuple:
+        return {"tuple": value_json(list(value))}
+    if (record := value_type(type_of(value))).to_json:
+        return {record.type.name: value_json(record.to_json(value))}
     raise InputError(f"{excerpt(value)} cannot be saved, since JSON has nothing like it")
 
 
 def read_value(data: Any) -> Value:
-    match data:
-        case list():
-            return list(map(read_value, data))
-        case {"float": str(text)}:
-            return float(text)
-        case {"fraction": str(text)}:
-            return read_number(text)
-        case {"complex": list(parts)}:
-            return complex(*read_value(parts))
-        case {"tuple": list(items)}:
-            return tuple(read_value(items))
-        case {"frozenset": list(items)}:
-            return frozenset(read_value(items))
+    if isinstance(data, list):
+        return list(map(read_value, data))
+    if isinstance(data, dict) and len(data) == 1:
+        [(kind, parts)] = data.items()
+        if read := _FORMS.get(kind) or value_type(Type(kind)).from_json:
+            return read(read_value(parts))
     if isinstance(data, dict) or (isinstance(data, int) and data.bit_length() > MOST_BITS):
-        raise InputError("a value is malformed or too long")
+        raise InputError(
+            f"the value {excerpt(data)} is of an unknown type"
+            if isinstance(data, dict)
+            else "a value is too long"
+        )
     return data

@@ -7,10 +7,10 @@ from induct.io.tables.cells import kind_of
 from induct.io.tables.column import CellError, Column
 from induct.io.tables.table import Table
 from induct.io.tables.units import converted
-from induct.language.lark_syntax import read_literal
 from induct.language.program import Program
 from induct.language.terms import Constant, Variable, subterms
 from induct.language.types import BOOL, NUMBER, TEXT, Value, read_number
+from induct.language.values import value_type
 from induct.names import distinct_names, find_column, unit_in
 
 
@@ -54,7 +54,7 @@ def exact_values(table: Table, column: Column, v: Variable) -> list[Value]:
         values = []
         for row, text in enumerate(column.texts):
             try:
-                value = None if kind_of(text) == "gap" else read_literal(text.strip(), v.type)
+                value = None if kind_of(text) == "gap" else value_type(v.type).read(text.strip())
             except InputError:
                 raise CellError(row, f"is not a {v.type}") from None
             values.append(bool(value) if v.type == BOOL and value in (0, 1) else value)

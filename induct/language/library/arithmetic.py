@@ -132,7 +132,7 @@ FLOOR_DIV = binary(
 MOD = binary(
     "mod", operator.mod, kernel=operator.mod, domain=lambda _, b: b > 0,
     python="{0} % {1}", sympy=lambda s, a, b: s.Mod(a, b, evaluate=a.is_Number), smtlib="mod",
-    spreadsheet="MOD({0},{1})", needs=("whole", "positive"),
+    spreadsheet="MOD({0},{1})", needs=("whole", "positive"), role="remainder",
 )  # fmt: skip
 
 OPERATORS = (

@@ -17,7 +17,7 @@ SCORES = Type("scores")  # (class, score) pairs
 def scored(term: Term) -> list[tuple[Term, ...]]:
     """The (class, score) pairs of a term of type SCORES."""
     assert isinstance(term, Call)
-    return [term.operands] if term.operator.name == "score" else [p for o in term.operands for p in scored(o)]
+    return [term.operands] if term.operator.role == "score" else [p for o in term.operands for p in scored(o)]
 
 
 def argmax(scores: Any) -> Any:
@@ -35,12 +35,12 @@ def _pair(label: Any, score: Any) -> Any:
 OPERATORS = (
     replace(IF_ELSE.on(LABEL), name="class_if"),
     Operator(
-        "score", (LABEL, NUMBER), SCORES, _pair, floats=_pair,
+        "score", (LABEL, NUMBER), SCORES, _pair, floats=_pair, role="score",
         python="[({0}, {1})]", sympy=lambda s, label, score: s.Tuple(s.Tuple(label, score)),
     ),
     Operator("more_scores", (SCORES, SCORES), SCORES, add, floats=add, python="{0} + {1}", sympy=lambda _, a, b: a + b),
     Operator(
         "argmax", (SCORES,), LABEL, lambda scores: max(scores, key=lambda pair: pair[1])[0], floats=argmax,
-        python="max({0}, key=lambda pair: pair[1])[0]", numpy="argmax({0})",
+        role="argmax",        python="max({0}, key=lambda pair: pair[1])[0]", numpy="argmax({0})",
     ),
 )  # fmt: skip

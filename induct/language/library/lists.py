@@ -30,6 +30,10 @@ def swapped(items: Sequence[Any], i: int, j: int) -> list[Any]:
     return result
 
 
+def flatten(rows: Sequence[Any]) -> list[Any]:
+    return [item for row in rows for item in (row if isinstance(row, list | tuple) else [row])]
+
+
 def _differing(result: tuple[Any, ...], items: tuple[Any, ...], index: int) -> Any:
     """The value that `with_item` must have put there."""
     if not -len(items) <= index < len(items):
@@ -43,6 +47,10 @@ _inserted = scripted(
     "len({0}) == len({1}) + 1 and {0}[: len({1}[: {2}])] + {0}[len({1}[: {2}]) + 1 :] == {1}",
 )  # fmt: skip
 _uninserted = scripted("uninserted", _AT, LIST, "{0}[: {1}] + {0}[{1} + 1 :]", "{1} > 0 and {0}[{1}] == {2}")
+_transpose = Operator(
+    "transpose", (LIST,), LIST, lambda rows: tuple(zip(*rows, strict=True)),
+    python="list(map(list, zip(*{0}, strict=True)))",
+)  # fmt: skip
 _differences = scripted("differences", (LIST,), LIST, "[q - p for p, q in zip((0, *{0}), {0})]")
 
 OPERATORS = (
@@ -50,6 +58,13 @@ OPERATORS = (
         scripted("only", (LIST,), NUMBER, "{0}[0]", "len({0}) == 1")
     ),
     scripted("item", (LIST, NUMBER), NUMBER, "{0}[{1}]"),
+    scripted("row", (LIST, NUMBER), LIST, "{0}[{1}]", "type({0}[{1}]) is tuple"),
+    Operator("flatten", (LIST,), LIST, on_tuples(flatten)),
+    _transpose.undone_by(_transpose),
+    Operator(
+        "chunks", (LIST, NUMBER), LIST, lambda items, n: tuple(items[i : i + n] for i in range(0, len(items), n)),
+        python="(lambda v, n: [v[i : i + n] for i in range(0, len(v), n)])({0}, {1})",
+    ),
     scripted("sorted", (LIST,), LIST, "sorted({0})"),
     scripted("unique", (LIST,), LIST, "list(dict.fromkeys({0}))"),
     scripted("remove", (LIST, NUMBER), LIST, "[v for v in {0} if v != {1}]"),
@@ -73,4 +88,4 @@ OPERATORS = (
     scripted("member", (NUMBER, LIST), BOOL, "{0} in {1}"),
     scripted("all", (FLAGS,), BOOL, "all({0})"),
     scripted("any", (FLAGS,), BOOL, "any({0})"),
-)
+)  # fmt: skip

@@ -79,6 +79,7 @@ _MAPPED = "[{0} for i, x in enumerate({1})]"
 OPERATORS = (
     _loop("map", NUMBER, LIST, _map, _MAPPED, lessons=_map_lessons),
     _loop("map_words", TEXT, LIST, _map, _MAPPED, lessons=_map_lessons),
+    _loop("map_rows", LIST, LIST, _map, _MAPPED, lessons=_map_lessons),
     _loop("tests", BOOL, FLAGS, _map, _MAPPED, lessons=_map_lessons),
     _loop(
         "filter",

@@ -24,10 +24,12 @@ _INTEGERS = (
     binary(
         "euclidean_div", _euclidean_div, kernel=_euclidean_div, domain=lambda _, b: b != 0, smtlib="div",
         python="{0} // abs({1}) * (1 if {1} > 0 else -1)", sympy=lambda s, a, b: s.floor(a / abs(b)) * s.sign(b),
+        spreadsheet="INT({0}/ABS({1}))*SIGN({1})", needs=("whole", "whole"),
     ),
     binary(
         "euclidean_mod", _euclidean_mod, kernel=_euclidean_mod, domain=lambda _, b: b != 0, smtlib="mod",
-        python="{0} % abs({1})", sympy=lambda s, a, b: s.Mod(a, abs(b)),
+        python="{0} % abs({1})", sympy=lambda s, a, b: s.Mod(a, abs(b)), role="remainder",
+        spreadsheet="MOD({0},ABS({1}))", needs=("whole", "whole"),
     ),
 )  # fmt: skip
 _CORE = tuple(operator for operator in logic.OPERATORS if operator is not logic.IF_ELSE)
