@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import sympy
 from sympy.polys.matrices import DomainMatrix
 
-from induct.language.to_sympy import Expression, from_value
+from induct.language.notations.to_sympy import Expression, from_value
 from induct.language.types import Exact
 
 _MOST_ORDER = 6

@@ -57,7 +57,7 @@ class LeastSquares:
     def sympy(self) -> Any:
         import sympy
 
-        from induct.language.to_sympy import from_value
+        from induct.language.notations.to_sympy import from_value
 
         symbols = [sympy.Symbol(name) for name in self.names]
         pairs = zip(self.coefficients, self.powers, strict=True)

@@ -7,7 +7,7 @@ import sympy
 from sympy.printing.precedence import precedence
 from sympy.printing.str import StrPrinter
 
-from induct.language.to_sympy import Expression
+from induct.language.notations.to_sympy import Expression
 
 _RAISED = {2: "²", 3: "³"}
 _FIRST_PRIVATE = 0xF0000

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import sympy
 
+from induct.language.notations.to_sympy import Expression, from_value, to_sympy
 from induct.language.terms import Call, Constant, Term, Variable, subterms, value_or_none
-from induct.language.to_sympy import Expression, from_value, to_sympy
 from induct.language.types import NUMBER, Value
 
 _MOST_TERMS = 64
@@ -48,13 +48,13 @@ def _expanded_bounds(term: Term) -> tuple[float, float]:
     counts, degrees = (
         zip(*map(_expanded_bounds, term.operands), strict=True) if term.operands else ((1,), (0,))
     )
-    name, last = term.operator.name, term.operands[-1] if term.operands else None
-    if name in ("add", "sub", "neg"):
+    role, last = term.operator.role, term.operands[-1] if term.operands else None
+    if role in ("sum", "difference", "negation"):
         return sum(counts), max(degrees)
-    if name in ("mul", "div"):
-        return math.prod(counts) + (name == "div"), sum(degrees)
-    power = {"square": 2, "cube": 3}.get(name, 1)
-    if name == "power" and last and not degrees[1]:
+    if role in ("product", "quotient"):
+        return math.prod(counts) + (role == "quotient"), sum(degrees)
+    power = term.operator.degree or 1
+    if role == "power" and last and not degrees[1]:
         power = min(abs(last.value if isinstance(last, Constant) else value_or_none(last, ()) or 1), 100)
     return min(max(counts), 1000) ** power, max(degrees) * power
 
@@ -71,9 +71,7 @@ def _agrees(
     """Where the program is defined the values must match; where it is not, the form may not invent one."""
     for row in rows:
         expected = value_or_none(term, row)
-        if expected is None and any(
-            isinstance(p, Call) and p.operator.name != "div" and not p.operator.ratios for p in subterms(term)
-        ):
+        if expected is None and any(isinstance(p, Call) and not p.operator.ratios for p in subterms(term)):
             continue  # SymPy gives meaning to more than our operators do, and could be slow about it
         point = {sympy.Symbol(v.name): from_value(row[v.index]) for v in inputs if row[v.index] is not None}
         value = form.xreplace(point)

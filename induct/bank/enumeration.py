@@ -121,7 +121,7 @@ class Enumerator:
 
     def _work(self, split: Split) -> float:
         operator = split[0].operator
-        guess = self.bank.width * (WORK_PER_CODE if operator.kernel or operator.floats else WORK_PER_CALL / 2)
+        guess = self.bank.width * (WORK_PER_CODE if operator.is_vectorised else WORK_PER_CALL / 2)
         return combinations(split) * self._work_per_candidate.get(split[0], guess)
 
     def _affordable(self, splits: list[Split], quota: float) -> list[Split]:

@@ -4,7 +4,7 @@ import argparse
 import re
 from typing import Any
 
-from induct.report.exports import NOTATIONS
+from induct.language.exports import NOTATIONS
 
 
 class _Parser(argparse.ArgumentParser):

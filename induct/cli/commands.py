@@ -20,7 +20,6 @@ from induct.io.tables.table import Reading
 from induct.language.catalog import grammar, operators_in
 from induct.language.program import Program
 from induct.report.as_json import as_json
-from induct.report.exports import exported
 from induct.report.layout import printable
 from induct.report.pictures import picture_path
 from induct.report.plots import new_figure
@@ -126,7 +125,7 @@ def _show(found: Result | Program, arguments: Namespace) -> None:
         print(json.dumps(data, ensure_ascii=False), flush=True)
     else:
         print(
-            exported(best, arguments.export) if arguments.export and best else printable(str(found)),
+            best.export(arguments.export).rstrip() if arguments.export and best else printable(str(found)),
             flush=True,
         )
 

@@ -19,7 +19,7 @@ from induct.language.grammar import Production, Space
 from induct.language.library.arithmetic import ADD, DIV, MUL, POWER, SQUARE, SUB
 from induct.language.operators import Operator
 from induct.language.terms import Constant, Term, Variable, call
-from induct.language.types import NUMBER, Exact, Floats, Integers, type_of, whole_if_possible
+from induct.language.types import NUMBER, Exact, Floats, Integers, Type, type_of, whole_if_possible
 from induct.language.values.collections import cells
 from induct.problem import Example
 
@@ -67,39 +67,37 @@ class ConstantSolver:
 
     def _tried(self, goal: Goal, production: Production, work: float) -> Iterator[Term]:
         """A user's operator on the first rows and a constant, which is tried on one example before the rest."""
-        space, operator = self.bank.space, production.operator
+        space, operator, first = self.bank.space, production.operator, goal.columns[0]
         calls = int(work / 4 / WORK_PER_CALL) + _LEAST_TRIED * (goal.parent is None)
         for side, slot in enumerate(production.operands):
             heads = production.operands[:side] + production.operands[side + 1 :]
-            shelves, constants = [self.bank.shelves[head] for head in heads], self._likely(goal, slot, calls)
-            if side in operator.inverses or not len(constants) or not all(shelves):
+            shelves = [self.bank.shelves[head] for head in heads]
+            if not space.patterns[slot] or not all(shelves):
                 continue
-            most = 1 + int((calls / len(constants)) ** (1 / len(heads)))
-            picks = np.indices([len(constants), *(min(len(s), most) for s in shelves)]).reshape(
-                len(heads) + 1, -1
-            )
+            if inverse := operator.inverses.get(side):
+                known = np.ix_(goal.codes[[first]], *(shelf.rows[:4, first] for shelf in shelves))
+                constants = np.unique(self.columns.apply(inverse, known))
+            else:
+                constants = self._likely(goal, space.types[slot], calls)
+            most = 1 + int((calls / (1 + len(constants))) ** (1 / len(heads)))
+            shape = [len(constants), *(min(len(shelf), most) for shelf in shelves)]
+            picks = np.argwhere(np.ones(shape, bool)).T
             for example in goal.columns:
-                operands = [shelf.rows[rows, example] for shelf, rows in zip(shelves, picks[1:], strict=True)]
-                operands.insert(side, constants[picks[0]])
-                if not (
-                    picks := picks[:, self.columns.apply(operator, operands) == goal.codes[example]]
-                ).size:
-                    break
+                if picks.size:
+                    operands = [s.rows[rows, example] for s, rows in zip(shelves, picks[1:], strict=True)]
+                    operands.insert(side, constants[picks[0]])
+                    picks = picks[:, self.columns.apply(operator, operands) == goal.codes[example]]
             for place, *rows in picks.T[:_MOST_FITS].tolist():
                 terms = list(map(self.bank.term, heads, rows))
                 [value] = self.columns.book(space.types[slot]).decode(constants[place : place + 1])
                 terms.insert(side, Constant(value, space.types[slot]))
                 yield from filter(None, [space.admit(call(operator, *terms), goal.head)])
 
-    def _likely(self, goal: Goal, slot: str, count: int) -> Integers:
+    def _likely(self, goal: Goal, type_: Type, count: int) -> Integers:
         """The codes of constants to try: the values of that type in the examples, then whole numbers by size."""
-        space, type_ = self.bank.space, self.bank.space.types[slot]
-        if not space.patterns[slot]:
-            return np.empty(0, np.int64)
-        sources = [
-            *zip((v.type for v in space.inputs), self.bank.inputs, strict=True),
-            (space.types[goal.head], goal.codes),
-        ]
+        space = self.bank.space
+        types = (*(v.type for v in space.inputs), space.types[goal.head])
+        sources = zip(types, (*self.bank.inputs, goal.codes), strict=True)
         values = tuple(v for of, codes in sources for v in self.columns.book(of).decode(codes[goal.columns]))
         seen = [value for value in dict.fromkeys(cells(values)) if type_of(value) == type_][: count // 4]
         largest = min(count // 2, _MOST_TRIED) * (type_ == NUMBER)

@@ -3,11 +3,11 @@
 import itertools
 import random
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from induct.language.types import BOOL, LIST, NUMBER
-from induct.language.values import value_type
+from induct.language.types import BOOL, LIST, NUMBER, Type, Value, type_of
+from induct.language.values import ValueType, value_type
 from induct.problem import Example, Problem, Row
 
 MOST_TABULATED = 8
@@ -51,9 +51,16 @@ def _unusual(problem: Problem, rows: Sequence[Row], chance: random.Random) -> It
 def inputs_like(problem: Problem, count: int, seed: int) -> tuple[Row, ...]:
     chance = random.Random(seed)
     seen = [[example.inputs[v.index] for example in problem.examples[:100]] for v in problem.inputs]
+    samplers = [_sampler(v.type, seen[v.index]) for v in problem.inputs]
     return tuple(
-        tuple(value_type(v.type).sample(seen[v.index], chance) for v in problem.inputs) for _ in range(count)
+        tuple(samplers[v.index](seen[v.index], chance) for v in problem.inputs) for _ in range(count)
     )
+
+
+def _sampler(type_: Type, seen: list[Value]) -> Callable[[list[Value], random.Random], Value]:
+    """The item of a loop may be of another type than its grammar says, and is then only picked."""
+    is_typed = type_.width or all(type_of(value) == type_ for value in seen)
+    return (value_type(type_) if is_typed else ValueType(type_)).sample
 
 
 def varied_inputs(problem: Problem, count: int, seed: int) -> list[Row]:

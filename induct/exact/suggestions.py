@@ -55,7 +55,7 @@ def _refuse_unsuited(problem: Problem, grammar: Grammar) -> None:
         return
     if problem.is_nested and grammar.name != "nested":
         raise GrammarError(f"the grammar {grammar.name} takes no nested lists; the grammar nested does")
-    known = {NUMBER, BOOL, TEXT, LIST, *grammar.types.values()}
+    known = {*grammar.types.values(), *(() if problem.is_nested else (NUMBER, BOOL, TEXT, LIST))}
     if foreign := [v.type for v in problem.inputs if v.type not in known]:
         raise GrammarError(f"the grammar {grammar.name} takes no {foreign[0]}; give it operators that do")
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from induct.language.types import BOOL, DICT, LIST, NUMBER, SET, TEXT, Type, Value, thawed
 
-_TYPES = {
+_TYPES: dict[Any, Type] = {
     **dict.fromkeys([int, float, Fraction], NUMBER),
     **dict.fromkeys([list, tuple, abc.Sequence, abc.Iterable, np.ndarray], LIST),
     **dict.fromkeys([dict, abc.Mapping], DICT),

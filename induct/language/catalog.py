@@ -87,7 +87,7 @@ def _joined(base: Grammar, operators: Sequence[Operator]) -> Grammar:
     if not isinstance(base.syntax, LarkSyntax):
         raise GrammarError(f"{base.name} is a SyGuS grammar, which {new[0].name} cannot join")
     own = [*base.own, *(o for o in new if o not in base.own)]
-    calls = {alias: o for alias, o in aliased(own).items() if o in new}
+    calls = {alias: o for alias, o in aliased(own, base.text).items() if unwrap(o.function) not in present}
     return from_text(with_calls(base.text, base.syntax, calls), base.name, own)
 
 

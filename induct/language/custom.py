@@ -146,4 +146,6 @@ def _typed(name: str, function: Function, takes: Sequence[Any], gives: Any, is_v
         with suppress(Exception):  # what cannot be traced is called on single numbers
             trace = Trace(function, len(takes))
             made = replace(made, kernel=trace.kernel, reach=trace.reach, tally=None)
-    return replace(made, floats=on_floats(tally.counting(function), is_vectorised))
+    return replace(
+        made, floats=on_floats(tally.counting(function), is_vectorised), goes_singly=not is_vectorised
+    )

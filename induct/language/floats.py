@@ -32,7 +32,7 @@ def evaluate_floats(term: Term, inputs: Sequence[Floats]) -> Floats:
         operands = [evaluate_floats(operand, inputs) for operand in term.operands]
         value = apply_floats(term.operator, operands)
     # Overflow may vanish in a later step, as in 1/(1 + exp(800)), but a division by zero may not.
-    if term.operator.name in ("div", "log"):
+    if term.operator.has_pole:
         return np.where(operands[-1] == 0, np.nan, value)
     return value
 

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import wraps
+from operator import index
 
 from induct.errors import GrammarError
 from induct.language.grammar import Inputs, Production
+from induct.language.lark_grammar import word_width
 from induct.language.lark_syntax import LarkSyntax
 from induct.language.operators import Operator
-from induct.language.types import Type
+from induct.language.types import NUMBER, Type, word
 from induct.language.values import value_type
 
 
@@ -74,22 +77,41 @@ def _tightest(syntax: LarkSyntax, head: str) -> str:
     return head
 
 
-def aliased(operators: Sequence[Operator]) -> dict[str, Operator]:
+def aliased(operators: Sequence[Operator], text: str = "") -> dict[str, Operator]:
     """By alias. Lark takes only lower case, and one name may stand for several functions."""
-    names = [operator.name for operator in operators]
+    names, width = [operator.name for operator in operators], word_width(text)
     return {
         f"call{names[:i].count(o.name) or ''}_"
-        + re.sub(r"[^a-z0-9_]|(?<![a-z0-9])_", lambda c: f"u{ord(c[0]):x}", o.name): o
+        + re.sub(r"[^a-z0-9_]|(?<![a-z0-9])_", lambda c: f"u{ord(c[0]):x}", o.name): _on_words(o, width)
+        if width
+        else o
         for i, o in enumerate(operators)
     }
+
+
+def _on_words(operator: Operator, width: int) -> Operator:
+    """Among machine words, its whole numbers are words, and its result wraps as theirs do."""
+    *takes, gives = (word(width) if type_ == NUMBER else type_ for type_ in (*operator.takes, operator.gives))
+    function, name = operator.function, operator.name
+    made = Operator(name, tuple(takes), gives, function, operator.cost, operator.commutes)
+    return (
+        replace(
+            made,
+            function=wraps(function)(lambda *operands: index(function(*operands)) % 2**width),
+            python=f"int({name}({', '.join(f'{{{i}}}' for i in range(len(takes)))})) % {2**width}",
+            helpers=(function,),
+        )
+        if gives.width
+        else made
+    )
 
 
 def named_in(text: str, operators: Sequence[Operator]) -> dict[str, Operator]:
     """The operators by the aliases that a grammar's text may use for them."""
     used, named = set(re.findall(r"->\s*(\w+)", text)), {}
-    for alias, operator in aliased(operators).items():
+    for given, (alias, operator) in zip(operators, aliased(operators, text).items(), strict=True):
         if alias not in used:
-            named[operator.name] = operator
+            named[given.name] = given
         else:  # programs tell operators apart by their names
             named[alias] = replace(operator, name=f"{operator.name}'") if operator.name in used else operator
     return named

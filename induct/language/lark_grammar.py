@@ -28,9 +28,8 @@ def read_grammar(
     """`folders` hold the files that it may import."""
     sources = Sources(text, name, folders)
     file, text = LarkFile(sources), sources.whole_text
-    width = re.search(r"^// width (\d{1,2})\s*$", text, re.M)
-    if "bv" in text:
-        operators = {**word_operators(min(max(int(width[1]), 1), 64) if width else 64), **operators}
+    if width := word_width(text):
+        operators = {**word_operators(width), **operators}
     for rule in file.rules:
         _check_shape(rule, operators)
     types = _infer_types(file, operators)
@@ -53,6 +52,12 @@ def read_grammar(
         LarkSyntax(file, meanings, types),
         text,
     )
+
+
+def word_width(text: str) -> int:
+    """That of the grammar's machine words, or 0 if it has none."""
+    width = re.search(r"^// width (\d{1,2})\s*$", text, re.M)
+    return (min(max(int(width[1]), 1), 64) if width else 64) if re.search(r"->\s*bv", text) else 0
 
 
 def _passes(rule: Rule) -> bool:

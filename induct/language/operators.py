@@ -76,6 +76,8 @@ class Operator:
     reach: Function | None = None  # bounds the kernel's magnitude, given those of its operands
     ratios: Function | None = None  # on (numerator, denominator) pairs of arrays
     floats: Function | None = None  # on arrays of floats
+    has_pole: bool = False  # where its last operand is 0, at which that form gives infinity
+    goes_singly: bool = False  # whether that form only loops in Python
     slopes: Function | None = None  # its partial derivatives there, given its value and then its operands
 
     # By operand: the operator that gives it from the result and the other operands.
@@ -83,6 +85,10 @@ class Operator:
 
     written_order: tuple[int, ...] = ()  # of its operands in a grammar, where that is not their own
     needs: tuple[Integrality | None, ...] = ()  # by operand: what exports of exact programs check
+    least: Function | None = None  # its lower bound on whole numbers, given theirs, if it keeps them whole
+    degree: int | None = (
+        None  # as a polynomial, if it raises its operand, or that one's magnitude, to a power
+    )
     python: str | None = None  # a template such as "{0} + {1}"; without one, the function's source
     helpers: tuple[Function, ...] = ()  # the functions that the template calls
     numpy: str | None = None  # the template for floats, where that differs
@@ -106,7 +112,7 @@ class Operator:
     @property
     def is_vectorised(self) -> bool:
         """Only NumPy releases the interpreter, so the others gain nothing from threads."""
-        return bool(self.kernel or self.ratios or (self.floats and not self.tally))
+        return bool(self.kernel or self.ratios or (self.floats and not self.goes_singly))
 
     def __repr__(self) -> str:
         return f"<operator {self.name}>"

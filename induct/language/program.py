@@ -10,19 +10,26 @@ import numpy as np
 from induct.errors import InputError, UndefinedError, excerpt
 from induct.language.codebook import is_plain
 from induct.language.columns import Columns
+from induct.language.exports import notation
 from induct.language.floats import evaluate_where_known
 from induct.language.grammar import Space
 from induct.language.operators import INVALID
 from induct.language.terms import Term, Variable, evaluate, subterms, variables
-from induct.language.to_python import to_python
-from induct.language.to_smtlib import to_smtlib
-from induct.language.to_spreadsheet import cell_name, to_spreadsheet
-from induct.language.types import BOOL, LIST, NUMBER, Floats, Value, frozen, thawed, type_of
+from induct.language.types import BOOL, DICT, LIST, NUMBER, Floats, Value, frozen, thawed, type_of
 from induct.names import find_column, matches, unit_in
 
 
 @dataclass(frozen=True, repr=False)
 class Program:
+    """A program that a search found, such as `result.best`. Call it, print it, or export it.
+
+    Examples
+    --------
+    >>> best = induct.search([(1, 3), (2, 5), (7, 15)]).best
+    >>> best(10), best.sympy()
+    (21, 2*x + 1)
+    """
+
     term: Term
     space: Space
     name: str = "f"
@@ -46,7 +53,16 @@ class Program:
         return [v for v in self.space.inputs if v in used]
 
     def __call__(self, *arguments: Value, **named: Value) -> Value:
-        """Its value on single inputs, or on NumPy columns of them, where undefined rows are NaN."""
+        """Its value on single inputs, or on NumPy columns of them, where undefined rows are NaN.
+
+        Inputs go by position, as in `inputs`, or by name. An exact program computes in integers and
+        fractions, and rounds its result to a float only if an input was one.
+
+        Raises
+        ------
+        UndefinedError
+            Where it has no value on single inputs, as after a division by zero.
+        """
         values = self._bind(arguments, named)
         if self.in_floats:
             return self._in_floats(values)
@@ -58,7 +74,7 @@ class Program:
             if (
                 value is not None
                 and not v.type.width
-                and v.type in (NUMBER, LIST)
+                and v.type in (NUMBER, LIST, DICT)
                 and type_of(value) != v.type
             ):
                 raise TypeError(f"{v.name} must be of type {v.type}, not {excerpt(thawed(value))}")
@@ -69,9 +85,14 @@ class Program:
             ):
                 raise UndefinedError(f"{excerpt(value)} is not a {v.type}")
         result = evaluate(self.term, exact)
-        result = result if self.gives_tuples else thawed(result)
-        inexact = self.term.type == NUMBER and any(isinstance(value, float) for value in values)
-        return float(result) if inexact else result
+        if self.term.type != NUMBER or not any(isinstance(value, float) for value in values):
+            return result if self.gives_tuples else thawed(result)
+        try:
+            return float(result)
+        except OverflowError:
+            raise UndefinedError(
+                "the result is too large for a float; whole inputs give it exactly"
+            ) from None
 
     def _bind(self, arguments: Sequence[Value], named: dict[str, Value]) -> list[Value]:
         given = dict(zip(self.inputs, arguments, strict=False))
@@ -126,42 +147,57 @@ class Program:
         return f"<program {self}>"
 
     def parse(self, text: str) -> "Program":
-        """Another program over the same grammar and inputs."""
+        """The program that a text spells, over the same grammar and inputs: `best.parse("x + 1")`."""
         return replace(self, term=parse(text, self.space).term)
 
-    def sympy(self) -> Any:
-        from induct.language.to_sympy import to_sympy
+    def export(self, name: str) -> str:
+        """The program in another notation: "python", "sympy", "latex", "spreadsheet" or "smtlib".
 
-        return to_sympy(self.term)
+        Raises
+        ------
+        InputError
+            If the notation has nothing like one of its operators.
+
+        Examples
+        --------
+        >>> induct.search([(1, 1), (2, 4), (7, 49)]).best.export("latex")
+        'x^{2}'
+        """
+        return str(notation(name)(self))
+
+    def sympy(self) -> Any:
+        """Its SymPy expression, with a symbol for each input."""
+        return notation("sympy")(self)
 
     def latex(self) -> str:
-        from induct.language.to_latex import to_latex
-
-        return to_latex(self.sympy())
+        """Its formula in LaTeX, without dollar signs."""
+        return self.export("latex")
 
     def _repr_latex_(self) -> str | None:
         """For Jupyter. Programs over other values than numbers read better as they are written."""
         return f"${self.latex()}$" if all(part.type == NUMBER for part in subterms(self.term)) else None
 
     def python(self) -> str:
-        """The source of a self-contained function."""
-        dates = " ".join(f"{v.name} counts {v.source}." for v in self.used if v.source.origin)
-        name = self.name if self.name.isidentifier() else "f"
-        return to_python(self.term, self.space.inputs, name, self.in_floats, dates)
+        """The source of a Python function that computes it, and does not need induct."""
+        return self.export("python")
 
     def numpy(self) -> Callable[[Any], Any]:
         """A function of one array, which has a column for each input; or of a table, whose columns go by name."""
         return partial(_on_table, self)
 
     def spreadsheet(self, cells: Sequence[str] = ()) -> str:
-        """A formula that takes its inputs from these cells; by default those of its file, or else A2, B2..."""
-        own = [v.source.cell or cell_name(v.index) for v in self.space.inputs if not v.implied]
-        dates = {v.index: v.source.spreadsheet for v in self.used if v.source.origin}
-        return to_spreadsheet(self.term, cells or own, self.in_floats, dates)
+        """Its formula for Excel or LibreOffice.
+
+        Parameters
+        ----------
+        cells : list of str
+            A reference for each input, such as ["B2", "$C$1"]; by default those of its file, or else A2, B2...
+        """
+        return str(notation("spreadsheet")(self, cells))
 
     def smtlib(self) -> str:
-        """A `define-fun` command."""
-        return to_smtlib(self.term, self.space, self.name, self.space.inputs * self.in_floats)
+        """Its `define-fun` command in SMT-LIB."""
+        return self.export("smtlib")
 
 
 def parse(text: str, space: Space) -> Program:

@@ -9,8 +9,6 @@ import numpy as np
 from induct.errors import UndefinedError
 from induct.language.program import Program
 from induct.language.terms import Term, Variable, evaluate, value_or_none, variables
-from induct.language.to_python import python_expression, python_module
-from induct.language.to_smtlib import is_real, to_smtlib
 from induct.language.types import Exact, Value, exact, whole_if_possible
 
 Terms = Sequence[Exact | None]
@@ -99,31 +97,3 @@ class SequenceProgram(Program):
             return self(n)
         except UndefinedError:
             return None
-
-    def spreadsheet(self, cells: Sequence[str] = ()) -> str:
-        """The cells are those of n and of each earlier term; by default n is in A and the terms in B."""
-        row = order_of(self.term) + 2
-        return super().spreadsheet(cells or [f"A{row}", *(f"B{above}" for above in range(row - 1, 1, -1))])
-
-    def smtlib(self) -> str:
-        inputs = self.space.inputs[: order_of(self.term) + 1]
-        has_fractions = is_real(self.term) or Fraction in map(type, self.initial)
-        return to_smtlib(self.term, self.space, self.name, inputs[1:] * has_fractions, inputs)
-
-    def python(self) -> str:
-        names = {v: f"terms[-{v.index}]" if v.index else "n" for v in variables(self.term)}
-        first, count = self.first_index, len(self.initial)
-        rule = python_expression(self.term, names, bounds={INDEX: first + count})
-        place, initial = f"n - {first}" if first else "n", list(self.initial)
-        lines = [f"if n != int(n) or n < {first}: raise ValueError(f'the sequence has no term {{n}}')"]
-        if order_of(self.term):
-            lines += [
-                f"terms, place = {initial!r}, {place}",
-                f"for n in range({first + count}, n + 1): terms.append({rule})",
-                "return terms[place]",
-            ]
-        else:
-            if initial:
-                lines.append(f"if n < {first + count}: return {initial!r}[{place}]")
-            lines.append(f"return {rule}")
-        return python_module(self.term, "a", ["n"], lines, adapter="exactly(a)")

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from induct.language.notations.python_helpers import each
 from induct.language.operators import INVALID, Function
-from induct.language.python_helpers import each
 
 
 def _largest(*sizes: Any) -> Any:

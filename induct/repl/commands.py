@@ -22,7 +22,6 @@ from induct.repl.material import Rows, examples_in
 from induct.repl.scoring import score_formula
 from induct.repl.session import Session, State, summary
 from induct.repl.storage import load_session, save_session
-from induct.report.exports import NOTATIONS, exported
 from induct.report.law_text import line_beside_law, polynomial_line
 from induct.report.layout import frontier_lines, page, printable
 from induct.report.record import Alternative
@@ -270,8 +269,8 @@ def _plot(session: Session, argument: str) -> str:
 @command
 def _export(session: Session, argument: str) -> str:
     """export NOTATION [FILE]: the best program in python, sympy, latex, spreadsheet or smtlib"""
-    notation, _, name = (argument or NOTATIONS[0]).partition(" ")
-    text = exported(session.best, notation.lower())
+    notation, _, name = (argument or "python").partition(" ")
+    text = session.best.export(notation.lower()).rstrip()
     if not name:
         return text
     write_new(path := _path(name, "export"), f"{text}\n".encode(errors="backslashreplace"))

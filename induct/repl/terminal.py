@@ -15,11 +15,11 @@ from induct.api.examples import solve
 from induct.errors import InputError, MissingExtraError
 from induct.files import lines_of_standard_input
 from induct.language.catalog import built_in_names
+from induct.language.exports import NOTATIONS
 from induct.objectives.losses import NAMED
 from induct.repl.commands import COMMANDS, SETTINGS, WELCOME, respond
 from induct.repl.material import Rows
 from induct.repl.session import Session
-from induct.report.exports import NOTATIONS
 from induct.report.layout import printable
 
 

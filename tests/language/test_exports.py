@@ -12,11 +12,11 @@ from reference import space_of, terms
 
 import induct
 from induct.errors import InputError, UndefinedError
+from induct.language.notations.to_python import to_python
+from induct.language.notations.to_spreadsheet import to_spreadsheet
+from induct.language.notations.to_sympy import from_value
 from induct.language.program import Program, parse
 from induct.language.terms import Variable, variables
-from induct.language.to_python import to_python
-from induct.language.to_spreadsheet import to_spreadsheet
-from induct.language.to_sympy import from_value
 from induct.language.types import BOOL, LABEL, LIST, NUMBER, TEXT
 
 LAWS = space_of("laws")

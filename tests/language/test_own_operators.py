@@ -1,5 +1,6 @@
 """Users' functions join any grammar, and are as good as ours."""
 
+import inspect
 import itertools
 
 import numpy as np
@@ -7,12 +8,15 @@ import pytest
 import sympy
 
 import induct
-from induct.language.catalog import built_in_names
+from induct.cli.main import main
+from induct.language.catalog import built_in_names, operators_in
 from induct.language.columns import Columns
 from induct.language.custom import as_operator
 from induct.language.program import parse
 from induct.language.terms import Variable
-from induct.language.types import NUMBER
+from induct.language.types import NUMBER, word
+from induct.repl.commands import respond
+from induct.repl.session import Session
 
 
 def month(text: str) -> str:
@@ -23,9 +27,10 @@ def collatz(n: int) -> int:
     return 3 * n + 1 if n % 2 else n // 2
 
 
-@pytest.mark.parametrize("name", [name for name in built_in_names() if "bits" not in name])
+@pytest.mark.parametrize("name", built_in_names())
 def test_a_function_joins_every_stock_grammar(name):
-    space = induct.grammar(name, [collatz]).space([Variable("n", 0)], NUMBER)
+    type_ = word(int(name[4:] or 32)) if "bits" in name else NUMBER
+    space = induct.grammar(name, [collatz]).space([Variable("n", 0, type_)], type_)
     program = parse("collatz(collatz(n))", space)
     assert (str(program), program(7)) == ("collatz(collatz(n))", 11)
 
@@ -99,3 +104,50 @@ def test_a_vectorised_function_of_whole_numbers_never_wraps(on_arrays, plain):
         codes = book.encode(values)
         result = columns.apply(as_operator(mine), [codes[:, None], codes[None, :]])
         assert book.decode(result.ravel()) == [expected(*pair) for pair in itertools.product(values, values)]
+
+
+def shift(text: str, by: int) -> str:
+    return "".join(chr((ord(c) - 65 + by) % 26 + 65) for c in text)
+
+
+def scramble(n: int, key: int) -> int:
+    return (n ^ key) % 1009
+
+
+@pytest.mark.parametrize(
+    ("grammar", "rule", "inputs", "size"),
+    [
+        ([shift], lambda s: shift(s, 13), ["CAT", "DOG", "ZEBRA"], 5),
+        (induct.grammar("strings", [shift]), lambda s: shift(s.upper(), 19), ["cat", "Dog", "zebra"], 6),
+        ([scramble], lambda n: scramble(n, 117), [5, 900, 64, 333, 72], 3),
+    ],
+)
+def test_constants_are_found_for_a_function_without_an_inverse(grammar, rule, inputs, size):
+    best = induct.search([(value, rule(value)) for value in inputs[:-1]], grammar).best
+    assert best.size <= size and best(inputs[-1]) == rule(inputs[-1])
+
+
+def test_an_inverse_solves_for_any_constant():
+    @induct.operator(inverse=[None, lambda result, n: result ^ n])
+    def toggle(n: int, key: int) -> int:
+        return n ^ key
+
+    assert str(induct.search([(n, n ^ 987654) for n in (5, 900, 64)], [toggle]).best) == "toggle(x, 987654)"
+
+
+def test_only_a_function_that_always_raises_is_reported():
+    def broken(text: str) -> str:
+        return text.uper()
+
+    [note] = induct.search([("3", "Mar"), ("1", "Jan")], [month, broken]).notes
+    assert "broken" in note and "AttributeError" in note and "uper" in note
+
+
+def test_the_command_line_and_the_repl_join_functions(tmp_path, capsys):
+    path = tmp_path / "mine.py"
+    path.write_text("import induct\n@induct.operator\n" + inspect.getsource(month))
+    problem = '"03" -> "MAR", "01" -> "JAN", "05" -> "MAY"'
+    main(["solve", problem, "--grammar", "strings", "--operators", str(path)])
+    assert "month(s).upper()" in capsys.readouterr().out
+    respond(session := Session({}, operators_in(path)), "grammar strings")
+    assert "month(s).upper()" in respond(session, problem)

@@ -16,9 +16,9 @@ from induct.language.columns import Columns
 from induct.language.library import smt_strings
 from induct.language.library.smt import smt_operator
 from induct.language.library.words import word_operators
+from induct.language.notations.to_smtlib import expression
 from induct.language.program import Program, parse
 from induct.language.terms import Call, Constant, value_or_none
-from induct.language.to_smtlib import expression
 from induct.language.types import NUMBER, TEXT, word
 from induct.problem import from_pairs
 

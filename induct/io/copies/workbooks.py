@@ -10,7 +10,7 @@ from typing import Any
 
 from lxml import etree
 
-from induct.language.to_spreadsheet import cell_name
+from induct.language.notations.to_spreadsheet import cell_name
 from induct.language.types import Value
 
 Cells = Mapping[int, Value]  # of one column, by the number of their row

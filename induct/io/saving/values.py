@@ -40,10 +40,7 @@ def read_value(data: Any) -> Value:
         [(kind, parts)] = data.items()
         if read := _FORMS.get(kind) or value_type(Type(kind)).from_json:
             return read(read_value(parts))
+        raise InputError(f"a value is of the unknown type {excerpt(kind)}")
     if isinstance(data, dict) or (isinstance(data, int) and data.bit_length() > MOST_BITS):
-        raise InputError(
-            f"the value {excerpt(data)} is of an unknown type"
-            if isinstance(data, dict)
-            else "a value is too long"
-        )
+        raise InputError("a value is malformed or too long")
     return data

@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeGuard
 from induct.errors import InputError, excerpt
 from induct.io.sygus.s_expressions import SLOTS, Form, read_forms, slot
 from induct.io.sygus.smt_terms import Vocabulary, bindings_in, is_binding, literal
-from induct.language import to_smtlib
 from induct.language.grammar import Alternative, Grammar, Inputs, Literals, Production, without_pass_throughs
+from induct.language.notations import to_smtlib
 from induct.language.terms import Call, Constant, Term, Variable
 from induct.language.types import BOOL, NUMBER, TEXT, Type, Value
 

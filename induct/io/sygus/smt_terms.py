@@ -10,13 +10,13 @@ import numpy as np
 
 from induct.errors import InputError, excerpt
 from induct.io.sygus.s_expressions import Form, fills
-from induct.language import to_smtlib
 from induct.language.codebook import Codebook
 from induct.language.library.smt import OWN_NAMES, smt_operator
 from induct.language.library.smt_widths import word_of
+from induct.language.notations import to_smtlib
+from induct.language.notations.to_python import python_expression
 from induct.language.operators import Operator
 from induct.language.terms import Call, Constant, Term, Variable, evaluate, subterms, variables
-from induct.language.to_python import python_expression
 from induct.language.types import BOOL, NUMBER, TEXT, Integers, Type, read_number, word
 
 Scope = Mapping[str, Term]

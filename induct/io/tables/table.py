@@ -11,8 +11,8 @@ import numpy as np
 
 from induct.errors import InputError, excerpt
 from induct.io.tables.column import CellError, Column
+from induct.language.notations.to_spreadsheet import cell_name
 from induct.language.sources import MIDNIGHT, SECONDS_IN, Source
-from induct.language.to_spreadsheet import cell_name
 from induct.language.types import Floats, Integers, Mask
 from induct.measurements import listed
 from induct.names import find_column, unit_in

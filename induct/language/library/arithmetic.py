@@ -25,6 +25,14 @@ def _everywhere(function: Function) -> dict[str, Any]:
     return {"function": function, "kernel": function, "floats": function}
 
 
+def _keeps_naturals(*bounds: float) -> float:
+    return 0 if min(bounds) >= 0 else -math.inf
+
+
+def any_whole(*_: float) -> float:
+    return -math.inf
+
+
 def _power(base: Exact, exponent: Exact) -> Exact:
     height = max(abs(base.numerator), base.denominator)
     if exponent.denominator != 1 or exponent < 0 or math.log2(height) * exponent > MOST_BITS:
@@ -63,37 +71,44 @@ _FACTORIALS = np.array([math.factorial(n) for n in range(21)])
 _add = binary(
     "add", **_everywhere(operator.add), role="sum", commutes=True, reach=operator.add,
     ratios=lambda a, b: (a[0] * b[1] + b[0] * a[1], a[1] * b[1]),
+    least=operator.add,
     python="{0} + {1}", sympy=lambda _, a, b: a + b, smtlib="+",
     slopes=lambda *_: (1, 1), spreadsheet="{0}+{1}",
 )  # fmt: skip
 _sub = binary(
     "sub", **_everywhere(operator.sub), role="difference", reach=operator.add,
     ratios=lambda a, b: (a[0] * b[1] - b[0] * a[1], a[1] * b[1]),
+    least=any_whole,
     python="{0} - {1}", sympy=lambda _, a, b: a - b, smtlib="-",
     slopes=lambda *_: (1, -1), spreadsheet="{0}-{1}",
 )  # fmt: skip
 _mul = binary(
     "mul", **_everywhere(operator.mul), role="product", commutes=True, reach=operator.mul,
     ratios=lambda a, b: (a[0] * b[0], a[1] * b[1]),
+    least=_keeps_naturals,
     python="{0} * {1}", sympy=lambda _, a, b: a * b, smtlib="*",
     slopes=lambda _, a, b: (b, a), spreadsheet="{0}*{1}",
 )  # fmt: skip
 _div = binary(
     "div", Fraction, role="quotient", floats=operator.truediv, ratios=lambda a, b: (a[0] * b[1], a[1] * b[0]),
+    has_pole=True,
     python="Fraction({0}) / {1}", sympy=lambda _, a, b: a / b, smtlib="/",
     slopes=lambda v, _, b: (1 / b, -v / b), numpy="{0} / {1}", spreadsheet="{0}/{1}",
 )  # fmt: skip
 _neg = unary(
     "neg", **_everywhere(operator.neg), role="negation", ratios=lambda a: (-a[0], a[1]),
+    least=any_whole,
     python="-{0}", sympy=lambda _, a: -a, smtlib="-", slopes=lambda *_: (-1,), spreadsheet="-{0}",
 )  # fmt: skip
 _square = unary(
     "square", **_everywhere(lambda a: a * a), reach=lambda a: a * a, ratios=lambda a: (a[0] ** 2, a[1] ** 2),
+    least=_keeps_naturals, degree=2,
     python="{0} ** 2", sympy=lambda _, a: a**2, smtlib="(* {0} {0})",
     slopes=lambda _, a: (2 * a,), spreadsheet="{0}^2",
 )  # fmt: skip
 _cube = unary(
     "cube", **_everywhere(lambda a: a * a * a), reach=lambda a: a * a * a,
+    least=_keeps_naturals, degree=3,
     python="{0} ** 3", sympy=lambda _, a: a**3, smtlib="(* {0} {0} {0})",
     slopes=lambda _, a: (3 * a * a,), spreadsheet="{0}^3",
 )  # fmt: skip
@@ -116,16 +131,19 @@ SQUARE = _square.undone_by(_sqrt)
 CUBE = _cube.undone_by(_cube_root)
 POWER = binary(
     "power", _power, role="power", kernel=lambda a, b: np.where(b < 0, INVALID, a ** b.clip(0)), reach=np.power,
+    least=_keeps_naturals,
     python="{0} ** {1}", sympy=lambda _, a, b: a**b, spreadsheet="{0}^{1}", needs=(None, "natural"),
     floats=np.power, slopes=lambda v, a, b: (b * v / a, v * np.log(np.abs(a))),
 )  # fmt: skip
 ABS = unary(
     "abs", **_everywhere(abs), ratios=lambda a: (abs(a[0]), a[1]),
+    least=lambda _: 0, degree=1,
     python="abs({0})", sympy=lambda s, a: s.Abs(a), smtlib="abs",
     slopes=lambda _, a: (np.sign(a),), spreadsheet="ABS({0})",
 )  # fmt: skip
 FLOOR_DIV = binary(
     "floor_div", operator.floordiv, kernel=operator.floordiv, domain=lambda _, b: b != 0,
+    least=any_whole,
     python="{0} // {1}", sympy=lambda s, a, b: s.floor(a / b), spreadsheet="INT({0}/{1})", needs=("whole", "whole"),
     smtlib="(ite (< {1} 0) (div (- {0}) (- {1})) (div {0} {1}))",
 )  # fmt: skip
@@ -140,11 +158,13 @@ OPERATORS = (
     binary(
         "max", max, kernel=np.maximum, floats=np.maximum, commutes=True,
         numpy="np.maximum({0}, {1})", spreadsheet="MAX({0},{1})",
+        least=max,
         python="max({0}, {1})", sympy=lambda s, a, b: s.Max(a, b), smtlib="(ite (< {0} {1}) {1} {0})",
     ),
     binary(
         "min", min, kernel=np.minimum, floats=np.minimum, commutes=True,
         numpy="np.minimum({0}, {1})", spreadsheet="MIN({0},{1})",
+        least=min,
         python="min({0}, {1})", sympy=lambda s, a, b: s.Min(a, b), smtlib="(ite (< {0} {1}) {0} {1})",
     ),
     binary(

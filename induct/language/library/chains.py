@@ -16,7 +16,7 @@ _times = scripted("times", (ANY, ANY), NUMBER, "len({0}) // len({1})", "{1} * (l
 CHAIN = scripted("chain", (ANY, ANY), ANY, "{0} + {1}", role="join", smtlib="str.++").undone_by(
     _before, _after
 )
-LENGTH = scripted("length", (ANY,), NUMBER, "len({0})", smtlib="str.len")
+LENGTH = scripted("length", (ANY,), NUMBER, "len({0})", smtlib="str.len", least=lambda: 0)
 
 OPERATORS = (
     CHAIN,

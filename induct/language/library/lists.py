@@ -83,7 +83,7 @@ OPERATORS = (
     scripted("product", (LIST,), NUMBER, "math.prod({0})"),
     scripted("largest", (LIST,), NUMBER, "max({0})"),
     scripted("least", (LIST,), NUMBER, "min({0})"),
-    scripted("count", (LIST, NUMBER), NUMBER, "{0}.count({1})"),
+    scripted("count", (LIST, NUMBER), NUMBER, "{0}.count({1})", least=lambda: 0),
     scripted("index", (LIST, NUMBER), NUMBER, "{0}.index({1})"),
     scripted("member", (NUMBER, LIST), BOOL, "{0} in {1}"),
     scripted("all", (FLAGS,), BOOL, "all({0})"),

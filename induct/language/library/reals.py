@@ -1,6 +1,7 @@
 """The functions of measured laws, which work in floats."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -26,6 +27,7 @@ SQRT = _function("sqrt", np.sqrt, lambda v, _: 0.5 / v)
 EXP, LOG = _inverse_pair(
     _function("exp", np.exp, lambda v, _: v), _function("log", np.log, lambda _, a: 1 / a, "LN")
 )
+LOG = replace(LOG, has_pole=True)
 SIN, ASIN = _inverse_pair(
     _function("sin", np.sin, lambda _, a: np.cos(a)), _function("asin", np.arcsin, lambda v, _: 1 / np.cos(v))
 )

@@ -24,7 +24,7 @@ _INTEGERS = (
     binary(
         "euclidean_div", _euclidean_div, kernel=_euclidean_div, domain=lambda _, b: b != 0, smtlib="div",
         python="{0} // abs({1}) * (1 if {1} > 0 else -1)", sympy=lambda s, a, b: s.floor(a / abs(b)) * s.sign(b),
-        spreadsheet="INT({0}/ABS({1}))*SIGN({1})", needs=("whole", "whole"),
+        spreadsheet="INT({0}/ABS({1}))*SIGN({1})", needs=("whole", "whole"), least=arithmetic.any_whole,
     ),
     binary(
         "euclidean_mod", _euclidean_mod, kernel=_euclidean_mod, domain=lambda _, b: b != 0, smtlib="mod",

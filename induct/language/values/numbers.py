@@ -12,7 +12,6 @@ from induct.language.types import (
     Type,
     Value,
     read_number,
-    type_of,
     word,
     write_number,
 )
@@ -25,8 +24,6 @@ def _bits(number: Exact) -> float:
 
 def _sample(seen: list[Value], chance: random.Random) -> Value:
     model = chance.choice(seen)
-    if any(type_of(value) != NUMBER for value in seen):
-        return model
     low, high = int(min(seen)), int(max(seen))
     return next((n for n in (chance.randint(low, high + 4) for _ in range(5)) if n not in seen), model)
 

@@ -5,29 +5,56 @@ import builtins
 import inspect
 import keyword
 import textwrap
+import typing
 import unicodedata
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from typing import Any
+
+import numpy as np
 
 from induct.errors import InputError
-from induct.language import python_helpers
-from induct.language.domains import unproven
+from induct.language.annotations import element_type, parts_of
+from induct.language.library import is_built_in
 from induct.language.library.classes import argmax
+from induct.language.notations import python_helpers
+from induct.language.notations.domains import unproven
+from induct.language.notations.numpy_body import numpy_lines
+from induct.language.program import Program
+from induct.language.sequence_programs import INDEX, SequenceProgram, order_of
 from induct.language.terms import Call, Constant, Term, Variable, subterms, variables
-from induct.language.to_numpy import numpy_lines
-from induct.language.types import BOOL, NUMBER, TEXT, Value, thawed
+from induct.language.types import BOOL, LIST, NUMBER, TEXT, Value, thawed
 
+_MODULES = ("itertools", "math", "re", "unicodedata")
+_RARE = {"datetime", "functools", "inspect"}  # an input may keep such a name, unless the function needs it
 _IMPORTS = {
-    "itertools": "import itertools",
-    "math": "import math",
-    "re": "import re",
-    "unicodedata": "import unicodedata",
+    **{module: f"import {module}" for module in sorted([*_MODULES, *_RARE])},
     "np": "import numpy as np",
     "Fraction": "from fractions import Fraction",
     "reduce": "from functools import reduce",
     "accumulate": "from itertools import accumulate",
 }
 _HELPERS = {"argmax": argmax} | dict(inspect.getmembers(python_helpers, inspect.isfunction))
+
+
+def export(program: Program) -> str:
+    if isinstance(program, SequenceProgram):
+        return _module(program.term, "a", ["n"], _sequence_lines(program), "by_row(exactly(a))")
+    dates = " ".join(f"{v.name} counts {v.source}." for v in program.used if v.source.origin)
+    name = program.name if program.name.isidentifier() else "f"
+    return to_python(program.term, program.space.inputs, name, program.in_floats, dates)
+
+
+def _sequence_lines(program: SequenceProgram) -> list[str]:
+    names = {v: f"terms[-{v.index}]" if v.index else "n" for v in variables(program.term)}
+    first, initial = program.first_index, list(program.initial)
+    start, place = first + len(initial), f"n - {first}" if first else "n"
+    rule = python_expression(program.term, names, bounds={INDEX: start})
+    check = f"if n != int(n) or n < {first}: raise ValueError(f'the sequence has no term {{n}}')"
+    if order_of(program.term):
+        loop = f"for n in range({start}, n + 1): terms.append({rule})"
+        return [check, f"terms, place = {initial!r}, {place}", loop, "return terms[place]"]
+    return [check, *[f"if n < {start}: return {initial!r}[{place}]"] * bool(initial), f"return {rule}"]
 
 
 def to_python(
@@ -40,21 +67,28 @@ def to_python(
         return numpy_lines(term, names) if in_floats else [f"return {python_expression(term, names)}"]
 
     # A first draft shows which names the code needs for itself.
-    taken = _names_in("\n".join(body(dict.fromkeys(parameters, "_")))) | {*_IMPORTS}
-    [name] = identifiers([name], taken | {*_HELPERS} | _builtins_in(_source(python_helpers.exactly)))
+    taken = _names_in("\n".join(body(dict.fromkeys(parameters, "_")))) | (_IMPORTS.keys() - _RARE)
+    [name] = identifiers(
+        [name], taken | {*_HELPERS, *_RARE} | _builtins_in(inspect.getsource(python_helpers))
+    )
     names = dict(zip(parameters, identifiers([v.name for v in parameters], taken | {name}), strict=True))
-    options = {
-        "lists": [names[v] for v in parameters if v.type not in (NUMBER, BOOL, TEXT) and not v.type.width],
-        "unused": [names[v] for v in parameters if v not in used],
-    }
-    adapter = f"exactly({name}{''.join(f', {key}={chosen}' for key, chosen in options.items() if chosen)})"
     lines = [repr(docstring)] * bool(docstring) + body(names)
-    return python_module(term, name, list(names.values()), lines, None if in_floats else adapter)
+    return _module(
+        term, name, list(names.values()), lines, name if in_floats else _adapted(name, parameters, used)
+    )
 
 
-def python_module(
-    term: Term, name: str, parameters: Sequence[str], lines: Sequence[str], adapter: str | None
-) -> str:
+def _adapted(name: str, parameters: Sequence[Variable], used: set[Variable]) -> str:
+    """The function in the adapters that it needs: numbers may be NumPy's, or come in columns; texts need none."""
+    scalars = [v.type in (NUMBER, BOOL) or v.type.width for v in parameters]
+    if any(scalars) or any(v.type == LIST for v in used):
+        unused = [i for i, v in enumerate(parameters) if v not in used]
+        name = f"exactly({name}{f', {unused=}' * bool(unused)})"
+    lists = [i for i, v in enumerate(parameters) if not scalars[i] and v.type != TEXT]
+    return f"by_row({name}{f', {lists=}' * bool(lists)})" if any(scalars) else name
+
+
+def _module(term: Term, name: str, parameters: Sequence[str], lines: Sequence[str], adapter: str) -> str:
     """The function with the imports and definitions that it needs. An adapter comes last, and replaces it."""
     # Parsing and unparsing only lays it out and drops the brackets that are not needed; nothing is run.
     function = ast.unparse(ast.parse("\n    ".join([f"def {name}({', '.join(parameters)}):", *lines])))
@@ -64,10 +98,14 @@ def python_module(
     }
     called = _names_in(function) - {*parameters, *(helper.__name__ for helper in own)}
     blocks = [*map(_source, [*(h for key, h in _HELPERS.items() if key in called), *own]), function]
+    if adapter != name:
+        blocks += [
+            *(_source(h) for key, h in _HELPERS.items() if key in _names_in(adapter)),
+            f"{name} = {adapter}",
+        ]
     needed = _names_in("\n".join(blocks))
     imports = "\n".join(line for use, line in _IMPORTS.items() if use in needed)
-    ending = [_source(python_helpers.exactly), f"{name} = {adapter}"] if adapter else []
-    return "\n\n\n".join(filter(None, [imports, *blocks, *ending])) + "\n"
+    return "\n\n\n".join(filter(None, [imports, *blocks])) + "\n"
 
 
 def identifiers(names: Sequence[str], taken: set[str]) -> list[str]:
@@ -97,18 +135,35 @@ def python_expression(
         for operand, check in zip(term.operands, unproven(term, bounds or {}), strict=True)
     ]
     if operator.python is None:
-        parameters = inspect.signature(operator.function).parameters.values()
-        arguments = (
-            "float" * (p.annotation in (float, "float")) + o
-            for p, o in zip(parameters, operands, strict=True)
-        )
-        return f"{operator.function.__name__}({', '.join(arguments)})"
+        hints = typing.get_type_hints(inspect.unwrap(operator.function))
+        parameters = inspect.signature(operator.function).parameters
+        arguments = (_as_annotated(o, hints.get(p)) for p, o in zip(parameters, operands, strict=True))
+        code = f"{operator.function.__name__}({', '.join(arguments)})"
+        return f"as_lists({code})" if operator.gives == LIST and not is_built_in(operator) else code
     template = operator.python
     if operator.binds and not any(
         isinstance(p, Variable) and p.index == -2 for p in subterms(term.operands[0])
     ):
         template = template.replace("i, x in enumerate({1})", "x in {1}")
     return template.format(*operands)
+
+
+def _as_annotated(code: str, hint: Any) -> str:
+    """Between operators, every sequence is a list."""
+    kind, arguments = parts_of(hint)
+    if kind is np.ndarray:
+        return (
+            f"np.array({code}, {np.dtype(dtype).name!r})"
+            if (dtype := element_type(hint))
+            else f"np.array({code})"
+        )
+    if (
+        kind in (list, tuple)
+        and len({*arguments} - {...}) == 1
+        and (item := _as_annotated("v", arguments[0])) != "v"
+    ):
+        code = f"[{item} for v in {code}]"
+    return f"{kind.__name__}({code})" if kind in (float, tuple, set) else code
 
 
 def _literal(value: Value) -> str:

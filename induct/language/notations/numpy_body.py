@@ -4,11 +4,14 @@ import numpy as np
 
 from induct.language.floats import evaluate_floats
 from induct.language.library.classes import SCORES, scored
+from induct.language.operators import Operator
 from induct.language.terms import Call, Constant, Term, Variable, subterms, variables
 from induct.language.types import BOOL, NUMBER
 
-# They have a value wherever their operands do, and an infinite operand leaves them without a finite one.
-_RING = {"add", "sub", "mul", "neg", "square", "cube", "abs"}
+
+def _is_total(operator: Operator) -> bool:
+    """Whether it has a value wherever its operands do, and an infinite operand leaves it without a finite one."""
+    return bool(operator.degree) or operator.role in ("sum", "difference", "product", "negation")
 
 
 def numpy_lines(term: Term, names: dict[Variable, str]) -> list[str]:
@@ -43,14 +46,14 @@ def _unchecked(term: Term, names: dict[Variable, str], may_be_infinite: bool) ->
     if term.type == SCORES:
         pairs = (", ".join(_expression(part, names) for part in pair) for pair in scored(term))
         return f"[{', '.join(f'({pair})' for pair in pairs)}]"
-    operator, name = term.operator, term.operator.name
+    operator, role = term.operator, term.operator.role
     operands = [
-        f"({_expression(o, names, may_be_infinite and (name in _RING or (name, i) == ('div', 0)))})"
+        f"({_expression(o, names, may_be_infinite and (_is_total(operator) or (role, i) == ('quotient', 0)))})"
         for i, o in enumerate(term.operands)
     ]
-    if name in ("div", "log") and _is_zero_a_risk(term.operands[-1], may_be_infinite):
+    if operator.has_pole and _is_zero_a_risk(term.operands[-1], may_be_infinite):
         operands[-1] = f"nonzero{operands[-1]}"
-    if name == "power" and not any(map(variables, term.operands)):
+    if role == "power" and not any(map(variables, term.operands)):
         return f"np.float_power({', '.join(operands)})"  # Python's own may be complex
     if operator.python is None:
         value = f"each({', '.join([operator.function.__name__, *operands])})"
@@ -65,7 +68,7 @@ def _is_zero_a_risk(operand: Term, may_be_infinite: bool) -> bool:
 
 
 def _hides_nan(term: Term) -> bool:
-    if not isinstance(term, Call) or term.operator.name != "power":
+    if not isinstance(term, Call) or term.operator.role != "power":
         return term.type != NUMBER or (isinstance(term, Call) and term.operator.python is None)
     # 1 to the power of NaN is 1, and so is NaN to the power of 0.
     base, exponent = term.operands
@@ -85,7 +88,7 @@ def _doubtful(test: Term, names: dict[Variable, str]) -> list[str]:
     partial = [
         o
         for o in calls
-        if o.type == NUMBER and any(isinstance(p, Call) and p.operator.name not in _RING for p in subterms(o))
+        if o.type == NUMBER and any(isinstance(p, Call) and not _is_total(p.operator) for p in subterms(o))
     ]
     return [
         *(_expression(o, names) for o in partial),

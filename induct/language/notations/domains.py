@@ -5,11 +5,9 @@ from collections.abc import Mapping
 
 from induct.language.operators import Integrality
 from induct.language.terms import Call, Constant, Term, Variable
+from induct.language.types import NUMBER
 
 LEAST: dict[Integrality, float] = {"whole": -math.inf, "natural": 0, "positive": 1}
-
-_KEEP_NATURALS = {"add", "mul", "square", "cube", "power", "abs", "max", "min"}
-_KEEP_INTEGERS = {*_KEEP_NATURALS, "sub", "neg"}
 
 
 def integer_bound(term: Term, bounds: Mapping[Variable, float]) -> float | None:
@@ -18,16 +16,10 @@ def integer_bound(term: Term, bounds: Mapping[Variable, float]) -> float | None:
         return term.value if type(term.value) is int else None
     if isinstance(term, Variable):
         return bounds.get(term, -math.inf if term.index < 0 else None)
-    if term.operator.domain or term.operator.name in ("length", "count"):
-        return -math.inf if term.operator.name.endswith("_div") else 0
-    if term.operator.name not in _KEEP_INTEGERS:
-        return None
-    known = [b for operand in term.operands if (b := integer_bound(operand, bounds)) is not None]
-    if len(known) < len(term.operands):
-        return None
-    if term.operator.name == "add":
-        return sum(known)
-    return 0 if term.operator.name in _KEEP_NATURALS and min(known) >= 0 else -math.inf
+    operator, known = term.operator, [integer_bound(operand, bounds) for operand in term.operands]
+    if operator.domain or set(operator.takes) != {NUMBER}:  # no fraction among its operands gets through
+        return operator.least() if operator.least else 0 if operator.domain else None
+    return operator.least(*known) if operator.least and None not in known else None
 
 
 def unproven(term: Call, bounds: Mapping[Variable, float]) -> list[Integrality | None]:

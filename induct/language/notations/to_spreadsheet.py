@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from induct.errors import InputError, excerpt
-from induct.language.domains import LEAST, integer_bound
 from induct.language.library.classes import scored
+from induct.language.notations.domains import LEAST, integer_bound
+from induct.language.program import Program
+from induct.language.sequence_programs import SequenceProgram, order_of
 from induct.language.terms import Call, Constant, Term, Variable, value_or_none, variables
 from induct.language.types import BOOL, LABEL, NUMBER, TEXT, Value, write_number
 
@@ -24,10 +26,10 @@ _MOST_ARGUMENTS = 255
 
 # A plain = ignores case, and in Excel tells TRUE from 1.
 _EQUALITIES = {
-    ("equal", TEXT): "EXACT({0},{1})",
-    ("unequal", TEXT): "NOT(EXACT({0},{1}))",
-    ("equal", BOOL): "NOT({0})=NOT({1})",
-    ("unequal", BOOL): "NOT({0})<>NOT({1})",
+    ("{0}={1}", TEXT): "EXACT({0},{1})",
+    ("{0}<>{1}", TEXT): "NOT(EXACT({0},{1}))",
+    ("{0}={1}", BOOL): "NOT({0})=NOT({1})",
+    ("{0}<>{1}", BOOL): "NOT({0})<>NOT({1})",
 }
 
 
@@ -42,6 +44,15 @@ def cell_name(column: int, row: int = 2) -> str:
         column, letter = column // 26 - 1, column % 26
         letters = chr(ord("A") + letter) + letters
     return f"{letters}{row}"
+
+
+def export(program: Program, cells: Sequence[str] = ()) -> str:
+    own = [v.source.cell or cell_name(v.index) for v in program.space.inputs if not v.implied]
+    if isinstance(program, SequenceProgram):  # n is in A, and the earlier terms are above in B
+        row = order_of(program.term) + 2
+        own = [f"A{row}", *(f"B{above}" for above in range(row - 1, 1, -1))]
+    dates = {v.index: v.source.spreadsheet for v in program.used if v.source.origin}
+    return to_spreadsheet(program.term, cells or own, program.in_floats, dates)
 
 
 def to_spreadsheet(
@@ -96,7 +107,7 @@ class _Writer:
             return self.inputs[term]
         if isinstance(term, Constant):
             return _literal(term.value)
-        if term.operator.name == "argmax":
+        if term.operator.role == "argmax":
             pairs = [[self._written(part, conditions) for part in pair] for pair in scored(term.operands[0])]
             return _argmax(*zip(*pairs, strict=True))
         template = _template(term)
@@ -107,12 +118,12 @@ class _Writer:
             )
         operands = [self._written(operand, conditions) for operand in term.operands]
         conditions.extend(self._conditions(term, operands))
-        if term.operator.name in ("and", "or", "max", "min"):
-            return _called(template.partition("(")[0], operands)
+        if associative := re.fullmatch(r"(AND|OR|MAX|MIN)\(\{0\},\{1\}\)", template):
+            return _called(associative[1], operands)
         return _filled(template, *operands)
 
     def _conditions(self, term: Call, operands: Sequence[_Formula]) -> Iterator[_Formula]:
-        if self.in_floats and term.operator.name == "power":
+        if self.in_floats and term.operator.role == "power":
             # A spreadsheet takes odd roots of negative numbers.
             base, exponent = map(_fixed, term.operands)
             if not (base >= 0 or (2 * exponent).is_integer()):
@@ -133,9 +144,9 @@ def _template(term: Call) -> str:
     name, template = term.operator.name, term.operator.spreadsheet
     if template is None:
         raise InputError(f"the operator {name} cannot be written in a spreadsheet")
-    if name == "power" and not any(abs(_fixed(operand)) > 0 for operand in term.operands):
+    if term.operator.role == "power" and not any(abs(_fixed(operand)) > 0 for operand in term.operands):
         return "IF(AND({0}=0,{1}=0),1,{0}^{1})"  # Excel has no 0^0
-    return _EQUALITIES.get((name, term.operands[0].type), template) if term.operands else template
+    return _EQUALITIES.get((template, term.operands[0].type), template) if term.operands else template
 
 
 def _fixed(term: Term) -> float:

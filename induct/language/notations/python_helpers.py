@@ -1,6 +1,9 @@
 """Functions whose source goes out with the Python exports that call them."""
 
+import functools
+import inspect
 from collections.abc import Callable, Collection
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -51,13 +54,8 @@ def each(function: Callable[..., Any], *columns: Any) -> Any:
     return np.vectorize(on_row, otypes=[float])(*columns)
 
 
-def exactly(function: Callable[..., Any], lists: Collection[str] = (), unused: Collection[str] = ()) -> Any:
-    """Feeds it integers and fractions, which neither wrap nor round, and columns row by row."""
-    import functools
-    import inspect
-    from fractions import Fraction
-
-    signature = inspect.signature(function)
+def exactly(function: Callable[..., Any], unused: Collection[int] = ()) -> Any:
+    """Feeds it integers and fractions, which neither wrap nor round. A float in gives a float out."""
 
     def exact(value: Any) -> Any:
         value = value.tolist() if hasattr(value, "tolist") else value
@@ -69,21 +67,39 @@ def exactly(function: Callable[..., Any], lists: Collection[str] = (), unused: C
             value = Fraction(str(value) if value.is_integer() else f"{value:.15g}")
         return int(value) if isinstance(value, Fraction) and value.denominator == 1 else value
 
-    def on_row(row: dict[str, Any]) -> Any:
-        value = exact(function(*(v if name in unused else exact(v) for name, v in row.items())))
-        is_rounded = type(value) in (int, Fraction) and any(isinstance(v, float) for v in row.values())
-        return float(value) if is_rounded else value
+    @functools.wraps(function)
+    def on_values(*given: Any, **named: Any) -> Any:
+        row = inspect.signature(function).bind(*given, **named).args
+        value = exact(function(*(v if i in unused else exact(v) for i, v in enumerate(row))))
+        return (
+            float(value)
+            if type(value) in (int, Fraction) and any(isinstance(v, float) for v in row)
+            else value
+        )
 
-    def on_columns(given: dict[str, Any], names: list[str]) -> Any:
+    return on_values
+
+
+def by_row(function: Callable[..., Any], lists: Collection[int] = ()) -> Any:
+    """Lets it take columns, and gives NaN in the rows where it raises."""
+
+    def or_nan(*row: Any) -> Any:
+        try:
+            return function(*row)
+        except Exception:
+            return float("nan")
+
+    @functools.wraps(function)
+    def on_columns(*given: Any, **named: Any) -> Any:
+        row = inspect.signature(function).bind(*given, **named).args
+        ranks = [type(v) is list or getattr(v, "ndim", False) for v in row]
+        single = {i for i, rank in enumerate(ranks) if i in lists or not rank}
+        if len(single) == len(row):
+            return function(*row)
         import numpy
 
-        def or_nan(*row: Any) -> Any:
-            try:
-                return on_row(given | dict(zip(names, row, strict=True)))
-            except Exception:
-                return numpy.nan
-
-        column = numpy.vectorize(or_nan, otypes=[object])(*(numpy.asarray(given[n], object) for n in names))
+        columns = (v if i in single else numpy.asarray(v, object) for i, v in enumerate(row))
+        column = numpy.vectorize(or_nan, [object], excluded=single)(*columns)
         if column.size and all(type(v) in (int, bool) and abs(v) < 2**63 for v in column.flat):
             return numpy.array(column.tolist())
         fits = all(
@@ -91,12 +107,10 @@ def exactly(function: Callable[..., Any], lists: Collection[str] = (), unused: C
         )
         return column.astype(float) if fits else column
 
-    @functools.wraps(function)
-    def on_any(*arguments: Any, **named: Any) -> Any:
-        given = signature.bind(*arguments, **named).arguments
-        names = [
-            n for n, v in given.items() if n not in lists and (type(v) is list or getattr(v, "shape", None))
-        ]
-        return on_columns(given, names) if names else on_row(given)
+    return on_columns
 
-    return on_any
+
+def as_lists(value: Any) -> Any:
+    """With lists for its arrays and tuples."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return list(map(as_lists, value)) if type(value) in (list, tuple, range) else value

@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 
 from induct.errors import InputError
-from induct.language.grammar import Space
+from induct.language.program import Program
+from induct.language.sequence_programs import SequenceProgram, order_of
 from induct.language.terms import Call, Constant, Term, Variable, subterms, variables
 from induct.language.types import BOOL, NUMBER, TEXT, Type, Value
 
@@ -14,12 +15,13 @@ _RESERVED = {"!", "_", "as", "exists", "forall", "lambda", "let", "match", "par"
 _ALWAYS_TAKEN = {"true", "false", "to_real", "to_int", "ite", "-", "/", "<"}
 
 
-def to_smtlib(
-    term: Term, space: Space, name: str, real: Collection[Variable] = (), inputs: Sequence[Variable] = ()
-) -> str:
-    """`real` are inputs that may be fractions though no example says so; `inputs` narrows those of the space."""
-    used = variables(term)
-    parameters = [v for v in inputs or space.inputs if not v.implied or v in used]
+def export(program: Program) -> str:
+    term, space, used = program.term, program.space, variables(program.term)
+    inputs, real = space.inputs, space.inputs * program.in_floats  # fractions, though no example may say so
+    if isinstance(program, SequenceProgram):
+        inputs = inputs[: order_of(term) + 1]
+        real = inputs[1:] * (is_real(term) or Fraction in map(type, program.initial))
+    parameters = [v for v in inputs if not v.implied or v in used]
     reals = {v for v in parameters if v.type == NUMBER and (v in real or v.index in space.fractional)}
     if space.grammar.notation == "sygus":
         names, body = {v: symbol(v.name) for v in parameters}, space.grammar.syntax.spell(term)
@@ -27,7 +29,7 @@ def to_smtlib(
         names = _names(parameters, term)
         body = _Writer(names, reals).write(term)
     declared = " ".join(f"({names[v]} {sort(v.type, v in reals)})" for v in parameters)
-    return f"(define-fun {symbol(name)} ({declared}) {sort(term.type, is_real(term, reals))} {body})"
+    return f"(define-fun {symbol(program.name)} ({declared}) {sort(term.type, is_real(term, reals))} {body})"
 
 
 def expression(term: Term) -> str:
@@ -54,7 +56,7 @@ def is_real(term: Term, reals: Collection[Variable] = ()) -> bool:
 def _takes_reals(term: Call, reals: Collection[Variable]) -> bool:
     operator = term.operator
     is_for_whole_numbers = operator.domain or TEXT in operator.takes
-    return operator.smtlib == "/" or (
+    return operator.role == "quotient" or (
         not is_for_whole_numbers and any(is_real(o, reals) for o in term.operands)
     )
 

@@ -5,12 +5,14 @@ from collections import Counter
 
 import sympy
 
-from induct.language.to_sympy import Expression
+from induct.language.notations.to_sympy import Expression
+from induct.language.program import Program
 
 _ESCAPES = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
 
 
-def to_latex(expression: Expression) -> str:
+def export(program: Program) -> str:
+    expression = program.sympy()
     symbols = expression.free_symbols
     constants = [c for c in (sympy.pi, sympy.E) if expression.has(c)] + [sympy.E] * expression.has(sympy.exp)
     looks = Counter(map(sympy.latex, {*filter(_is_mathematical, symbols), *constants}))

@@ -7,12 +7,17 @@ from typing import Any
 import sympy
 
 from induct.language.operators import Operator
+from induct.language.program import Program
 from induct.language.terms import Call, Constant, Term, Variable, subterms, value_or_none, variables
 from induct.language.types import BOOL, NUMBER, Value
 
 Expression = Any
 
 _LARGEST_EXPONENT = 1000
+
+
+def export(program: Program) -> Expression:
+    return to_sympy(program.term)
 
 
 def to_sympy(term: Term) -> Expression:
@@ -31,9 +36,9 @@ def to_sympy(term: Term) -> Expression:
         if term.operator.domain:
             return sympy.Function(term.operator.name)(*map(to_sympy, term.operands))
     operands = [to_sympy(operand) for operand in term.operands]
-    if term.operator.name == "power" and operands[1].is_Number and abs(operands[1]) > _LARGEST_EXPONENT:
+    if term.operator.role == "power" and operands[1].is_Number and abs(operands[1]) > _LARGEST_EXPONENT:
         return sympy.Pow(*operands, evaluate=False)
-    if term.operator.name == "argmax":
+    if term.operator.role == "argmax":
         return _ARGMAX(*operands[0])
     if term.operator.chooses and term.operator.sympy and term.type == BOOL:
         return sympy.ITE(*operands)
