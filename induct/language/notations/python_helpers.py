@@ -1,9 +1,6 @@
 """Functions whose source goes out with the Python exports that call them."""
 
-import functools
-import inspect
 from collections.abc import Callable, Collection
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -56,6 +53,9 @@ def each(function: Callable[..., Any], *columns: Any) -> Any:
 
 def exactly(function: Callable[..., Any], unused: Collection[int] = ()) -> Any:
     """Feeds it integers and fractions, which neither wrap nor round. A float in gives a float out."""
+    import functools
+    import inspect
+    from fractions import Fraction
 
     def exact(value: Any) -> Any:
         value = value.tolist() if hasattr(value, "tolist") else value
@@ -82,6 +82,8 @@ def exactly(function: Callable[..., Any], unused: Collection[int] = ()) -> Any:
 
 def by_row(function: Callable[..., Any], lists: Collection[int] = ()) -> Any:
     """Lets it take columns, and gives NaN in the rows where it raises."""
+    import functools
+    import inspect
 
     def or_nan(*row: Any) -> Any:
         try:
@@ -96,6 +98,8 @@ def by_row(function: Callable[..., Any], lists: Collection[int] = ()) -> Any:
         single = {i for i, rank in enumerate(ranks) if i in lists or not rank}
         if len(single) == len(row):
             return function(*row)
+        from fractions import Fraction
+
         import numpy
 
         columns = (v if i in single else numpy.asarray(v, object) for i, v in enumerate(row))

@@ -25,10 +25,8 @@ from induct.language.sequence_programs import INDEX, SequenceProgram, order_of
 from induct.language.terms import Call, Constant, Term, Variable, subterms, variables
 from induct.language.types import BOOL, LIST, NUMBER, TEXT, Value, thawed
 
-_MODULES = ("itertools", "math", "re", "unicodedata")
-_RARE = {"datetime", "functools", "inspect"}  # an input may keep such a name, unless the function needs it
 _IMPORTS = {
-    **{module: f"import {module}" for module in sorted([*_MODULES, *_RARE])},
+    **{module: f"import {module}" for module in ("datetime", "itertools", "math", "re", "unicodedata")},
     "np": "import numpy as np",
     "Fraction": "from fractions import Fraction",
     "reduce": "from functools import reduce",
@@ -67,10 +65,8 @@ def to_python(
         return numpy_lines(term, names) if in_floats else [f"return {python_expression(term, names)}"]
 
     # A first draft shows which names the code needs for itself.
-    taken = _names_in("\n".join(body(dict.fromkeys(parameters, "_")))) | (_IMPORTS.keys() - _RARE)
-    [name] = identifiers(
-        [name], taken | {*_HELPERS, *_RARE} | _builtins_in(inspect.getsource(python_helpers))
-    )
+    taken = _names_in("\n".join(body(dict.fromkeys(parameters, "_")))) | (_IMPORTS.keys() - {"datetime"})
+    [name] = identifiers([name], taken | {*_HELPERS} | _builtins_in(inspect.getsource(python_helpers)))
     names = dict(zip(parameters, identifiers([v.name for v in parameters], taken | {name}), strict=True))
     lines = [repr(docstring)] * bool(docstring) + body(names)
     return _module(
@@ -98,14 +94,11 @@ def _module(term: Term, name: str, parameters: Sequence[str], lines: Sequence[st
     }
     called = _names_in(function) - {*parameters, *(helper.__name__ for helper in own)}
     blocks = [*map(_source, [*(h for key, h in _HELPERS.items() if key in called), *own]), function]
-    if adapter != name:
-        blocks += [
-            *(_source(h) for key, h in _HELPERS.items() if key in _names_in(adapter)),
-            f"{name} = {adapter}",
-        ]
     needed = _names_in("\n".join(blocks))
     imports = "\n".join(line for use, line in _IMPORTS.items() if use in needed)
-    return "\n\n\n".join(filter(None, [imports, *blocks])) + "\n"
+    adapters = [_source(helper) for key, helper in _HELPERS.items() if key in _names_in(adapter)]
+    ending = f"{name} = {adapter}" if adapters else ""
+    return "\n\n\n".join(filter(None, [imports, *blocks, *adapters, ending])) + "\n"
 
 
 def identifiers(names: Sequence[str], taken: set[str]) -> list[str]:
