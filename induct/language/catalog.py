@@ -100,7 +100,9 @@ def from_text(
     operators = list(map(as_operator, functions))
     script = Path(getattr(sys.modules["__main__"], "__file__", None) or "")
     folders = [folder] if folder else [script.parent, Path()]
-    return replace(read_grammar(text, name, BUILT_IN | named_in(text, operators), folders), own=(*operators,))
+    own = named_in(text, operators)
+    known = own | BUILT_IN if name in built_in_names() else BUILT_IN | own  # a stock grammar means ours
+    return replace(read_grammar(text, name, known, folders), own=(*operators,))
 
 
 @contextmanager

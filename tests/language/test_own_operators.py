@@ -64,6 +64,15 @@ def test_a_function_may_have_the_name_of_one_of_ours(tmp_path):
     assert (str(loaded), loaded(3)) == ("reverse(square(n²))", -109)
 
 
+def test_a_function_that_was_not_joined_changes_no_saved_program(tmp_path):
+    def add(a: int, b: int) -> int:
+        return 0
+
+    space = induct.grammar("puzzles", [collatz]).space([Variable("n", 0)], NUMBER)
+    induct.save(parse("collatz(n + 1)", space), tmp_path / "p.json")
+    assert induct.load(tmp_path / "p.json", [add, collatz])(4) == 16
+
+
 def test_the_options_fill_in_the_record():
     @induct.operator(vectorised=True, derivative=np.cosh, inverse=np.arcsinh, sympy=sympy.sinh)
     def rise(x: float) -> float:

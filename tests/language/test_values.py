@@ -111,6 +111,14 @@ def test_such_values_are_searched_saved_and_loaded(function, rule, inputs, tmp_p
     assert str(loaded) == str(result)
 
 
+def test_the_keys_of_dicts_are_constants():
+    def field(record: dict[str, int], key: str) -> int:
+        return record[key]
+
+    examples = [({"id": n, "size": n * n % 7}, 3 * (n * n % 7)) for n in (2, 3, 8, 14)]
+    assert induct.search(examples, induct.grammar("arithmetic", [field])).best({"id": 1, "size": 50}) == 150
+
+
 def test_the_python_export_passes_arrays_too():
     best = induct.search([(grid, flipped(np.array(grid))) for grid in GRIDS], [flipped]).best
     assert exported(best)([[1, 2], [3, 4]]) == [[2, 4], [1, 3]]

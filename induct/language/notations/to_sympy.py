@@ -80,7 +80,8 @@ def _opaque(operator: Operator) -> Any:
         if operator.gives not in (NUMBER, BOOL) or not all(operand.is_Rational for operand in operands):
             return None
         try:
-            return from_value(operator(*(Fraction(o.p, o.q) if o.q > 1 else o.p for o in operands)))
+            value = operator(*(Fraction(o.p, o.q) if o.q > 1 else o.p for o in operands))
+            return from_value(value if operator.is_exact else float(value))
         except Exception:  # a user's operator may raise anything
             return sympy.nan
 

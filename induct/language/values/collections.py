@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from induct.language.terms import Constant
-from induct.language.types import DICT, FLAGS, LIST, SET, FrozenDict, Value, frozen, read_number
+from induct.language.types import DICT, FLAGS, LIST, SET, FrozenDict, Value, frozen, read_number, type_of
 from induct.language.values.record import Pairs, ValueType, literal_text, register
 from induct.language.values.texts import shared_ends
 
+_MOST_KEYS = 40
 _BITS_PER_ITEM = 2.5  # since it mostly copies from the input
 
 
@@ -62,6 +63,13 @@ def _reshuffled(model: Value, chance: random.Random) -> Value:
     return like(model)
 
 
+def _shared_keys(examples: Pairs, _: bool) -> list[Constant]:
+    """Those that every example has, which are likely to name fields."""
+    dicts = ([v for v in (*given, output) if type(v) is FrozenDict] for given, output in examples)
+    counts = Counter(key for some in dicts for key in dict.fromkeys(key for pairs in some for key in pairs))
+    return [Constant(key, type_of(key)) for key, n in counts.most_common(_MOST_KEYS) if n == len(examples)]
+
+
 def _sample_dict(seen: list[Value], chance: random.Random) -> Value:
     model = chance.choice(seen)
     return FrozenDict(zip(model, _reshuffled(tuple(model.values()), chance), strict=True))
@@ -85,6 +93,7 @@ register(
         literal=lambda pairs: "{" + ", ".join(": ".join(map(literal_text, p)) for p in pairs.items()) + "}",
         parse=_parse,
         sample=_sample_dict,
+        suggest=_shared_keys,
         to_json=lambda pairs: [[key, value] for key, value in pairs.items()],
         from_json=dict,
     ),
