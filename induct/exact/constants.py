@@ -101,7 +101,7 @@ class ConstantSolver:
         values = tuple(v for of, codes in sources for v in self.columns.book(of).decode(codes[goal.columns]))
         seen = [value for value in dict.fromkeys(cells(values)) if type_of(value) == type_][: count // 4]
         largest = min(count // 2, _MOST_TRIED) * (type_ == NUMBER)
-        numbers = sorted(range(-largest // 2, largest), key=abs)
+        numbers = sorted(range(-largest // 2, largest), key=lambda n: max(n, -2 * n))
         return self.columns.book(type_).encode(dict.fromkeys([*numbers[:20], *seen, *numbers]))
 
     def _floats(self, head: str, rows: Integers) -> Floats:

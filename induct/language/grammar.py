@@ -9,7 +9,7 @@ from typing import Literal, Protocol
 from induct.errors import GrammarError
 from induct.language.operators import Operator, Role
 from induct.language.terms import LOOP_NAMES, Call, Constant, Term, Variable
-from induct.language.types import Type, Value
+from induct.language.types import NUMBER, Type, Value
 from induct.language.values import literal_text
 
 
@@ -215,7 +215,10 @@ class Space:
                         return Call(operator, tuple(operands))
             return None
         if term in self.leaves[head]:
-            return self.leaves[head][self.leaves[head].index(term)]
+            leaf = self.leaves[head][self.leaves[head].index(term)]
+            # A suggested number may be enumerated late, but costs what any solved one does.
+            if not (isinstance(leaf, Constant) and leaf.solved and leaf.type == NUMBER):
+                return leaf
         if isinstance(term, Constant) and term.type == self.types[head]:
             for slot in self.patterns[head]:
                 if slot.pattern and slot.pattern.fullmatch(literal_text(term.value, term.type)):

@@ -80,13 +80,12 @@ def _tightest(syntax: LarkSyntax, head: str) -> str:
 def aliased(operators: Sequence[Operator], text: str = "") -> dict[str, Operator]:
     """By alias. Lark takes only lower case, and one name may stand for several functions."""
     names, width = [operator.name for operator in operators], word_width(text)
-    return {
-        f"call{names[:i].count(o.name) or ''}_"
-        + re.sub(r"[^a-z0-9_]|(?<![a-z0-9])_", lambda c: f"u{ord(c[0]):x}", o.name): _on_words(o, width)
-        if width
-        else o
-        for i, o in enumerate(operators)
-    }
+    aliases = (
+        f"call{names[:i].count(name) or ''}_"
+        + re.sub(r"[^a-z0-9_]|(?<![a-z0-9])_", lambda c: f"u{ord(c[0]):x}", name)
+        for i, name in enumerate(names)
+    )
+    return {alias: _on_words(o, width) if width else o for alias, o in zip(aliases, operators, strict=True)}
 
 
 def _on_words(operator: Operator, width: int) -> Operator:
@@ -94,16 +93,11 @@ def _on_words(operator: Operator, width: int) -> Operator:
     *takes, gives = (word(width) if type_ == NUMBER else type_ for type_ in (*operator.takes, operator.gives))
     function, name = operator.function, operator.name
     made = Operator(name, tuple(takes), gives, function, operator.cost, operator.commutes)
-    return (
-        replace(
-            made,
-            function=wraps(function)(lambda *operands: index(function(*operands)) % 2**width),
-            python=f"int({name}({', '.join(f'{{{i}}}' for i in range(len(takes)))})) % {2**width}",
-            helpers=(function,),
-        )
-        if gives.width
-        else made
-    )
+    if not gives.width:
+        return made
+    wrapping = wraps(function)(lambda *operands: index(function(*operands)) % 2**width)
+    slots = ", ".join(f"{{{i}}}" for i in range(len(takes)))
+    return replace(made, function=wrapping, python=f"int({name}({slots})) % {2**width}", helpers=(function,))
 
 
 def named_in(text: str, operators: Sequence[Operator]) -> dict[str, Operator]:

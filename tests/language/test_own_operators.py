@@ -136,6 +136,10 @@ def test_constants_are_found_for_a_function_without_an_inverse(grammar, rule, in
     assert best.size <= size and best(inputs[-1]) == rule(inputs[-1])
 
 
+def test_the_plainest_of_equal_constants_is_chosen():
+    assert str(induct.search([("CAT", "PNG"), ("DOG", "QBT")], [shift]).best) == "shift(s, 13)"
+
+
 def test_an_inverse_solves_for_any_constant():
     @induct.operator(inverse=[None, lambda result, n: result ^ n])
     def toggle(n: int, key: int) -> int:

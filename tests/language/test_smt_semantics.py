@@ -17,8 +17,9 @@ from induct.language.library import smt_strings
 from induct.language.library.smt import smt_operator
 from induct.language.library.words import word_operators
 from induct.language.notations.to_smtlib import expression
+from induct.language.notations.to_spreadsheet import to_spreadsheet
 from induct.language.program import Program, parse
-from induct.language.terms import Call, Constant, value_or_none
+from induct.language.terms import Call, Constant, Variable, value_or_none
 from induct.language.types import NUMBER, TEXT, word
 from induct.problem import from_pairs
 
@@ -124,3 +125,11 @@ def test_an_input_is_real_where_an_example_makes_it_so(tmp_path):
     definition = induct.load(tmp_path / "sum.json").best.smtlib()
     assert "((ite_ Real) (|let| Int)) Real" in definition
     assert evaluated_by_cvc5(["(f 0.25 3)"], definition, is_strict=True) == [Fraction(13, 4)]
+
+
+@pytest.mark.parametrize(
+    ("name", "formula"), [("div", "INT(A2/ABS(B2))*SIGN(B2)"), ("mod", "MOD(A2,ABS(B2))")]
+)
+def test_euclidean_division_has_a_spreadsheet_formula(name, formula):
+    term = Call(smt_operator(name, (NUMBER, NUMBER)), (Variable("a", 0), Variable("b", 1)))
+    assert to_spreadsheet(term, ["A2", "B2"]).endswith(f",{formula},NA())")

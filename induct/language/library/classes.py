@@ -41,6 +41,6 @@ OPERATORS = (
     Operator("more_scores", (SCORES, SCORES), SCORES, add, floats=add, python="{0} + {1}", sympy=lambda _, a, b: a + b),
     Operator(
         "argmax", (SCORES,), LABEL, lambda scores: max(scores, key=lambda pair: pair[1])[0], floats=argmax,
-        role="argmax",        python="max({0}, key=lambda pair: pair[1])[0]", numpy="argmax({0})",
+        role="argmax", python="max({0}, key=lambda pair: pair[1])[0]", numpy="argmax({0})",
     ),
 )  # fmt: skip
