@@ -87,7 +87,8 @@ class ConstantSolver:
                     operands = [s.rows[rows, example] for s, rows in zip(shelves, picks[1:], strict=True)]
                     operands.insert(side, constants[picks[0]])
                     picks = picks[:, self.columns.apply(operator, operands) == goal.codes[example]]
-            for place, *rows in picks.T[:_MOST_FITS].tolist():
+            # Rivals matter only for the whole program; a part takes the plainest constant.
+            for place, *rows in picks.T[: 1 if goal.parent else _MOST_FITS].tolist():
                 terms = list(map(self.bank.term, heads, rows))
                 [value] = self.columns.book(space.types[slot]).decode(constants[place : place + 1])
                 terms.insert(side, Constant(value, space.types[slot]))
