@@ -66,14 +66,14 @@ class LeastSquares(Reported):
     def sympy(self) -> Any:
         import sympy
 
-        from induct.language.to_sympy import from_value
+        from induct.language.notations.to_sympy import from_value
 
         symbols = [sympy.Symbol(name) for name in self.names]
         pairs = zip(self.coefficients, self.powers, strict=True)
         return sympy.Add(*(from_value(c) * monomial_value(powers, symbols) for c, powers in pairs))
 
     def _repr_latex_(self) -> str:
-        from induct.language.to_latex import to_latex
+        from induct.language.notations.to_latex import to_latex
 
         return f"${to_latex(self.sympy())}$"
 

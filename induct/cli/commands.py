@@ -19,7 +19,6 @@ from induct.io.tables.reading import is_table, reading_options
 from induct.io.tables.table import Reading
 from induct.language.catalog import grammar, operators_in
 from induct.language.program import Program
-from induct.report.exports import exported
 from induct.report.pictures import picture_path
 from induct.report.plain_text import unspoilt
 from induct.report.plots import new_figure
@@ -129,7 +128,10 @@ def _show(found: Result | Program, arguments: Namespace) -> None:
         data = found.json() if isinstance(found, Result) else {"program": str(found), "size": found.size}
         print(json.dumps(data, ensure_ascii=False), flush=True)
     elif arguments.export and best:
-        print(unspoilt(exported(best, arguments.export), arguments.export, sys.stdout.encoding), flush=True)
+        print(
+            unspoilt(best.export(arguments.export).rstrip(), arguments.export, sys.stdout.encoding),
+            flush=True,
+        )
     else:
         print(printable(str(found)), flush=True)
 

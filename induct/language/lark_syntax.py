@@ -1,30 +1,20 @@
 """Prints and parses programs in the notation of a .lark file."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from induct.errors import GrammarError, InputError, excerpt, shortened
-from induct.language.grammar import Alternative, Inputs, Literals, Production, literal_text
+from induct.language.grammar import Alternative, Inputs, Literals, Production
 from induct.language.lark_rules import LarkFile, Rule
 from induct.language.lark_terminals import Token
+from induct.language.operators import Role
 from induct.language.terms import LOOP_NAMES, Call, Constant, Term, Variable
-from induct.language.types import BOOL, LABEL, NUMBER, Type, Value, frozen, read_number
+from induct.language.types import NUMBER, Type
+from induct.language.values import literal_text, value_type
 
 MOST_CHARACTERS = 5000
 _TIGHT = {"*", "/", ".", ":", "·"}  # infix signs that take no spaces
-
-
-def read_literal(text: str, type_: Type) -> Value:
-    if type_ in (BOOL, LABEL) and text.lower() in ("true", "false"):
-        return text.lower() == "true"
-    if type_ == NUMBER:
-        return read_number(text)
-    try:
-        return int(text, 0) % 2**type_.width if type_.width else frozen(json.loads(text))
-    except ValueError:
-        raise InputError(f"{excerpt(text)} is not a constant of type {type_}") from None
 
 
 def _spellings(name: str) -> tuple[str, str]:
@@ -36,20 +26,20 @@ class LarkSyntax:
     def __init__(
         self, file: LarkFile, meanings: Mapping[Rule, Alternative], types: Mapping[str, Type]
     ) -> None:
-        self._file, self._meanings, self._types = file, meanings, types
-        self._rules: dict[str, list[Rule]] = {}
+        self._file, self.meanings, self.types = file, meanings, types
+        self.rules: dict[str, list[Rule]] = {}
         for rule in file.rules:
-            self._rules.setdefault(rule.head, []).append(rule)
+            self.rules.setdefault(rule.head, []).append(rule)
         # A rule that recurs at both ends has no precedence of its own, so its operands need brackets.
         self._flat = {
             head
-            for head, rules in self._rules.items()
+            for head, rules in self.rules.items()
             if all(any(rule.symbols[end] == head for rule in rules) for end in (0, -1))
         }
         for head in self._flat:
             if not any(bracketed for _, _, bracketed in self._routes(head)):
                 cause = f'\'{head}\' is ambiguous; give it an alternative in brackets, such as "(" {head} ")"'
-                raise self._rules[head][0].fault(cause)
+                raise self.rules[head][0].fault(cause)
 
     def parse(self, text: str, inputs: Sequence[Variable]) -> Term:
         if len(text) > MOST_CHARACTERS:
@@ -64,7 +54,7 @@ class LarkSyntax:
     def _build(self, node: Any, inputs: Mapping[str, Variable]) -> Term:
         rule, children = node
         operands = [self._build(child, inputs) for child in children if isinstance(child, tuple)]
-        meaning = self._meanings.get(rule)
+        meaning = self.meanings.get(rule)
         if meaning is None:
             return operands[0]
         if isinstance(meaning, Production):
@@ -74,9 +64,9 @@ class LarkSyntax:
             )
         text = "".join(children)
         if isinstance(meaning, Literals):
-            return Constant(read_literal(text, self._types[rule.head]), self._types[rule.head])
+            return Constant(value_type(self.types[rule.head]).read(text), self.types[rule.head])
         if index := meaning.loop_index:
-            return Variable(LOOP_NAMES[index], index, self._types[rule.head], implied=True)
+            return Variable(LOOP_NAMES[index], index, self.types[rule.head], implied=True)
         if text not in inputs:
             names = ", ".join(dict.fromkeys(v.name for v in inputs.values()))
             raise InputError(f"{excerpt(text)} is not an input; the inputs are {shortened(names, 200)}")
@@ -105,8 +95,8 @@ class LarkSyntax:
             if (name, bool(wrappers)) in seen:
                 continue
             seen.add((name, bool(wrappers)))
-            for rule in self._rules[name]:
-                if rule in self._meanings:
+            for rule in self.rules[name]:
+                if rule in self.meanings:
                     yield rule, wrappers, bool(wrappers)
                 elif len(rule.symbols) == 1:
                     queue.insert(0, (rule.operands[0], wrappers))
@@ -114,15 +104,15 @@ class LarkSyntax:
                     queue.append((rule.operands[0], (*wrappers, rule)))
 
     def _spell_as(self, term: Term, rule: Rule) -> str | None:
-        meaning, first = self._meanings[rule], rule.symbols[0]
+        meaning, first = self.meanings[rule], rule.symbols[0]
         if isinstance(term, Call):
-            if not isinstance(meaning, Production) or (meaning.operator.name, self._types[rule.head]) != (
+            if not isinstance(meaning, Production) or (meaning.operator.name, self.types[rule.head]) != (
                 term.operator.name,
                 term.type,
             ):
                 return None
             return self._spell_call(term, rule)
-        if self._types[rule.head] != term.type or not isinstance(first, Token):
+        if self.types[rule.head] != term.type or not isinstance(first, Token):
             return None
         if isinstance(term, Variable):
             if not isinstance(meaning, Inputs) or meaning.loop_index != min(term.index, 0):
@@ -132,7 +122,9 @@ class LarkSyntax:
         if not isinstance(meaning, Literals):
             return None
         if first.choices:
-            return next((text for text in first.choices if read_literal(text, term.type) == term.value), None)
+            return next(
+                (text for text in first.choices if value_type(term.type).read(text) == term.value), None
+            )
         text = literal_text(term.value, term.type)
         return text if first.pattern.fullmatch(text) else None
 
@@ -152,18 +144,25 @@ class LarkSyntax:
 
     def _could_mislead(self, operand: Term, text: str, rule: Rule, place: int) -> bool:
         if isinstance(operand, Constant):
-            raised = rule.alias in ("power", "square", "cube", "factorial")
+            # Among numbers, a postfix sign binds more tightly than a minus, and so does a power.
+            raised = len(rule.operands) == 1 or self._role(rule) == "power"
             return (
-                operand.type == self._types[rule.head] == NUMBER
+                operand.type == self.types[rule.head] == NUMBER
                 and (text[0] == "-" or "/" in text)
                 and (place > 0 or raised)
             )
         if isinstance(operand, Variable) or rule.symbols[place] not in self._flat:
             return False
         return any(
-            other.alias == operand.operator.name and str in (type(other.symbols[0]), type(other.symbols[-1]))
-            for other in self._rules[str(rule.symbols[place])]
+            isinstance(meaning := self.meanings.get(other), Production)
+            and meaning.operator.name == operand.operator.name
+            and str in (type(other.symbols[0]), type(other.symbols[-1]))
+            for other in self.rules[str(rule.symbols[place])]
         )
+
+    def _role(self, rule: Rule) -> Role | None:
+        meaning = self.meanings.get(rule)
+        return meaning.operator.role if isinstance(meaning, Production) else None
 
     def _join(self, rule: Rule, operands: list[str]) -> str:
         remaining = iter(operands)
@@ -172,12 +171,8 @@ class LarkSyntax:
             return "".join(parts)
         text = parts[0]
         for i, part in enumerate(parts[1:], 1):
-            apart = (
-                _is_infix(rule, i)
-                or _is_infix(rule, i - 1)
-                or text.endswith(",")
-                or (rule.alias, i) == ("score", 2)
-            )
+            is_infix = self._role(rule) != "power" and (_is_infix(rule, i) or _is_infix(rule, i - 1))
+            apart = is_infix or text.endswith(",") or (self._role(rule), i) == ("score", 2)
             words = re.match(r"[\w\])\"]", text[-1]) and re.match(r"[^\W²³]|\"", part)
             operands_meet = isinstance(rule.symbols[i], str) and re.match(r"\w", text[-1])
             text += " " * bool(apart or words or operands_meet) + part
@@ -189,9 +184,4 @@ def _is_infix(rule: Rule, place: int) -> bool:
     if isinstance(symbol, str) or not 0 < place < len(rule.symbols) - 1:
         return False
     between_operands = all(isinstance(rule.symbols[place + side], str) for side in (-1, 1))
-    return (
-        between_operands
-        and rule.alias != "power"
-        and symbol.choices[0] not in _TIGHT
-        and not set(symbol.choices[0]) & set(",()[]:")
-    )
+    return between_operands and symbol.choices[0] not in _TIGHT and not set(symbol.choices[0]) & set(",()[]:")

@@ -26,6 +26,8 @@ Role = Literal[
     "disjunction",
     "score",  # it pairs a class with a number
     "scores",  # it puts such pairs together
+    "remainder",
+    "mask",  # a bitwise and, or a bitwise or
     "argmax",
     "loop",  # its first operand is the body, which `function` gets as a function
     "constant",  # no operator's: a grammar has it if it takes constants outside its pools
@@ -36,6 +38,28 @@ Lesson = tuple[tuple[Value, Value, Value], Value]  # (accumulator, position, ite
 INVALID = -0x7A3C_91E5_D2B7_4F61
 WILD = INVALID + 1
 ANYTHING = ...  # what an inverse returns where every operand would do; its code is WILD
+
+
+@dataclass
+class Tally:
+    """How the calls of a user's function have ended."""
+
+    returned: int = 0
+    raised: int = 0
+    error: str = ""  # the first
+
+    def counting(self, function: Function) -> Function:
+        def counted(*operands: Value) -> Value:
+            try:
+                value = function(*operands)
+            except Exception as error:
+                self.raised += 1
+                self.error = self.error or f"{type(error).__name__}: {error}"
+                raise
+            self.returned += 1
+            return value
+
+        return counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +76,15 @@ class Operator:
     role: Role | None = None  # what strategies know it by
     cuts: Literal["to an end", "for a length"] | None = None  # how a slice goes on from its start
     lessons: Callable[[Value, Value], list[Lesson] | None] | None = None  # from a loop's result and source
+    tally: Tally | None = None  # of a user's function
 
     kernel: Function | None = None  # on arrays of whole numbers, truth values or words
     domain: Function | None = None  # where it is defined; takes whole numbers or arrays of them
     reach: Function | None = None  # bounds the kernel's magnitude, given those of its operands
     ratios: Function | None = None  # on (numerator, denominator) pairs of arrays
     floats: Function | None = None  # on arrays of floats
+    has_pole: bool = False  # where its last operand is 0, at which that form gives infinity
+    goes_singly: bool = False  # whether that form only loops in Python
     slopes: Function | None = None  # its partial derivatives there, given its value and then its operands
 
     # By operand: the operator that gives it from the result and the other operands.
@@ -65,6 +92,10 @@ class Operator:
 
     written_order: tuple[int, ...] = ()  # of its operands in a grammar, where that is not their own
     needs: tuple[Integrality | None, ...] = ()  # by operand: what exports of exact programs check
+    least: Function | None = None  # its lower bound on whole numbers, given theirs, if it keeps them whole
+    degree: int | None = (
+        None  # as a polynomial, if it raises its operand, or that one's magnitude, to a power
+    )
     python: str | None = None  # a template such as "{0} + {1}"; without one, the function's source
     helpers: tuple[Function, ...] = ()  # the functions that the template calls
     numpy: str | None = None  # the template for floats, where that differs
@@ -88,7 +119,7 @@ class Operator:
     @property
     def is_vectorised(self) -> bool:
         """Only NumPy releases the interpreter, so the others gain nothing from threads."""
-        return bool(self.kernel or self.ratios or self.floats)
+        return bool(self.kernel or self.ratios or (self.floats and not self.goes_singly))
 
     def __repr__(self) -> str:
         return f"<operator {self.name}>"

@@ -24,7 +24,6 @@ from induct.repl.scoring import score_formula
 from induct.repl.session import Session, State, summary
 from induct.repl.storage import load_session, save_session
 from induct.report import usual
-from induct.report.exports import NOTATIONS, exported
 from induct.report.plain_text import unspoilt
 from induct.report.record import Alternative
 from induct.sections.kinds import Row
@@ -272,8 +271,8 @@ def _plot(session: Session, argument: str) -> str:
 @command
 def _export(session: Session, argument: str) -> str:
     """export NOTATION [FILE]: the best program in python, sympy, latex, spreadsheet or smtlib"""
-    notation, _, name = (argument or NOTATIONS[0]).partition(" ")
-    text = exported(session.best, notation.lower())
+    notation, _, name = (argument or "python").partition(" ")
+    text = session.best.export(notation.lower()).rstrip()
     if not name:
         return unspoilt(text, notation.lower(), sys.stdout.encoding or "utf-8")
     write_new(path := _path(name, "export"), f"{text}\n".encode(errors="backslashreplace"))

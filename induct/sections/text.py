@@ -4,9 +4,9 @@ import itertools
 import re
 from collections.abc import Iterable, Sequence
 
-from induct.language.grammar import literal_text
 from induct.language.program import Program
-from induct.language.types import Value, frozen, type_of
+from induct.language.types import Value, frozen
+from induct.language.values import literal_text
 from induct.sections.kinds import Formula, Row, Section
 
 
@@ -47,7 +47,7 @@ def show(value: Value) -> str:
     """An input or an output, as it would be typed."""
     if isinstance(value, float):
         return f"{value:.6g}"
-    return "undefined" if value is None else literal_text(frozen(value), type_of(frozen(value)))
+    return "undefined" if value is None else literal_text(frozen(value))
 
 
 def printable(text: str) -> str:

@@ -106,8 +106,9 @@ def test_limits_stop_the_search_and_say_so():
 
 
 def test_an_interrupt_returns_the_best_so_far():
-    def interrupt(_):
-        raise KeyboardInterrupt
+    def interrupt(progress):
+        if progress.best and progress.leaders[-1](3, 5) == 23:
+            raise KeyboardInterrupt
 
     result = induct.search(
         [*STAR, *(((x, 40), 41 * x + 40) for x in range(9)), ((1, 1), 10**9 + 7)], progress=interrupt
