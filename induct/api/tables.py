@@ -1,7 +1,7 @@
 """Searches for the law or the classes in a table."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -19,11 +19,12 @@ from induct.io.tables.table import Table
 from induct.io.tables.units import Units, with_units
 from induct.language import catalog
 from induct.language.catalog import GrammarLike
+from induct.language.custom import as_operator
+from induct.language.subsets import restricted
 from induct.language.types import LABEL
 from induct.laws.language import LawLanguage
-from induct.laws.result import law_result
-from induct.laws.task import Study
-from induct.names import stem
+from induct.laws.task import LawTask
+from induct.laws.tuning import LawTuning
 from induct.report.result import Result
 
 
@@ -34,7 +35,7 @@ def fit(
     target: str | None = None,
     inputs: Sequence[str] | None = None,
     grammar: GrammarLike | None = None,
-    operators: Collection[str] | None = None,
+    operators: Collection[str | Callable[..., Any]] | None = None,
     units: Units | None = None,
     weights: Any = None,
     errors: Any = None,
@@ -60,14 +61,16 @@ def fit(
         raise InputError("give a guess or a form, not both")
     data = measurements(table, target, inputs, weights, errors)
     data, dimensions = (data, None) if units is None else with_units(data, units)
-    language = LawLanguage(catalog.grammar(grammar or "laws"), data.inputs, operators)
-    study = Study(data, language, run.budget, dimensions, run.objective)
-    names = {read(name): i for read in (stem, str) for i, name in enumerate(data.names)}
+    chosen = catalog.grammar(grammar or "laws", [o for o in operators or () if not isinstance(o, str)])
+    if operators is not None:
+        chosen = restricted(chosen, [o if isinstance(o, str) else as_operator(o).name for o in operators])
+    language = LawLanguage(chosen, data.inputs, dimensions)
     earlier = run.earlier and run.earlier.measured and run.earlier.measured.data
     is_same = bool(earlier and earlier.names == data.names and np.array_equal(earlier.y, data.y))
     start = run.start(language.space, (*data.columns, data.y), follows_on=is_same)
     with one_blas_thread(), np.errstate(all="ignore"):
-        result = law_result(study, study.run(names, guess, form, start))
+        task = LawTask(data, language, run.budget, run.objective, run.tuning(LawTuning), guess, form)
+        result = run.search(task, start, keep=task.seconds_to_conclude)
     return run.finish(replace(result, reading=str(table)))
 
 

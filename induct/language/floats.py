@@ -1,7 +1,7 @@
 """Evaluation in floats, for measured data. What is invalid is NaN."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -23,6 +23,17 @@ def apply_floats(operator: Operator, operands: Sequence[Floats]) -> Floats:
     return np.vectorize(plainly, otypes=[float])(*operands)
 
 
+def slopes_of(operator: Operator, value: Any, operands: Sequence[Any]) -> Sequence[Any]:
+    """Its partial derivatives where it has that value; by finite differences, if its record has none."""
+    if operator.slopes:
+        return operator.slopes(value, *operands)  # type: ignore[no-any-return]
+    nudges = [1e-7 * np.where(operand == 0, 1, np.abs(operand)) for operand in operands]
+    return [
+        (apply_floats(operator, [*operands[:i], operands[i] + nudge, *operands[i + 1 :]]) - value) / nudge
+        for i, nudge in enumerate(nudges)
+    ]
+
+
 def evaluate_floats(term: Term, inputs: Sequence[Floats]) -> Floats:
     if isinstance(term, Variable):
         return inputs[term.index]
@@ -32,7 +43,7 @@ def evaluate_floats(term: Term, inputs: Sequence[Floats]) -> Floats:
         operands = [evaluate_floats(operand, inputs) for operand in term.operands]
         value = apply_floats(term.operator, operands)
     # Overflow may vanish in a later step, as in 1/(1 + exp(800)), but a division by zero may not.
-    if term.operator.name in ("div", "log"):
+    if term.operator.role in ("quotient", "logarithm"):
         return np.where(operands[-1] == 0, np.nan, value)
     return value
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from induct.language.shapes import Shape
 from induct.language.types import ANY, Type, Value
 
 Function = Callable[..., Any]
@@ -15,6 +16,10 @@ Role = Literal[
     "quotient",
     "negation",
     "power",
+    "exponential",
+    "logarithm",
+    "magnitude",
+    "pi",
     "choice",  # its first operand picks one of the other two
     "join",  # it puts two texts or lists end to end
     "slice",
@@ -50,6 +55,8 @@ class Operator:
     ratios: Function | None = None  # on (numerator, denominator) pairs of arrays
     floats: Function | None = None  # on arrays of floats
     slopes: Function | None = None  # its partial derivatives there, given its value and then its operands
+    shape: Shape = Shape()  # noqa: RUF009 (it is frozen)
+    exponent: float | None = None  # where it is a fixed power of its operand
 
     # By operand: the operator that gives it from the result and the other operands.
     inverses: Mapping[int, "Operator"] = field(default_factory=dict)

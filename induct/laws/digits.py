@@ -22,11 +22,11 @@ def standard_errors(law: Law) -> Floats:
 def with_deserved_digits(law: Law) -> tuple[Node, Floats]:
     """Each is rounded as far as it can be while the fit stays as good, well within its error."""
     values, errors = law.values.copy(), standard_errors(law)
-    scale = law.misfit.scale
-    predicted = scale.errors(law.tape.forward(values)[0])
-    allowed = law.misfit.variance * (len(predicted) / 50 if law.misfit.is_nil else 0.003)
+    model = law.noise.model
+    predicted = model.errors(law.tape.forward(values)[0])
+    allowed = law.noise.variance * (len(predicted) / 50 if law.is_exact else 0.003)
     for i in np.argsort(-errors / (np.abs(values) + 1e-300)).tolist():
-        leeway = errors[i] * (5 if law.misfit.is_nil else 0.05)
+        leeway = errors[i] * (5 if law.is_exact else 0.05)
         first = (
             int(math.log10(abs(values[i])) - math.log10(leeway)) - 1
             if values[i] and 0 < leeway < math.inf
@@ -34,7 +34,7 @@ def with_deserved_digits(law: Law) -> tuple[Node, Floats]:
         )
         for digits in range(max(1, min(first, 15)), 18):
             values[i] = float(f"{law.values[i]:.{digits}g}")
-            moved = scale.errors(law.tape.forward(values)[0]) - predicted
+            moved = model.errors(law.tape.forward(values)[0]) - predicted
             if abs(values[i] - law.values[i]) <= leeway and moved @ moved <= allowed:
                 break
         predicted = predicted + moved

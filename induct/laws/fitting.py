@@ -9,10 +9,9 @@ import numpy as np
 from induct.algebra.failures import NUMERICAL_FAILURES
 from induct.language.types import Floats
 from induct.laws.formula import Node
-from induct.laws.prior import formula_bits
 from induct.laws.sample import Sample
 from induct.laws.tape import Tape
-from induct.objectives.noise import Misfit, least_misfit
+from induct.objectives.noise import NoiseFit, likeliest
 
 _RIDGE = 1e-15
 _FEW_DIGITS = 3.0
@@ -20,8 +19,10 @@ _FEW_DIGITS = 3.0
 
 @dataclass(frozen=True, eq=False)
 class Law:
+    """A formula whose free numbers are fitted to a sample."""
+
     formula: Node
-    misfit: Misfit
+    noise: NoiseFit
     form_bits: float
     digit_bits: Floats  # for each free number, as many as the data determine
     covariance: Floats  # of the free numbers, each divided by its unit
@@ -36,12 +37,20 @@ class Law:
         return self.form_bits + _FEW_DIGITS * len(self.values)
 
     @property
-    def own_bits(self) -> float:
+    def model_bits(self) -> float:
         return self.form_bits + float(self.digit_bits.sum())
 
     @property
+    def data_bits(self) -> float:
+        return self.noise.negative_log_likelihood
+
+    @property
     def bits(self) -> float:
-        return self.own_bits + self.misfit.bits
+        return self.model_bits + self.data_bits
+
+    @property
+    def is_exact(self) -> bool:
+        return self.noise.is_rounding
 
 
 def fit(
@@ -55,11 +64,11 @@ def fit(
 
 
 def _fit(formula: Node, sample: Sample, steps: int, patient: bool, damping: float) -> Law | None:
-    tape, scale, kept = Tape(formula, sample.columns), sample.scale, sample.kept
+    tape, model, kept = Tape(formula, sample.columns), sample.noise_model, sample.kept
 
     def attempt(values: Floats) -> tuple[float, Floats, Floats, Floats, Callable[[Floats], Floats]]:
         predicted, jacobian = tape.forward(values)
-        total, errors, slopes = scale.linearised(predicted, kept)
+        total, errors, slopes = model.linearised(predicted, kept)
         return total, predicted, errors, slopes, jacobian
 
     values = tape.start
@@ -98,12 +107,12 @@ def _fit(formula: Node, sample: Sample, steps: int, patient: bool, damping: floa
         values, damping = moved, max(damping / 20, 1e-14)
         total, predicted, errors, slopes, jacobian = trial
 
-    misfit = least_misfit(sample.scales, predicted)
-    if not math.isfinite(misfit.bits) or not np.isfinite(values).all():
+    noise = likeliest(sample.noise_models, predicted)
+    if not math.isfinite(noise.negative_log_likelihood) or not np.isfinite(values).all():
         return None
-    if len(values) and (sharpness := scale.sharpness(predicted)) is not None:
+    if len(values) and (sharpness := model.sharpness(predicted)) is not None:
         _, _, gram, units = _normalised(jacobian(sharpness))
-    variance = max(total, scale.floor * len(sample)) / max(len(sample) - len(values), 0.5)
+    variance = max(total, model.floor * len(sample)) / max(len(sample) - len(values), 0.5)
     root = np.linalg.cholesky(gram + (len(values) * 4 * _RIDGE) * identity)
     inverse = np.linalg.inv(root)
     ranges = np.array(
@@ -112,7 +121,7 @@ def _fit(formula: Node, sample: Sample, steps: int, patient: bool, damping: floa
     sharpness = root.diagonal() / math.sqrt(variance) / units
     fitted = tape.with_values(values)
     return Law(
-        fitted, misfit, sample.strictness * formula_bits(fitted, len(sample.inputs)), np.log2(2 + ranges * sharpness),
+        fitted, noise, sample.form_bits(fitted), np.log2(2 + ranges * sharpness),
         variance * (inverse.T @ inverse), units, tape, values, count < steps,
     )  # fmt: skip
 

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -79,15 +79,14 @@ def started(form: Node, sample: Sample, budget: Budget) -> list[Law]:
         if law := fit(
             tape.with_values(values) if attempt else form, sample, 30, damping=10.0 ** chance.integers(-6, 2)
         ):
-            laws = sorted([*laws, law], key=lambda law: law.misfit.bits)[:6]
-        if laws and (laws[0].misfit.is_nil or budget.elapsed > budget.seconds / 2):
+            laws = sorted([*laws, law], key=lambda law: law.data_bits)[:6]
+        if laws and (laws[0].is_exact or budget.elapsed > budget.seconds / 2):
             break
     return [fit(law.formula, sample, 500, patient=True) or law for law in laws[:3]]
 
 
-def as_guess(form: Node, language: LawLanguage, sample: Sample) -> list[Node]:
+def as_guess(form: Node, language: LawLanguage, inputs: Sequence[Input]) -> list[Node]:
     """The fitted form as an ordinary formula, which may change in every part."""
     term = language.term(map_numbers(form, lambda number: number._replace(name="")))
-    inputs = [Input(i, bool(column.min() >= 0)) for i, column in enumerate(sample.columns)]
     formula = as_sum(language.formula(term, inputs)) if term else None
     return [formula, loosened(formula)] if formula else []

@@ -1,12 +1,13 @@
 """Laws as sums of products of powers: the form in which they are easy to fit, grow and compare.
 
-Every node has a `key`, which is the same for formulas that differ only in their free numbers.
+Every node counts its free numbers in `unknowns`. Its `key` is the same for formulas that differ only in the
+values of those; it serves to tell formulas apart and to order them, and is never read.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, SupportsFloat
+from typing import NamedTuple, SupportsFloat, TypeGuard
 
-from induct.language.operators import Operator
+from induct.language.operators import Operator, Role
 
 
 class Number(NamedTuple):
@@ -17,6 +18,10 @@ class Number(NamedTuple):
     @property
     def key(self) -> str:
         return self.name or "#" if self.free else f"{self.value:.10g}"
+
+    @property
+    def unknowns(self) -> int:
+        return self.free
 
     @property
     def is_whole(self) -> bool:
@@ -37,30 +42,37 @@ class Input(NamedTuple):
     def key(self) -> str:
         return f"${self.column:03}"
 
+    @property
+    def unknowns(self) -> int:
+        return 0
+
 
 class Apply:
-    __slots__ = ("key", "operands", "operator")
+    __slots__ = ("key", "operands", "operator", "unknowns")
 
     def __init__(self, operator: Operator, *operands: "Node") -> None:
         self.operator, self.operands = operator, operands
         self.key: str = f"{operator.name}({','.join([operand.key for operand in operands])})"
+        self.unknowns: int = sum([operand.unknowns for operand in operands])
 
 
 class Product:
-    __slots__ = ("coefficient", "factors", "key", "shape")
+    __slots__ = ("coefficient", "factors", "key", "shape", "unknowns")
 
     def __init__(self, coefficient: Number, factors: Iterable["Factor"] = ()) -> None:
         self.coefficient, self.factors = coefficient, tuple(factors)
         self.shape: str = "".join([f"*{base.key}^{exponent.key}" for base, exponent in self.factors])
         self.key: str = coefficient.key + self.shape
+        self.unknowns: int = sum([base.unknowns + e.free for base, e in self.factors], coefficient.unknowns)
 
 
 class Sum:
-    __slots__ = ("key", "terms")
+    __slots__ = ("key", "terms", "unknowns")
 
     def __init__(self, terms: Iterable[Product]) -> None:
         self.terms = tuple(terms)
         self.key: str = f"({'+'.join([term.key for term in self.terms])})"
+        self.unknowns: int = sum([term.unknowns for term in self.terms])
 
 
 Node = Number | Input | Apply | Product | Sum
@@ -104,6 +116,20 @@ def walk(node: Node, path: Path = ()) -> Iterator[tuple[Path, Node]]:
         yield from walk(child, (*path, i))
 
 
+def node_count(node: Node) -> int:
+    return 1 + sum(map(node_count, children(node)))
+
+
+def is_monomial(node: Node) -> bool:
+    """Whether it is a product of powers of some inputs."""
+    terms = as_sum(node).terms
+    return len(terms) == 1 and {type(base) for base, _ in terms[0].factors} == {Input}
+
+
+def plays(node: Node, role: Role) -> TypeGuard[Apply]:
+    return isinstance(node, Apply) and node.operator.role == role
+
+
 def columns_of(node: Node) -> set[int]:
     return {part.column for _, part in walk(node) if isinstance(part, Input)}
 
@@ -144,4 +170,4 @@ def is_positive(node: Node) -> bool:
     if isinstance(node, Product):
         even_or_root = (not e.is_whole or e.value % 2 == 0 or is_positive(base) for base, e in node.factors)
         return node.coefficient.value > 0 and all(even_or_root)
-    return node.operator.name in ("exp", "abs", "cosh", "acos") if isinstance(node, Apply) else node.value > 0
+    return node.operator.shape.is_positive if isinstance(node, Apply) else node.value > 0

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from induct.bank.selection import smallest
+from induct.language.floats import apply_floats
 from induct.language.types import Floats
 from induct.laws.features import Features
 from induct.laws.formula import (
@@ -134,8 +135,8 @@ class Growth:
             slope *= 0.8 / -lowest if exponent != 1 and lowest < -0.8 else 1
             bracket = Sum([Product(free(1 - slope * typical)), scaled(feature, free(slope))])
             yield self._times(site, 1.0, bracket, Number(exponent))
-        if self.library.language.has("exp") and abs(rate * typical) < 200:
-            growth = Apply(self.library.language.operators["exp"], Sum([scaled(feature, free(rate))]))
+        if self.library.language.has("exponential") and abs(rate * typical) < 200:
+            growth = Apply(self.library.language.playing["exponential"], Sum([scaled(feature, free(rate))]))
             yield self._times(site, np.exp(-rate * typical), growth, ONE)
         yield self._times(
             site, float(solve((site.influence * values)[None], self.errors + site.influence)[0]), feature, ONE
@@ -160,9 +161,11 @@ def _is_whole(formula: Node, path: Path) -> bool:
 
 
 def wrapped(formula: Node, library: Library) -> Iterator[Node]:
-    """The formula inside each function, scaled so that it starts out nearly unchanged."""
+    """The formula inside each function that passes through zero, scaled so that it starts out nearly unchanged."""
     size = float(np.abs(library.values(formula)).max())
-    for name in filter(library.language.has, ("tanh", "sin", "asin")) if 0 < size < np.inf else ():
-        reach = 0.7 if name == "asin" else 1.2
-        inner = Sum([scaled(formula, free(reach / size))])
-        yield Sum([scaled(Apply(library.language.operators[name], inner), free(size / reach))])
+    for function in library.language.functions if 0 < size < np.inf else ():
+        below, zero, above = apply_floats(function, [np.array([-1e-3, 0, 1e-3])])
+        if zero == 0 and below * above < 0:
+            rate = min(1.2, 0.7 * function.shape.domain[1]) / size
+            inner = Sum([scaled(formula, free(rate))])
+            yield Sum([scaled(Apply(function, inner), free(2e-3 / (above - below) / rate))])

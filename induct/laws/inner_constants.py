@@ -1,7 +1,8 @@
 """Functions with a constant inside, as in exp(c·x): a grid of c for the scans, and a zoom for the best."""
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,10 +11,8 @@ from induct.language.operators import Operator
 from induct.language.types import Floats
 from induct.laws.features import Features, joined
 from induct.laws.formula import ONE, Apply, Node, Number, Product, Sum, free, scaled
-from induct.laws.language import LawLanguage
-
-_PERIODIC = ("sin", "cos")
-_ODD_OR_EVEN = ("tanh", "cosh", "atan")
+from induct.laws.prior import BITS_PER_COST
+from induct.laws.sample import Sample
 
 
 @dataclass(frozen=True)
@@ -25,12 +24,14 @@ class Family:
     bits: float
     grid: Floats
     function: Operator | None = None
+    quick: Operator | None = None  # the same function, as scans compute it
     offset: float = 0.0
     shift: float = 0.0
+    is_wave: bool = False  # whether the grid is one of frequencies
 
     def at(self, rates: Floats, kind: type = np.float64) -> Floats:
         matrix: Floats = np.outer(rates, self.values - self.shift).astype(kind, copy=False)
-        matrix = apply_floats(self.function, [matrix]) if self.function else matrix
+        matrix = apply_floats(self.quick, [matrix]).astype(kind, copy=False) if self.quick else matrix
         return matrix + kind(self.offset) if self.offset else matrix
 
     def node(self, rate: float) -> Node:
@@ -44,7 +45,7 @@ class Family:
         extra = (
             4
             + np.log2(len(self.grid))
-            + 5 * bool(self.function)
+            + (3.5 + BITS_PER_COST * self.function.cost if self.function else 0)
             + 3 * bool(self.offset)
             + 5 * bool(self.shift)
         )
@@ -57,32 +58,40 @@ def all_features(families: Sequence[Family]) -> Features | None:
 
 
 def families(
-    language: LawLanguage, argument: Node, values: Floats, bits: float, turns: int
+    sample: Sample, functions: Sequence[Operator], argument: Node, values: Floats, bits: float, turns: int
 ) -> Iterator[Family]:
-    """`turns` is how many frequencies a wave gets."""
+    """Those of a bracket, and of each function. `turns` is how many frequencies a wave gets."""
     sizes = np.abs(values[values != 0])
     if not len(sizes) or not np.isfinite(values).all() or not np.ptp(values):
         return
     low, middle, high = np.quantile(sizes, [0.1, 0.5, 1.0])
     rising = np.geomspace(0.3 / high, 4 / max(low, 1e-6 * high), 12)
-    both = np.concatenate([-rising[::-1], rising])
+    rates, extremes = np.concatenate([-rising[::-1], rising]), np.array([values.max(), values.min()])
     spread = float(np.ptp(np.quantile(values, [0.03, 0.97]))) or middle
-
-    def family(grid: Floats, name: str | None, offset: float = 0.0, shift: float = 0.0) -> Family:
-        return Family(argument, values, bits, grid, language.functions[name] if name else None, offset, shift)
-
-    # A bracket may come close to zero at either end of the data, where a coarse grid would miss it.
-    ends = [
-        -(1 - gap) / end
-        for end in (values.max(), values.min())
-        if end
-        for gap in (0.99, 0.9, 0.3, 0.08, 0.01)
-    ]
-    yield family(np.unique([*both, *ends]), None, 1.0)
-    yield from (family(rising, name) for name in _ODD_OR_EVEN if language.has(name))
-    if language.has("exp"):
-        yield from (family(both, "exp", offset) for offset in (0.0, 1.0, -1.0))
-        steep = np.array([-12, -6, -3, 3, 6, 12]) / spread
-        yield from (family(steep, "exp", 1.0, np.median(values) + side * spread) for side in (-0.25, 0, 0.25))
+    steep, centre = np.array([-12, -6, -3, 3, 6, 12]) / spread, float(np.median(values))
     frequencies = np.array([0.2, 0.5, *range(1, turns)]) * 0.7 / max(spread, min(middle, 3 * spread))
-    yield from (family(frequencies, name) for name in _PERIODIC if language.has(name))
+    # The argument may come close to ±1, where a bracket is zero or a domain ends. A coarse grid would miss it.
+    edges = np.outer([0.01, 0.1, 0.7, 0.92, 0.99], 1 / extremes[extremes != 0]).ravel()
+    yield Family(argument, values, bits, np.unique([*rates, *-edges]), offset=1.0)
+
+    for function in functions:
+        shape, quick = function.shape, sample.language.for_scans[function]
+        family = Family(argument, values, bits, rates, function, quick)
+        if shape.may_be_wave:
+            yield replace(family, grid=frequencies * (shape.period or math.tau) / math.tau, is_wave=True)
+        if shape.keeps_units or (shape.may_be_wave and shape.is_known):
+            continue  # a constant passes through the one, and the other has all that it needs
+        (least, most), least_rate = shape.domain, 0 if shape.parity else -np.inf
+        grid = rates if np.isinf(most) else np.unique([*rates, *most * edges, *-most * edges])
+        reached = np.outer(grid, extremes)
+        grid = grid[(grid > least_rate) & ((least <= reached) & (reached <= most)).all(axis=1)]
+        if not len(grid):
+            continue
+        yield (family := replace(family, grid=grid))
+        # Less its value at zero it starts from nothing, as exp(c·x) - 1 does; with that added it has a floor.
+        origin = float(np.nan_to_num(apply_floats(quick, [np.zeros(1)])[0], posinf=0, neginf=0))
+        if origin and "offsets" not in sample.tuning.without:
+            yield from (replace(family, offset=offset) for offset in (origin, -origin))
+        if (shape.saturates or not shape.is_known) and "shifts" not in sample.tuning.without:
+            step = replace(family, grid=steep[steep > least_rate], offset=origin)
+            yield from (replace(step, shift=centre + side * spread) for side in (-0.25, 0, 0.25))

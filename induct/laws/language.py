@@ -1,59 +1,85 @@
 """Translates between a grammar's terms and formulas, and knows what the grammar can express."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
+
+import numpy as np
 
 from induct.algebra.exact_constants import recognise
-from induct.errors import GrammarError, InputError, excerpt
+from induct.errors import GrammarError
+from induct.language.floats import apply_floats
 from induct.language.grammar import Grammar, Production, Space
-from induct.language.library import BUILT_IN
-from induct.language.operators import Operator
-from induct.language.terms import Call, Constant, Term, Variable
+from induct.language.operators import Operator, Role
+from induct.language.terms import Call, Constant, Term, Variable, subterms
 from induct.language.types import NUMBER
-from induct.laws.formula import ONE, Apply, Factor, Input, Node, Number, Product, Sum, as_sum, scaled
+from induct.laws.formula import ONE, Apply, Factor, Input, Node, Number, Product, Sum, as_sum, plays, scaled
+from induct.laws.units import Dimensions
 
-_SIGNS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "^": "power", "**": "power", "ln": "log"}
-_EXPONENTS = {"square": 2.0, "cube": 3.0, "sqrt": 0.5}
-_STRUCTURAL = {"add", "sub", "mul", "div", "neg", "pi", "power", *_EXPONENTS}
+_ARITHMETIC = ("sum", "difference", "product", "quotient", "negation", "power", "pi")
+_KNOTS = np.sinh(np.linspace(-9, 9, 4097))  # dense near zero, and reaching to ±4,000
+
+
+class _UnwritableError(Exception):
+    pass
 
 
 class LawLanguage:
-    def __init__(
-        self, grammar: Grammar, inputs: Sequence[Variable], allowed: Collection[str] | None = None
-    ) -> None:
-        if allowed is not None:
-            grammar = _restricted(grammar, allowed)
-        self.grammar = grammar
-        self.space = grammar.space(inputs, NUMBER)
-        if any(self.space.types[head] != NUMBER for head in self.space.leaves) or not any(
-            self.space.patterns.values()
-        ):
-            raise GrammarError(
-                f"{grammar.name} cannot hold a law: it must be all numbers, with a pattern for constants"
-            )
-        self.operators = {p.operator.name: p.operator for p in self.space.productions}
-        self.functions = {
-            n: o for n, o in self.operators.items() if n not in _STRUCTURAL and len(o.takes) == 1
-        }
+    """The formulas that a grammar and the units allow."""
 
-    def has(self, *names: str) -> bool:
-        return all(name in self.operators for name in names)
+    def __init__(
+        self, grammar: Grammar, inputs: Sequence[Variable], dimensions: Dimensions | None = None
+    ) -> None:
+        self.grammar, self.dimensions = grammar, dimensions
+        self.space = space = grammar.space(inputs, NUMBER)
+        if obstacle := _obstacle(space):
+            raise GrammarError(f"{grammar.name} cannot hold a law: {obstacle}")
+        operators = list(dict.fromkeys(p.operator for p in space.productions))
+        self.playing = {role: operator for role in space.roles if (operator := space.playing(role))}
+        self.fixed_powers = {o.exponent: o for o in operators if o.exponent}
+        self.functions = [o for o in operators if len(o.takes) == 1 and not _is_arithmetic(o)]
+        self._has_extra_costs = any(
+            not isinstance(a, Production) and a.cost > 1 for a in grammar.alternatives
+        ) or any(o.cost > 1 for o in operators if _is_arithmetic(o))
+
+    def has(self, *roles: Role) -> bool:
+        return all(role in self.playing for role in roles)
+
+    def extra_cost(self, formula: Node) -> int:
+        """What the grammar charges beyond 1 for its arithmetic and its leaves. The prior counts its functions."""
+        term = self.term(formula) if self._has_extra_costs else None
+        return sum(
+            (part.operator.cost - 1) * _is_arithmetic(part.operator)
+            if isinstance(part, Call)
+            else part.size - 1
+            for part in (subterms(term) if term else ())
+        )
+
+    @cached_property
+    def for_scans(self) -> dict[Operator, Operator]:
+        """Each operator as the scans use it: dearer where fitting supplies it anyway, and quick on arrays."""
+
+        def variant(operator: Operator) -> Operator:
+            is_function, is_root = operator in self.functions, (operator.exponent or 1) < 1
+            extra = 2 if operator.role == "power" else is_function or is_root
+            if is_function and not operator.floats:
+                # A scan only proposes, so it can do with interpolation. Fits call the function itself.
+                table = apply_floats(operator, [_KNOTS])
+                operator = replace(operator, floats=lambda values: np.interp(values, _KNOTS, table))
+            return replace(operator, cost=operator.cost + extra)
+
+        return {p.operator: variant(p.operator) for p in self.space.productions}
 
     def bank_space(self, costs: Sequence[int]) -> Space:
-        """For enumerating over leaves of these costs. What fitting supplies anyway is left out or made dear."""
-        alternatives = []
-        for alternative in self.grammar.alternatives:
-            if isinstance(alternative, Production):
-                operator = alternative.operator
-                if operator.name in ("neg", "pi"):
-                    continue
-                extra = {"power": 2, "sqrt": 1, "exp": 1, "log": 1}.get(operator.name, 0) or (
-                    operator.name in self.functions
-                )
-                alternative = replace(alternative, operator=replace(operator, cost=operator.cost + extra))
-            alternatives.append(alternative)
+        """For enumerating over leaves of these costs. Signs and π are left to fitting."""
+        alternatives = [
+            replace(a, operator=self.for_scans.get(a.operator, a.operator))
+            if isinstance(a, Production)
+            else a
+            for a in self.grammar.alternatives
+            if not isinstance(a, Production) or a.operator.role not in ("negation", "pi")
+        ]
         inputs = [Variable(f"x{i}", i) for i in range(len(costs))]
         space = Space(
             replace(self.grammar, alternatives=tuple(alternatives)), tuple(inputs), self.space.start, ()
@@ -73,23 +99,31 @@ class LawLanguage:
             return leaves[term.index]
         if isinstance(term, Constant):
             return as_sum(Number(float(term.value), term.solved))
-        name, parts = term.operator.name, [self.formula(operand, leaves) for operand in term.operands]
-        if name in ("add", "sub"):
-            return Sum([scaled(parts[0]), scaled(parts[1], Number(1.0 if name == "add" else -1.0))])
-        if name in ("mul", "div"):
-            return Sum([Product(ONE, [(parts[0], ONE), (parts[1], Number(1.0 if name == "mul" else -1.0))])])
-        if name in _EXPONENTS or name == "neg":
-            return Sum(
-                [scaled(parts[0], Number(-1.0 if name == "neg" else 1.0), Number(_EXPONENTS.get(name, 1.0)))]
-            )
-        return as_sum(Apply(self.operators[name], *map(as_sum, parts)))
+        operator, parts = term.operator, [self.formula(operand, leaves) for operand in term.operands]
+        sign = Number(-1.0 if operator.role in ("difference", "quotient", "negation") else 1.0)
+        if operator.role in ("sum", "difference"):
+            return Sum([scaled(parts[0]), scaled(parts[1], sign)])
+        if operator.role in ("product", "quotient"):
+            return Sum([Product(ONE, [(parts[0], ONE), (parts[1], sign)])])
+        if operator.exponent or operator.role == "negation":
+            return Sum([scaled(parts[0], sign, Number(operator.exponent or 1.0))])
+        own = next((own for own, variant in self.for_scans.items() if variant is operator), operator)
+        return as_sum(Apply(own, *map(as_sum, parts)))
 
     def term(self, formula: Node) -> Term | None:
         """The formula as the grammar writes it, or None where it cannot."""
-        return self.space.admit(self._write(formula), self.space.start)
+        try:
+            return self.space.admit(self._write(formula), self.space.start)
+        except _UnwritableError:
+            return None
 
-    def _call(self, name: str, *operands: Term) -> Term:
-        return Call(self.operators.get(name) or BUILT_IN[name], operands)
+    def _call(self, role: Role, *operands: Term) -> Term:
+        if role not in self.playing:
+            raise _UnwritableError
+        return Call(self.playing[role], operands)
+
+    def _product(self, factors: Sequence[Term]) -> Term:
+        return reduce(lambda a, b: self._call("product", a, b), factors or [Constant(1)])
 
     def _write(self, node: Node) -> Term:
         if isinstance(node, Input):
@@ -101,27 +135,28 @@ class LawLanguage:
             return Constant(0)
         total = self._write_product(terms[0], signed=True)
         for term in terms[1:]:
+            subtracts = term.coefficient.value < 0 and self.has("difference")
             total = self._call(
-                "sub" if term.coefficient.value < 0 else "add", total, self._write_product(term)
+                "difference" if subtracts else "sum", total, self._write_product(term, not subtracts)
             )
         return total
 
     def _write_apply(self, node: Apply) -> Term:
         operand = node.operands[0] if node.operands else None
         if (
-            node.operator.name == "exp"
+            node.operator.role == "exponential"
             and self.has("power")
             and isinstance(operand, Sum)
             and len(operand.terms) == 1
         ):
             factors = operand.terms[0].factors
             for i, (base, exponent) in enumerate(factors):
-                if isinstance(base, Apply) and base.operator.name == "log" and exponent == ONE:
+                if plays(base, "logarithm") and exponent == ONE:
                     rest = Product(operand.terms[0].coefficient, factors[:i] + factors[i + 1 :])
                     return self._call("power", self._write(base.operands[0]), self._write(rest))
         return Call(node.operator, tuple(map(self._write, node.operands)))
 
-    def _write_product(self, product: Product, signed: bool = False) -> Term:
+    def _write_product(self, product: Product, signed: bool) -> Term:
         above, below = self._write_number(product.coefficient)
         for rising, side in ((True, above), (False, below)):
             factors = [(base, e) for base, e in product.factors if (e.value > 0) == rising]
@@ -133,30 +168,32 @@ class LawLanguage:
                 side += self._write_power((Product(ONE, roots), Number(0.5)))
         if signed and product.coefficient.value < 0:
             first = above.pop(0) if above else Constant(1)
-            if self.has("neg"):
-                above.insert(0, self._call("neg", first))
+            if self.has("negation"):
+                above.insert(0, self._call("negation", first))
             else:
                 above[:0] = [Constant(-first.value)] if isinstance(first, Constant) else [Constant(-1), first]
-        top, bottom = (
-            reduce(lambda a, b: self._call("mul", a, b), side or [Constant(1)]) for side in (above, below)
+        return (
+            self._call("quotient", self._product(above), self._product(below))
+            if below
+            else self._product(above)
         )
-        return self._call("div", top, bottom) if below else top
 
     def _write_number(self, number: Number) -> tuple[list[Term], list[Term]]:
         """The factors of its magnitude, above and below the line."""
         size, simple = abs(number.value), None if number.free else recognise(number.value)
-        needs = ["div"] * (simple is not None and (simple.bottom > 1 or simple.pi < 0))
-        if simple is None or not self.has(*needs, *["pi"] * abs(simple.pi), *["sqrt"] * simple.root):
+        root = self.fixed_powers.get(0.5)
+        if (
+            simple is None
+            or ((simple.bottom > 1 or simple.pi < 0) and not self.has("quotient"))
+            or (simple.pi and not self.has("pi"))
+            or (simple.root and not root)
+        ):
             return [Constant(size if number.free or not size.is_integer() else int(size))], []
         sides: list[list[Term]] = []
         for whole, pi in ((simple.top, simple.pi), (simple.bottom, -simple.pi)):
             side: list[Term] = [Constant(whole)] * (whole > 1)
-            side += self._write_power((Apply(self.operators["pi"]), Number(float(pi)))) if pi > 0 else []
-            sides.append(
-                [self._call("sqrt", reduce(lambda a, b: self._call("mul", a, b), side))]
-                if simple.root and side
-                else side
-            )
+            side += self._write_power((Apply(self.playing["pi"]), Number(float(pi)))) if pi > 0 else []
+            sides.append([Call(root, (self._product(side),))] if simple.root and root and side else side)
         return sides[0], sides[1]
 
     def _write_power(self, factor: Factor) -> list[Term]:
@@ -164,15 +201,20 @@ class LawLanguage:
         if exponent.free:
             return [self._call("power", base, Constant(exponent.value))]
         ratio = Fraction(exponent.value).limit_denominator(60)
-        for name, value in _EXPONENTS.items():
-            if ratio == value and self.has(name):
-                return [self._call(name, base)]
-        if ratio == 1 or (not self.has("power") and ratio.denominator <= 2 and ratio < 20):
-            return [base] * int(ratio) + [self._call("sqrt", base)] * (ratio.denominator == 2)
+        power, fixed = self.playing.get("power"), self.fixed_powers.get(float(ratio))
+        if fixed and (not power or fixed.cost <= power.cost + (1 if ratio.denominator == 1 else 3)):
+            return [Call(fixed, (base,))]
+        whole, half = divmod(2 * ratio, 2)
+        if ratio == 1 or (
+            not power and ratio < 20 and (not half or (half == 1 and 0.5 in self.fixed_powers))
+        ):
+            return [base] * whole + ([Call(self.fixed_powers[0.5], (base,))] if half else [])
         top, bottom = Constant(ratio.numerator), Constant(ratio.denominator)
-        if ratio.denominator > 1 and not self.has("div"):
+        if ratio.denominator > 1 and not self.has("quotient"):
             return [self._call("power", base, Constant(exponent.value))]
-        return [self._call("power", base, top if ratio.denominator == 1 else self._call("div", top, bottom))]
+        return [
+            self._call("power", base, top if ratio.denominator == 1 else self._call("quotient", top, bottom))
+        ]
 
 
 def _place(term: Product, total: Node) -> tuple[bool, float]:
@@ -181,18 +223,19 @@ def _place(term: Product, total: Node) -> tuple[bool, float]:
     return not leads, -sum(abs(exponent.value) for _, exponent in term.factors)
 
 
-def _restricted(grammar: Grammar, allowed: Collection[str]) -> Grammar:
-    known: Mapping[str, Operator] = {
-        a.operator.name: a.operator for a in grammar.alternatives if isinstance(a, Production)
-    }
-    names = {_SIGNS.get(name.lower(), name.lower()) for name in allowed}
-    if unknown := sorted(names - known.keys()):
-        raise InputError(
-            f"{excerpt(unknown[0])} is not an operator of {grammar.name}; it has {', '.join(known)}"
-        )
-    # A sign and π are parts of constants, and a square is a power.
-    names |= (
-        {"neg", "pi"} | ({"square"} if "power" in names else set()) | ({"sub"} if "add" in names else set())
-    )
-    kept = tuple(a for a in grammar.alternatives if not isinstance(a, Production) or a.operator.name in names)
-    return replace(grammar, alternatives=kept)
+def _is_arithmetic(operator: Operator) -> bool:
+    return operator.role in _ARITHMETIC or operator.exponent is not None
+
+
+def _obstacle(space: Space) -> str | None:
+    if other := next((head for head in space.leaves if space.types[head] != NUMBER), None):
+        return f"its rule {other} gives {space.types[other]}, and a law has only numbers"
+    if not any(
+        slot.pattern and slot.pattern.fullmatch("1.25") for slots in space.patterns.values() for slot in slots
+    ):
+        return "none of its constants is a pattern that takes decimals such as 1.25, so none can be fitted"
+    if space.inputs and not any(
+        isinstance(leaf, Variable) for leaves in space.leaves.values() for leaf in leaves
+    ):
+        return "none of its variables takes a column of the table"
+    return None

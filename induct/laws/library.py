@@ -13,12 +13,10 @@ from induct.language.types import Floats
 from induct.laws.features import Features, crossed, from_bank, joined, monomial_powers, monomials
 from induct.laws.formula import Apply, Input, Node, Number, Sum, as_sum, scaled
 from induct.laws.inner_constants import Family, all_features, families
-from induct.laws.language import LawLanguage
 from induct.laws.normal_form import normal
 from induct.laws.prior import formula_bits
 from induct.laws.sample import Sample
 from induct.laws.tape import values_of
-from induct.laws.units import Dimensions
 
 
 class Effort(NamedTuple):
@@ -32,11 +30,10 @@ class Library:
     """Features on the sample's first rows, over some inputs and some derived variables."""
 
     def __init__(
-        self, sample: Sample, language: LawLanguage, inputs: Sequence[Input], derived: Sequence[Node],
-        effort: Effort, budget: Budget, dimensions: Dimensions | None,
-    ) -> None:  # fmt: skip
-        self.sample, self.language, self.inputs, self.derived = sample, language, inputs, derived
-        self.effort, self.budget, self.dimensions = effort, budget, dimensions
+        self, sample: Sample, inputs: Sequence[Input], derived: Sequence[Node], effort: Effort, budget: Budget
+    ) -> None:
+        self.sample, self.language, self.inputs, self.derived = sample, sample.language, inputs, derived
+        self.effort, self.budget, self.dimensions = effort, budget, sample.language.dimensions
         self.rows = min(effort.rows, len(sample))
         self.columns = [column[: self.rows] for column in sample.columns]
         # Any product of powers of these comes free with the logarithm of the target.
@@ -72,7 +69,10 @@ class Library:
     def _monomials(self) -> Features:
         leaves = self.inputs
         powers = monomial_powers(
-            len(leaves), self.effort.features, self.language.has("div"), 9 if self.language.has("mul") else 1
+            len(leaves),
+            self.effort.features,
+            self.language.has("quotient"),
+            9 if self.language.has("product") else 1,
         )
         return monomials(leaves, list(map(self.values, leaves)), powers).scaled()
 
@@ -80,30 +80,31 @@ class Library:
     def terms(self) -> Features:
         self.budget.check()
         parts = [self._monomials, self._bank]
-        if self.language.has("mul") and (functions := self._simple_functions()):
+        if self.language.has("product") and (functions := self._simple_functions()):
             parts.append(crossed(functions, self._monomials, self.effort.features * 3 // 2).scaled())
         return joined(parts).distinct(np.ones((1, self.rows)))
 
     def _simple_functions(self) -> Features:
-        """Functions of an input, and waves in the difference of two, which laws often multiply by a monomial."""
-        has, operators = self.language.has, self.language.operators
-        waves = [operators[name] for name in ("cos", "sin") if has(name)]
+        """The cheapest functions of an input, and waves in a difference: laws often multiply these by a monomial."""
+        least = min((function.cost for function in self.language.functions), default=0)
+        cheapest = [function for function in self.language.functions if function.cost == least]
+        waves = [function for function in cheapest if function.shape.may_be_wave]
         nodes: list[Node] = [node for node in self.derived if isinstance(node, Apply)]
         nodes += [scaled(node, exponent=Number(2.0)) for node in nodes]
         nodes += [Apply(wave, as_sum(v)) for v in self.inputs for wave in waves]
-        pairs = list(itertools.combinations(self.inputs, 2))[: 45 * has("sub")]
-        nodes += [
-            Apply(wave, Sum([scaled(a), scaled(b, Number(-1.0))])) for wave in waves[:1] for a, b in pairs
-        ]
-        nodes += [
-            Apply(operators[name], as_sum(v)) for name in ("log", "exp") if has(name) for v in self.inputs
-        ]
+        nodes += [Apply(wave, difference) for difference in self._differences(45) for wave in waves]
+        nodes += [Apply(f, as_sum(v)) for f in cheapest if f not in waves for v in self.inputs]
         nodes = [n for n in nodes if not self.dimensions or self.dimensions.of_constants(n, 0) is not None][
             :200
         ]
         values = np.array(list(map(self.values, nodes))).reshape(len(nodes), self.rows)
         bits = np.array([0.7 * formula_bits(node, len(self.sample.inputs)) for node in nodes])
         return Features(values, bits, nodes.__getitem__).scaled()
+
+    def _differences(self, count: int) -> list[Node]:
+        is_wanted = self.language.has("difference") and "differences" not in self.sample.tuning.without
+        pairs = itertools.islice(itertools.combinations(self.inputs, 2), count * is_wanted)
+        return [Sum([scaled(a), scaled(b, Number(-1.0))]) for a, b in pairs]
 
     @cached_property
     def logs(self) -> Features:
@@ -115,10 +116,7 @@ class Library:
     def families(self) -> list[Family]:
         """Functions with an inner constant, of the derived variables and the simplest monomials."""
         simplest = map(self._monomials.node, range(min(len(self._monomials), self.effort.arguments)))
-        pairs = list(itertools.combinations(self.inputs, 2))[
-            : self.effort.arguments // 3 * self.language.has("sub")
-        ]
-        differences = (Sum([scaled(a), scaled(b, Number(-1.0))]) for a, b in pairs)
+        differences = self._differences(self.effort.arguments // 3)
         arguments = {
             node.key: node for node in map(normal, (*map(as_sum, self.derived), *simplest, *differences))
         }
@@ -126,8 +124,16 @@ class Library:
         for rank, argument in enumerate(arguments.values()):
             turns = self.effort.turns if rank < len(self.derived) + len(self.inputs) else 30
             bits = 0.6 * formula_bits(argument, len(self.sample.inputs))
-            found += families(self.language, argument, self.values(argument), bits, turns)
+            # The dearer a function, the fewer arguments it gets.
+            most_cost = 2 * max(len(arguments), self.effort.arguments) / (rank + 1)
+            functions = [function for function in self.language.functions if function.cost <= most_cost]
+            found += families(self.sample, functions, argument, self.values(argument), bits, turns)
         return found
+
+    def _families_of(self, arguments: Sequence[Node]) -> list[Family]:
+        """Those with nothing but a rate."""
+        keys = {normal(as_sum(argument)).key for argument in arguments}
+        return [f for f in self.families if f.argument.key in keys and not f.offset and not f.shift]
 
     @cached_property
     def tuned_terms(self) -> Features | None:
@@ -138,7 +144,7 @@ class Library:
     @cached_property
     def factor_families(self) -> list[Family]:
         """An exponential is missing, since its logarithm is among the terms already."""
-        usable = (f for f in self.families if f.offset or not f.function or f.function.name != "exp")
+        usable = (f for f in self.families if f.offset or not f.function or f.function.role != "exponential")
         return [replace(family, grid=family.grid[:48]) for family in usable]
 
     @cached_property
@@ -153,12 +159,7 @@ class Library:
         """The simplest expressions, and waves of single inputs."""
         count = int(12 * self.effort.features**0.5)
         simple = self._bank.take(np.arange(min(count, len(self._bank))))
-        plain = {normal(as_sum(v)).key for v in self.inputs[:6]}
-        waves = [
-            f
-            for f in self.families
-            if f.argument.key in plain and f.function and f.function.name in ("sin", "cos")
-        ]
+        waves = [family for family in self._families_of(self.inputs[:6]) if family.is_wave]
         tuned = all_features([replace(f, grid=f.grid[: count // len(waves)]) for f in waves])
         return joined([simple, tuned.scaled()]) if tuned else simple
 
@@ -169,21 +170,22 @@ class Library:
         )
 
     def dictionaries(self) -> Iterator[Features]:
-        """Exponentials, and then waves, of one input: alone and times an input, beside the simplest terms.
+        """What may decay, and then what may wave, in one input: alone and times an input, beside simple terms.
 
         A grid only comes near a constant, so in a large library these would lose to lucky lookalikes.
         """
-        plain = {normal(as_sum(node)).key for node in (*self.inputs[:6], *self.derived[:2])}
+        plain = self._families_of([*self.inputs[:6], *self.derived[:2]])
+        waves = [f for f in plain if f.is_wave]
+        decays = [
+            f
+            for f in plain
+            if f.function
+            and not f.is_wave
+            and (f.function.role == "exponential" or not f.function.shape.is_known)
+        ]
         inputs = self._monomials.take(np.arange(min(len(self.inputs), 6, len(self._monomials))))
-        for names, others in ((("exp",), len(inputs) * (len(inputs) > 1)), (("sin", "cos"), 60)):
-            chosen = [
-                f
-                for f in self.families
-                if f.argument.key in plain and f.function and f.function.name in names
-            ]
-            finer = [
-                replace(f, grid=np.unique([f.grid[:40], f.grid[:40] * 1.25])) for f in chosen if not f.offset
-            ]
+        for chosen, others in ((decays, len(inputs) * (len(inputs) > 1)), (waves, 60)):
+            finer = [replace(f, grid=np.unique([f.grid[:40], f.grid[:40] * 1.25])) for f in chosen]
             if (tuned := all_features(finer)) and (tuned := tuned.scaled()):
                 tuned = Features(tuned.values.astype(float), tuned.bits, tuned.node)
                 times = (

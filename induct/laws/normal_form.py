@@ -20,9 +20,6 @@ from induct.laws.formula import (
     scaled,
 )
 
-_EVEN = ("cos", "cosh", "abs")
-_ODD = ("sin", "tan", "tanh", "sinh", "asin", "atan")
-
 
 def normal(node: Node) -> Node:
     """A user's form keeps its skeleton of operators, and only the sums in its holes change."""
@@ -49,7 +46,7 @@ def normal_sum(total: Sum) -> Sum:
     merged: dict[str, Product] = {}
     for i, term in enumerate(terms):
         # Free numbers hide behind one sign in a key, so terms that have any may yet differ.
-        key = f"{term.shape} {i}" if "#" in term.shape else term.shape
+        key = f"{term.shape} {i}" if term.unknowns > term.coefficient.free else term.shape
         if key in merged:
             term = Product(_simple(term.coefficient.plus(merged[key].coefficient)), term.factors)
         merged[key] = term
@@ -88,7 +85,7 @@ def _normal_product(product: Product) -> Product:
         if not exponent.value and not exponent.free:
             continue
         if isinstance(base, Apply):
-            if base.operator.name == "exp":
+            if base.operator.role == "exponential":
                 exp = base.operator
                 exponential += [
                     Product(t.coefficient.times(exponent), t.factors) for t in as_sum(base.operands[0]).terms
@@ -110,7 +107,7 @@ def _normal_product(product: Product) -> Product:
                 return Product(Number(math.nan, True))
             base, scale = _in_standard_gauge(base, exponent, coefficient)
             coefficient = coefficient.times(_raised(scale, exponent))
-        key = f"{base.key} {len(factors)}" if "#" in base.key else base.key
+        key = f"{base.key} {len(factors)}" if base.unknowns else base.key
         factors[key] = (base, exponent.plus(factors[key][1]) if key in factors else exponent)
     if exp:
         terms = normal_sum(Sum(exponential)).terms
@@ -118,7 +115,8 @@ def _normal_product(product: Product) -> Product:
         if terms and not terms[0].factors and abs(terms[0].coefficient.value) < 200 and coefficient.free:
             coefficient, terms = coefficient.times(Number(math.exp(terms[0].coefficient.value))), terms[1:]
         if terms:
-            factors["exp"] = (Apply(exp, Sum(terms)), ONE)
+            merged = Apply(exp, Sum(terms))
+            factors[merged.key] = (merged, ONE)
     return Product(_simple(coefficient), [f for _, f in sorted(factors.items()) if f[1].free or f[1].value])
 
 
@@ -128,15 +126,15 @@ def _normal_apply(node: Apply, exponent: Number) -> Node:
         numbers = [operand.terms[0].coefficient if operand.terms else Number(0.0) for operand in operands]
         value = float(apply_floats(operator, [np.asarray(number.value) for number in numbers]))
         return Sum([Product(_simple(Number(value, any(number.free for number in numbers))))])
-    if operator.name == "power" and len(operands[1].terms) == 1 and not operands[1].terms[0].factors:
+    if operator.role == "power" and len(operands[1].terms) == 1 and not operands[1].terms[0].factors:
         return normal_sum(Sum([scaled(operands[0], ONE, operands[1].terms[0].coefficient)]))
-    if operator.name == "abs" and (
+    if operator.role == "magnitude" and (
         is_positive(operands[0]) or (exponent.is_whole and exponent.value % 2 == 0)
     ):
         return operands[0]
-    if operator.name in _EVEN + _ODD and operands[0].terms[-1].coefficient.value < 0:
+    if operator.shape.parity and operands[0].terms[-1].coefficient.value < 0:
         flipped = Apply(operator, _times(operands[0], Number(-1.0)))
-        if operator.name in _EVEN:
+        if operator.shape.parity == "even":
             return flipped
         if exponent.is_whole:
             return Sum([scaled(flipped, Number(-1.0))])

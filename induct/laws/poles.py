@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from induct.language.library.reals import COS
 from induct.language.types import Floats
 from induct.laws.fitting import Law
-from induct.laws.formula import Apply, Node, Product, walk
+from induct.laws.formula import Apply, Node, Product, plays, walk
 from induct.laws.sample import Sample
 from induct.laws.tape import values_of
 
@@ -27,7 +26,7 @@ class PoleFinder:
         self.has_spikes = len(sample) >= 20 and distances[-3] > 6 * np.median(distances)
 
     def is_safe(self, law: Law) -> bool:
-        if law.misfit.is_nil and len(self.sample) > 3 * len(law.values) + 3:
+        if law.is_exact and len(self.sample) > 3 * len(law.values) + 3:
             return True
         if any(map(self._changes_sign, _divisors(law.formula, least_depth=2))):
             return False  # the whole may stay bounded, but it is undefined somewhere among the data
@@ -66,9 +65,9 @@ def _divisors(formula: Node, least_depth: int = 0) -> list[Node]:
             continue
         if isinstance(node, Product):
             divisors += [base for base, exponent in node.factors if exponent.value < 0]
-        elif isinstance(node, Apply) and node.operator.name == "div":
+        elif plays(node, "quotient"):
             divisors.append(node.operands[1])
-        elif isinstance(node, Apply) and node.operator.name == "tan":
-            divisors.append(Apply(COS, *node.operands))
+        elif isinstance(node, Apply) and node.operator.shape.poles:
+            divisors.append(Apply(node.operator.shape.poles, *node.operands))
     # abs(x) has the zeros of x, and it is x that shows them by its sign.
-    return [d.operands[0] if isinstance(d, Apply) and d.operator.name == "abs" else d for d in divisors]
+    return [d.operands[0] if plays(d, "magnitude") else d for d in divisors]

@@ -12,7 +12,7 @@ _TERM_BITS = 2.5  # that there is another, and its sign
 _FACTOR_BITS = 1.0
 _BRACKET_BITS = 1.5
 _FUNCTION_BITS = 4.0
-_BITS_PER_COST = 1.5
+BITS_PER_COST = 1.5  # of an operator, an input or a constant in the grammar
 _ACCIDENT_BITS = 4.0
 
 # The exponents that laws are written with.
@@ -35,7 +35,7 @@ def formula_bits(node: Node, columns: int) -> float:
         if isinstance(node, Apply):
             # A function's operand needs no brackets of its own, and mostly no sign or coefficient.
             operands = sum([bits(o) - (_BRACKET_BITS + 2) * isinstance(o, Sum) for o in node.operands])
-            return _FUNCTION_BITS + _BITS_PER_COST * node.operator.cost + operands
+            return _FUNCTION_BITS + BITS_PER_COST * node.operator.cost + operands
         return 0.0
 
     if isinstance(node, Sum) and all(map(_is_linear, node.terms)):

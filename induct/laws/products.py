@@ -35,7 +35,7 @@ class Products:
                 yield from self._assemble([features.node(i) for i in support], [])
 
     def with_exponential(self, features: Features, firsts: int, with_powers: bool = True) -> Iterator[Node]:
-        if self.library.language.has("exp"):
+        if self.library.language.has("exponential"):
             for _, support in self._regression(features, with_powers).supports(firsts, 6):
                 if 0 < len(support) <= 3:
                     yield from self._assemble([], [features.node(i) for i in support], with_powers)
@@ -138,7 +138,7 @@ class Products:
             rates = solution[len(bases) : -1]
             inner = [scaled(node, free(rate)) for node, rate in zip(exponents, rates, strict=True)]
             centred = Sum([*inner, Product(free(-rates @ means[len(bases) :, 0]))])
-            factors.append((Apply(library.language.operators["exp"], centred), ONE))
+            factors.append((Apply(library.language.playing["exponential"], centred), ONE))
         shape = library.values(Product(ONE, factors))
         sign = np.sign(np.sign(shape * self.view.target) @ weights) or 1
         size = np.exp(
@@ -160,6 +160,6 @@ class Products:
         if values.min() >= 0 or values.max() <= 0:
             base = base if values.max() > 0 else Sum([scaled(base, Number(-1.0))])
             return base, free(power) if language.has("power") else Number(round(2 * power) / 2)
-        if is_odd or abs(power - whole) < 0.3 or not language.has("abs", "power"):
+        if is_odd or abs(power - whole) < 0.3 or not language.has("magnitude", "power"):
             return base, Number(float(whole))
-        return Apply(language.operators["abs"], as_sum(base)), free(power)
+        return Apply(language.playing["magnitude"], as_sum(base)), free(power)

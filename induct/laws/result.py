@@ -1,7 +1,8 @@
-"""Turns the findings of a study into a Result."""
+"""Turns the chosen law into a Result."""
 
 import math
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -11,12 +12,15 @@ from induct.algebra.failures import NUMERICAL_FAILURES
 from induct.algebra.least_squares import least_squares
 from induct.algebra.validation import best_degree, root_mean_square
 from induct.driver.stops import Stop
-from induct.errors import InputError
+from induct.driver.verdicts import ENOUGH_EVIDENCE, verdict
+from induct.errors import GrammarError, InputError
 from induct.language.program import Program
 from induct.language.types import Floats, Integers
 from induct.laws.digits import standard_errors, with_deserved_digits
+from induct.laws.fitting import Law
 from induct.laws.formula import Node
-from induct.laws.task import Findings, Study
+from induct.laws.language import LawLanguage
+from induct.laws.selection import Choice
 from induct.measurements import Measurements, listed
 from induct.report.record import Comparison, Estimate, FrontierPoint, Measured, falling
 from induct.report.result import Result
@@ -24,48 +28,60 @@ from induct.report.result import Result
 _MOST_COMPARED_CELLS = 600_000
 
 
-def law_result(study: Study, findings: Findings) -> Result:
-    data, law, budget = study.data, findings.law, study.budget
+def law_result(
+    data: Measurements,
+    language: LawLanguage,
+    choice: Choice,
+    front: Sequence[Law],
+    stop: Stop,
+    notes: Sequence[str],
+) -> Result:
+    law, (seen, unseen, fitted_rows) = choice.law, choice.split
 
     def program(formula: Node) -> Program:
-        term = study.language.term(formula)
-        assert term  # the pool keeps to what the grammar can write
-        return Program(term, study.language.space, in_floats=True)
+        if (term := language.term(formula)) is None:
+            raise GrammarError(
+                f"{language.grammar.name} cannot hold a law: it can write none that was found, nor the mean "
+                f"{data.y.mean():.6g}; its start must derive any number, with a sign and an exponent"
+            )
+        return Program(term, language.space, in_floats=True)
 
     formula, values = with_deserved_digits(law)
     best = program(formula)
     error = _error(best, data, slice(None))
-    unseen_error = _error(program(findings.blind), data, findings.unseen) if len(findings.unseen) else None
-    units = study.dimensions.describe_constants(formula) if study.dimensions else [""] * len(values)
+    unseen_error = _error(program(choice.blind), data, unseen) if len(unseen) else None
+    units = language.dimensions.describe_constants(formula) if language.dimensions else [""] * len(values)
     names = [parameter.number.name for parameter in law.tape.parameters]
     constants = list(map(Estimate, names, values.tolist(), standard_errors(law).tolist(), units))
-    notes = [*data.notes, *findings.notes]
-    outliers: Integers | list[int] = findings.fitted_rows[law.misfit.outliers] if findings.is_law else []
+    notes = [*data.notes, *notes]
+    outliers: Integers | list[int] = fitted_rows[law.noise.outliers] if choice.is_law else []
     if len(outliers) and error < 1e-9 * root_mean_square(data.y):
         outliers = []  # they stand out only because floats round unevenly
     if len(outliers):
         notes.append(
             f"Outliers, which the constants ignore: {listed(data.place_word, data.places[outliers])}."
         )
-    some = findings.seen[:20_000] if len(data.y) > 20_000 else slice(None)
-    points = [FrontierPoint(p, _error(p, data, some)) for p in map(program, findings.frontier)]
+    some = seen[:20_000] if len(data.y) > 20_000 else slice(None)
+    others = (program(with_deserved_digits(other)[0]) for other in front[:: len(front) // 24 + 1])
+    points = [FrontierPoint(other, _error(other, data, some)) for other in others]
     spread = root_mean_square(data.y - data.y.mean())
-    is_exact = law.misfit.is_nil and not len(outliers)
+    is_exact = choice.is_law and law.is_exact and not len(outliers)
     return Result(
         best=best,
-        verdict="none" if not findings.is_law else "exact" if is_exact else "approximate",
-        stop=Stop(findings.reason, 0, budget.candidates, budget.elapsed, findings.rounds),
-        evidence=findings.gain,
+        # Whether luck could explain it was settled when it was chosen.
+        verdict=verdict(is_exact, max(choice.gain, ENOUGH_EVIDENCE) if choice.is_law else 0.0),
+        stop=stop,
+        evidence=choice.gain,
         frontier=falling(points, FrontierPoint(best, error)),
         notes=notes,
         measured=Measured(
-            data.target, len(data.y), error, unseen_error, len(findings.unseen),
+            data.target, len(data.y), error, unseen_error, len(unseen),
             1 - (error / spread) ** 2 if spread else 0.0,
-            "additive" if law.misfit.scale.is_additive else "relative", constants,
-            partial(_compare, data, findings.seen, findings.unseen, best, error, None), data,
+            "additive" if law.noise.model.is_additive else "relative", constants,
+            partial(_compare, data, seen, unseen, best, error, None), data,
         ),
         simplify=_formula,
-        compare=partial(_compare, data, findings.seen, findings.unseen, best, error, 1),
+        compare=partial(_compare, data, seen, unseen, best, error, 1),
     )  # fmt: skip
 
 

@@ -20,6 +20,7 @@ from induct.laws.formula import (
     as_sum,
     free,
     is_positive,
+    plays,
     replaced,
     scaled,
     walk,
@@ -36,7 +37,7 @@ def shortest(formula: Node, columns: int) -> Node:
     """Moves factors in and out of brackets for as long as that shortens it."""
 
     def length(node: Node) -> float:
-        return formula_bits(node, columns) + _BITS_PER_FREE_NUMBER * node.key.count("#")
+        return formula_bits(node, columns) + _BITS_PER_FREE_NUMBER * node.unknowns
 
     least = length(formula)
     while True:
@@ -54,7 +55,7 @@ def _equal_forms(formula: Node) -> Iterator[Node]:
         if isinstance(node, Product):
             for i, (base, exponent) in enumerate(node.factors):
                 others = node.factors[:i] + node.factors[i + 1 :]
-                if isinstance(base, Apply) and base.operator.name == "log" and exponent == ONE:
+                if plays(base, "logarithm") and exponent == ONE:
                     yield from (replaced(formula, path, f) for f in _with_power_outside(node, base, others))
                 if isinstance(base, Sum):
                     yield from (
@@ -68,7 +69,7 @@ def _over(term: Product, factors: Sequence[Factor], number: Number = ONE) -> Pro
 
 
 def _is_fixed(factor: Factor) -> bool:
-    return not factor[1].free and "#" not in factor[0].key
+    return not factor[1].free and not factor[0].unknowns
 
 
 def _factored(total: Sum) -> Iterator[Sum]:
@@ -99,7 +100,7 @@ def _with_twins_merged(total: Sum) -> Iterator[Sum]:
     for one, other in itertools.combinations(total.terms, 2):
         for mine, yours in itertools.product(one.factors, other.factors):
             a, b = Product(ONE, [mine]), Product(ONE, [yours])
-            if a.key == b.key and "#" in a.key and np.allclose(_numbers(a), _numbers(b), rtol=0.03, atol=0):
+            if a.key == b.key and a.unknowns and np.allclose(_numbers(a), _numbers(b), rtol=0.03, atol=0):
                 rests = [
                     Product(t.coefficient, [f for f in t.factors if f is not twin])
                     for t, twin in ((one, mine), (other, yours))

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from induct.language.floats import apply_floats
-from induct.language.operators import Operator
+from induct.language.floats import apply_floats, slopes_of
 from induct.language.types import Floats
 from induct.laws.formula import Apply, Input, Node, Number, Path, Product, Sum, map_numbers
 
@@ -177,7 +176,7 @@ class Tape:
             value = apply_floats(operator, operands)
 
             def backward(influence: Any, matrix: Floats) -> None:
-                for back, slope in zip(backwards, _slopes(operator, value, operands), strict=True):
+                for back, slope in zip(backwards, slopes_of(operator, value, operands), strict=True):
                     if back:
                         back(influence * slope, matrix)
 
@@ -203,13 +202,3 @@ def _power(base: Any, exponent: float) -> Any:
 
 def _logs(values: Any) -> Floats:
     return np.log(np.abs(values) + (values == 0))
-
-
-def _slopes(operator: Operator, value: Any, operands: Sequence[Any]) -> Sequence[Any]:
-    if operator.slopes:
-        return operator.slopes(value, *operands)
-    nudges = [1e-7 * (np.abs(operand) + 1e-30) for operand in operands]
-    return [
-        (apply_floats(operator, [*operands[:i], operands[i] + nudge, *operands[i + 1 :]]) - value) / nudge
-        for i, nudge in enumerate(nudges)
-    ]

@@ -1,139 +1,158 @@
-"""One whole fit: sets rows aside, searches the rest, and settles the winner's constants on them all."""
+"""The law task: scans and growth propose formulas, which are fitted and ranked by description length."""
 
-import math
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from induct.driver.archive import Candidate
 from induct.driver.budget import Budget, WarmStart
-from induct.driver.stops import Reason
+from induct.driver.stops import Reason, Stop, Stopped
+from induct.driver.task import Strategy, Task
 from induct.errors import InputError, excerpt
 from induct.language.terms import Term
-from induct.language.types import Integers
-from induct.laws.digits import with_deserved_digits
+from induct.laws import strategies
 from induct.laws.fitting import Law, fit
 from induct.laws.forms import as_guess, read_form, started
-from induct.laws.formula import Input, Node, Product, Sum, as_sum, columns_of, free
+from induct.laws.formula import Input, Node, Product, Sum, as_sum, free, is_monomial, walk
 from induct.laws.language import LawLanguage
+from induct.laws.laps import Snapshot, later_rounds
 from induct.laws.normal_form import normal
-from induct.laws.pool import Pool
+from induct.laws.population import Population
+from induct.laws.result import law_result
 from induct.laws.rewrites import loosened
+from induct.laws.rounds import EFFORTS, Round
 from induct.laws.sample import Sample
-from induct.laws.search import LawSearch
+from induct.laws.selection import FITTED_ROWS, SEARCHED_ROWS, Split, choose
 from induct.laws.snapping import tidied
-from induct.laws.units import Dimensions
+from induct.laws.tuning import LawTuning
 from induct.measurements import Measurements
+from induct.names import stem
 from induct.objectives.losses import Objective
-
-LEAST_ROWS_TO_SPARE = 60
-_SEARCHED_ROWS = 1000
-_CHOOSING_ROWS = 10_000
-_FITTED_ROWS = 100_000
-_LEAST_GAIN = 4.0  # bits over the constant
+from induct.report.result import Result
 
 
-@dataclass(frozen=True)
-class Findings:
-    law: Law  # fitted on `fitted_rows`
-    fitted_rows: Integers
-    blind: Node  # the same law before it met the unseen rows
-    seen: Integers
-    unseen: Integers
-    gain: float  # in bits, over the constant
-    frontier: list[Node]
-    reason: Reason
-    rounds: int  # that were finished
-    notes: list[str]
+class LawTask(Task[Result]):
+    """A candidate's key is that of its normal form, and its state the fitted `Law`."""
 
-    @property
-    def is_law(self) -> bool:
-        return self.gain > _LEAST_GAIN
+    in_floats = True
+    tuning: LawTuning
 
-
-class Study:
     def __init__(
-        self,
-        data: Measurements,
-        language: LawLanguage,
-        budget: Budget,
-        dimensions: Dimensions | None,
-        objective: Objective,
-    ) -> None:
-        self.data, self.language, self.budget, self.dimensions = data, language, budget, dimensions
+        self, data: Measurements, language: LawLanguage, budget: Budget, objective: Objective = Objective(),
+        tuning: LawTuning = LawTuning(), guess: str | None = None, form: str | None = None,
+    ) -> None:  # fmt: skip
+        """Any part of a guess may change, but only the constants and the holes of a form."""
+        super().__init__(language.space, tuning)
+        self.data, self.language, self.budget, self.form = data, language, budget, form
         self.notes: list[str] = []
         self.inputs = [Input(i, bool(column.min() >= 0)) for i, column in enumerate(data.columns)]
-        self.whole = Sample(
-            data.columns, data.y, data.trust, self.inputs if dimensions else self._informative(), objective
-        )
+        inputs = self.inputs if language.dimensions else self._informative()
+        self.whole = Sample(data.columns, data.y, data.trust, inputs, language, objective, tuning)
+        self.split = Split.of(len(data.y), budget.seed)
+        self.sample = self.whole.take(self.split.seen[:SEARCHED_ROWS])
+        self.population = Population(self.sample, budget, self.archive, is_form=form is not None)
+        self.seconds_to_conclude = min(budget.seconds / 2, 0.05 + 1.2 * min(1, len(data.y) / FITTED_ROWS))
+        text = guess if form is None else form
+        self._given = [] if text is None else self._fits_of(text)
+        self._round: Round | None = None
+        self._later_rounds: Iterator[Snapshot] | None = None
 
-    def run(
-        self, names: Mapping[str, int], guess: str | None, form: str | None, start: WarmStart
-    ) -> Findings:
-        """`names` are those by which a guess or a form may refer to the columns."""
-        rows = len(self.data.y)
-        order = np.random.default_rng(self.budget.seed).permutation(rows)
-        spared = max(12, rows // 10) if rows >= LEAST_ROWS_TO_SPARE else 0
-        seen, unseen = order[spared:], order[:spared]
-        sample = self.whole.take(seen[:_SEARCHED_ROWS])
-        self.budget.seconds -= min(self.budget.seconds / 2, 0.05 + 1.2 * min(1, rows / _FITTED_ROWS))
-        starts = self._starts(sample, names, form or guess, is_form=form is not None)
-        if form is None:
-            earlier = (as_sum(self.language.formula(term, self.inputs)) for term in start.terms)
-            starts += [formula for law in earlier for formula in (law, loosened(law))]
-        search = LawSearch(
-            sample, self.language, self.budget, self.dimensions, starts, is_form=form is not None
-        )
-        if form is None and (rows < 3 or not np.ptp(self.data.y)):
-            self.notes.append("The target never changes." if rows > 2 else "A law needs at least three rows.")
-            reason: Reason = "solved"
-        else:
-            reason = search.run(start.position)
-        if form is not None and search.pool.best is None:
-            raise InputError(
-                f"the form {excerpt(form)} breaks the units or the size limit, or has too many constants"
-            )
+    def strategies(self) -> Sequence[Strategy]:
+        # These have said all that they can after one turn.
+        once = {"monomial": strategies.monomial(self.population), "line": strategies.line(self.population)}
+        each_round = strategies.needs(self.population.is_form)
+        return [
+            *(Strategy(name, lambda _, p=laws: p) for name, laws in once.items() if self.form is None),  # type: ignore[misc]
+            *(Strategy(name, partial(self._turn, name), roles) for name, roles in each_round.items()),
+            Strategy("laps", self._later_round),
+        ]
 
-        constant = _constant(sample)
-        best = search.pool.best or constant
-        frontier = _frontier(search.pool) if form is None else []
-        is_rushed = reason == "interrupted"
-        if len(seen) > len(sample) and not is_rushed:
-            sample = self.whole.take(seen[:_CHOOSING_ROWS])
-            best, constant = self._chosen_again(best, search.pool, sample), _constant(sample)
-        elif form is None and _gain(best, constant, sample) <= _LEAST_GAIN:
-            gains = {
-                law: _gain(law, constant, sample)
-                for law in search.pool.ranked()
-                if 3 * len(law.values) <= rows
-            }
-            laws = (law for law, gain in gains.items() if gain > _LEAST_GAIN + 3)
-            best = next(filter(None, map(search.pool.presentable, laws)), best)
-        gain = _gain(best, constant, sample)
-        if gain <= _LEAST_GAIN and form is None:
-            best = constant
-        fitted_rows = np.sort(order[-(_CHOOSING_ROWS if is_rushed else _FITTED_ROWS) :])
-        everything = self.whole.take(fitted_rows)
-        final = _constant(everything) if best is constant else _refitted(best, everything, patient=True)
-        if final is None:  # it is undefined on a row that it had not seen
-            usable = (
-                _refitted(law, everything, patient=True)
-                for law in search.pool.ranked()
-                if search.pool.presentable(law)
-            )
-            final = best = next(filter(None, usable), None) or _constant(everything)
-            gain = _gain(final, _constant(everything), everything)
-        rounds = search.round + (reason == "solved")
-        return Findings(
-            final, fitted_rows, best.formula, seen, unseen, gain, frontier, reason, rounds, self.notes
-        )
-
-    def bits_of(self, term: Term) -> float:
-        """The description length of a formula as it stands."""
-        sample = self.whole.take(slice(None, None, len(self.whole) // _CHOOSING_ROWS + 1))
+    def score(self, term: Term) -> Candidate | None:
+        """With its constants as they stand."""
         with np.errstate(all="ignore"):
-            law = fit(normal(as_sum(self.language.formula(term, self.inputs))), sample, 0)
-        return law.bits if law else math.inf
+            return self.population.candidate(fit(normal(self._formula(term)), self.sample, 0))
+
+    def resume(self, start: WarmStart) -> Iterator[Candidate]:
+        population, sample = self.population, self.sample
+        population.round = population.improved_in = self.position
+        if self.form is not None:
+            for law in self._given:
+                yield from population.add(tidied(fit(normal(law.formula), sample, 8) or law, sample))
+            if not any(isinstance(node, Sum) for _, node in walk(self._given[0].formula)):
+                raise Stopped("solved")  # it has no hole
+            return
+        if len(self.whole) < 3 or not np.ptp(self.data.y):
+            self.notes.append(
+                "The target never changes." if len(self.whole) > 2 else "A law needs at least three rows."
+            )
+            raise Stopped("solved")
+        for model in sample.noise_models:
+            sample.noise_model = model
+            yield from population.add(fit(Sum([Product(free(np.median(sample.y)))]), sample))
+        sample.noise_model, sample.kept = sample.noise_models[0], None
+        starts = as_guess(self._given[0].formula, self.language, self.inputs) if self._given else []
+        yield from population.take(map(normal, starts))
+        for term in start.terms:
+            yield from population.promote(self.score(term))
+        starts += [f for formula in map(self._formula, start.terms) for f in (formula, loosened(formula))]
+        yield from population.offer(starts, keep=len(starts))
+        if not sample.inputs:
+            raise Stopped("solved")
+
+    def is_done(self) -> Reason | None:
+        """Once enough rounds have passed without a gain. The longer the law, the likelier a shorter."""
+        if (best := self.population.best) is None:
+            return None
+        if best.is_exact:
+            patience = 1
+        elif not (has_pattern := self.population.has_pattern(best)) and self.budget.is_hasty:
+            patience = 0
+        else:
+            patience = 0 if is_monomial(best.formula) else 1 + (best.length > 55) + (best.length > 85)
+            patience += self.tuning.pattern_patience * has_pattern
+        return "solved" if self.position > self.population.improved_in + patience else None
+
+    def release(self) -> None:
+        self._round = self._later_rounds = None
+
+    def conclude(self, stop: Stop) -> Result:
+        # Only now are the others worth the search for poles.
+        for law in self.population.survivors():
+            self.archive.offer(self.population.candidate(law))
+        if self.form is not None and self.archive.best is None:
+            raise InputError(
+                f"the form {excerpt(self.form)} breaks the units or the size limit, or has too many constants"
+            )
+        choice = choose(self.population, self.whole, self.split, is_rushed=stop.reason == "interrupted")
+        front = [candidate.state for candidate in self.archive.front() if self.form is None]
+        stop = replace(stop, seconds=self.budget.elapsed)
+        return law_result(self.data, self.language, choice, front, stop, self.notes)
+
+    def _is_unit(self, number: int) -> bool:
+        return number >= len(EFFORTS) and "laps" not in self.tuning.without
+
+    def _turn(self, name: str, number: int) -> Iterator[Candidate]:
+        if self._is_unit(number):
+            return
+        if self._round is None or self._round.number != number:
+            self._round, self.population.round = None, number  # the last library goes before the next is made
+            if best := self.population.best:
+                self.sample.assume(best.noise)
+            self._round = Round(self.population, number)
+        yield from strategies.turn(name, self._round)
+
+    def _later_round(self, number: int) -> Sequence[Term]:
+        if self._is_unit(number):
+            self._round, self.population.round = None, number
+            self._later_rounds = self._later_rounds or later_rounds(self.population, number)
+            next(self._later_rounds).merge_into(self.population)
+            self.budget.check()  # a round that the clock cut short is not done
+        return ()
+
+    def _formula(self, term: Term) -> Node:
+        return as_sum(self.language.formula(term, self.inputs))
 
     def _informative(self) -> list[Input]:
         """Without the columns that never change, or that repeat another."""
@@ -153,75 +172,17 @@ class Study:
                 self.notes.append(f"Left out {excerpt(name)}, which never changes.")
         return sorted(v for alike in kept.values() for v in alike)
 
-    def _starts(
-        self, sample: Sample, names: Mapping[str, int], text: str | None, is_form: bool
-    ) -> list[Node]:
-        if text is None:
-            return []
-        form = read_form(text, self.language, {name: self.inputs[i] for name, i in names.items()})
+    def _fits_of(self, text: str) -> list[Law]:
+        names = {
+            read(name): v
+            for read in (stem, str)
+            for name, v in zip(self.data.names, self.inputs, strict=True)
+        }
+        form = read_form(text, self.language, names)
         if self.language.term(form) is None:
             raise InputError(f"{excerpt(text)} uses an operator that is not allowed")
-        laws = started(form, sample, self.budget)
-        if not laws:
-            raise InputError(
-                f"{excerpt(text)} is undefined on some rows, for every value of its constants that was tried"
-            )
-        return [law.formula for law in laws] if is_form else as_guess(laws[0].formula, self.language, sample)
-
-    def _chosen_again(self, best: Law, pool: Pool, sample: Sample) -> Law:
-        """More rows may pay for a longer law, or show that a constant was not a simple number after all."""
-        rivals = [
-            law for law in pool.ranked()[:12] if law.misfit.bits < best.misfit.bits and pool.presentable(law)
-        ][:3]
-        refits = [_refitted(law, sample) for law in (best, *rivals)]
-        if (
-            refits[0]
-            and (loose := fit(loosened(refits[0].formula), sample))
-            and loose.misfit.bits < refits[0].misfit.bits - 5
-        ):
-            refits.append(pool.presentable(tidied(loose, sample)))
-        return min(filter(None, refits), key=lambda law: law.bits, default=best)
-
-
-def _gain(law: Law, constant: Law, sample: Sample) -> float:
-    """Strictness decides between laws. Whether there is any law is judged without it."""
-    leniency = (law.form_bits - constant.form_bits) * (1 - 1 / sample.strictness)
-    return constant.bits - law.bits + leniency if columns_of(law.formula) else 0.0
-
-
-def _constant(sample: Sample) -> Law:
-    """The mean, charged for its errors as any law is."""
-    sample.scale, sample.kept = sample.scales[0], None
-    law = fit(Sum([Product(free(sample.y[0]))]), sample, patient=True)
-    if law is None:
-        raise InputError("the target or its weights are too near the limits of floats; rescale them")
-    others = (
-        _refitted(replace(law, misfit=replace(law.misfit, scale=scale)), sample) for scale in sample.scales
-    )
-    return replace(
-        law, misfit=replace(law.misfit, bits=min(other.misfit.bits for other in (law, *others) if other))
-    )
-
-
-def _refitted(law: Law, sample: Sample, patient: bool = False) -> Law | None:
-    """On other rows, under the kind of noise that suited it, and without the outliers among them."""
-    knee = law.misfit.scale.knee
-    sample.scale = min(
-        sample.scales, key=lambda s: abs(math.log(min(s.knee, 1e300)) - math.log(min(knee, 1e300)))
-    )
-    sample.kept = None
-    refit = fit(law.formula, sample, 0)
-    for _ in range(2):
-        if refit:
-            sample.assume(refit.misfit)
-            refit = fit(refit.formula, sample, 300 if len(sample) < 2000 else 5, patient)
-    return refit
-
-
-def _frontier(pool: Pool) -> list[Node]:
-    """For each length, the law that fits best; only those that beat every shorter one."""
-    kept: list[Law] = []
-    for law in sorted(pool.laws.values(), key=lambda law: (law.form_bits, law.misfit.bits)):
-        if (not kept or law.misfit.bits < kept[-1].misfit.bits - 1) and (shown := pool.presentable(law)):
-            kept.append(shown)
-    return [with_deserved_digits(law)[0] for law in kept[:: len(kept) // 24 + 1]]
+        if laws := started(form, self.sample, self.budget):
+            return laws
+        raise InputError(
+            f"{excerpt(text)} is undefined on some rows, for every value of its constants that was tried"
+        )

@@ -10,6 +10,8 @@ from induct.algebra.linear import reduced, solve_exactly
 from induct.language.types import Floats, Mask
 from induct.laws.formula import Apply, Input, Node, Number, Product, Sum, monomial
 
+_ADDITIVE = ("sum", "difference", "negation")
+
 
 @dataclass(frozen=True)
 class Dimensions:
@@ -75,7 +77,7 @@ class Dimensions:
         """The dimensions that each free number needs, in order; None if no choice makes the formula consistent."""
         unknowns: dict[object, int] = {}
         equations: list[Floats] = []
-        size = len(formula.key)  # more than it has numbers
+        size = formula.unknowns
 
         # A node's dimensions are linear in those of the free numbers: their weights, then the known part.
         def known(dimensions: Floats | float = 0.0) -> Floats:
@@ -119,16 +121,15 @@ class Dimensions:
 
 
 def _combined(node: Sum | Apply, parts: list[Floats], equations: list[Floats]) -> Floats:
-    name = "add" if isinstance(node, Sum) else node.operator.name
-    if name in ("add", "sub", "neg", "abs", "max", "min"):
+    if isinstance(node, Sum) or node.operator.shape.keeps_units or node.operator.role in _ADDITIVE:
         equations.extend(part - parts[0] for part in parts[1:])
         return parts[0]
-    if name in ("mul", "div"):
-        return parts[0] + parts[1] * (1 if name == "mul" else -1)
-    exponent = node.operands[-1] if isinstance(node, Apply) and name == "power" else None
-    if isinstance(exponent, Number) and not exponent.free:
-        return parts[0] * exponent.value
-    if name in ("square", "cube", "sqrt"):
-        return parts[0] * {"square": 2, "cube": 3, "sqrt": 0.5}[name]
+    role, exponent = node.operator.role, node.operator.exponent
+    if role in ("product", "quotient"):
+        return parts[0] + parts[1] * (1 if role == "product" else -1)
+    if role == "power" and isinstance(fixed := node.operands[1], Number) and not fixed.free:
+        exponent = fixed.value
+    if exponent is not None:
+        return parts[0] * exponent
     equations.extend(parts)
     return 0 * parts[0]

@@ -1,11 +1,11 @@
-"""Views of the target: the law may be simple in 1/y, in y², or under the inverse of an outer function."""
+"""Transformations of the target: the law may be simple in 1/y, in y², or under the inverse of an outer function."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from induct.language.floats import apply_floats
+from induct.language.floats import apply_floats, slopes_of
 from induct.language.types import Floats
 from induct.laws.formula import ONE, Apply, Node, Number, Product, Sum, as_sum, free, scaled
 from induct.laws.language import LawLanguage
@@ -56,18 +56,20 @@ class View:
 
 def outer_views(plain: View, language: LawLanguage) -> Iterator[View]:
     """The target or its reciprocal less a floor or a ceiling, and the target under each inverse function."""
-    for view in (plain, plain.raised(-1)) if language.has("div") and plain.target.min() > 0 else (plain,):
+    for view in (
+        (plain, plain.raised(-1)) if language.has("quotient") and plain.target.min() > 0 else (plain,)
+    ):
         low, high = view.target.min(), view.target.max()
         margin = 0.002 * (np.median(view.target) - low), 0.002 * (high - np.median(view.target))
         yield from (
             view.shifted(offset) for offset in (low - margin[0], high + margin[1])[: 1 + (view is plain)]
         )
-    for operator in language.functions.values():
-        if operator.inverses and operator.slopes and operator.name != "exp":
+    for operator in language.functions:
+        if operator.inverses and operator.role != "exponential":  # products are sought under its inverse
             target = apply_floats(operator.inverses[0], [plain.target])
             # Outside an inverse's principal range, the function would not give the target back.
             target[~np.isclose(apply_floats(operator, [target]), plain.target, rtol=1e-6, atol=0)] = np.nan
-            (slopes,) = operator.slopes(plain.target, target)
+            (slopes,) = slopes_of(operator, plain.target, [target])
             view = plain.then(target, slopes, lambda n, f=operator: as_sum(Apply(f, as_sum(n))))  # type: ignore[misc]
             if (
                 np.count_nonzero(view.weights) >= 0.95 * np.count_nonzero(plain.weights)

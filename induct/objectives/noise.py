@@ -52,11 +52,11 @@ class NoiseModel:
         """The slopes that give the constants' errors, where they are not those that fitting uses."""
         return None
 
-    def misfit(self, predicted: Floats) -> "Misfit":
+    def fit(self, predicted: Floats) -> "NoiseFit":
         squares = self.errors(predicted) ** 2
         count, total = len(squares), float(squares.sum())
         if not math.isfinite(total):
-            return Misfit(math.inf, math.inf, self, _NO_ROWS, False)
+            return NoiseFit(math.inf, math.inf, self, _NO_ROWS, False)
         variance, outliers = total / count + self.floor, _NO_ROWS
         bits = _gaussian_bits(count, variance)
         if count >= 12 and squares.max() > min(0.4 * total, 14 * variance):
@@ -70,16 +70,16 @@ class NoiseModel:
                 each = math.log2(count / flagged) + 4 + math.log2(self._spread + math.sqrt(squares.max()))
                 if (trimmed := _gaussian_bits(count - flagged, inner) + flagged * each + 6) < bits:
                     bits, variance, outliers = trimmed, inner, np.flatnonzero(far)
-        return self._misfit(bits + (0 if self.is_additive else 3), variance, outliers)  # 3 name the knee
+        return self._fit(bits + (0 if self.is_additive else 3), variance, outliers)  # 3 name the knee
 
-    def _misfit(self, bits: float, variance: float, outliers: Integers = _NO_ROWS) -> "Misfit":
+    def _fit(self, bits: float, variance: float, outliers: Integers = _NO_ROWS) -> "NoiseFit":
         # Counting the errors for less is the same as counting the law for more.
-        return Misfit(
+        return NoiseFit(
             (bits + self._stretch_bits) / self.occam, variance, self, outliers, variance < 4 * self.floor
         )
 
 
-class LossScale(NoiseModel):
+class LossModel(NoiseModel):
     """A chosen loss. Errors cost the bits of Gaussian ones that are large enough to give the same loss."""
 
     def __init__(self, y: Floats, trust: Floats | None, objective: Objective) -> None:
@@ -145,28 +145,30 @@ class LossScale(NoiseModel):
         plain = variance / (np.mean(self.errors(predicted) ** 2) + self.floor)  # as for least squares
         return self.weights * math.sqrt(min(ratio if ratio > plain / 4 else plain, 1e4) or 1)
 
-    def misfit(self, predicted: Floats) -> "Misfit":
+    def fit(self, predicted: Floats) -> "NoiseFit":
         variance = self._variance(predicted)[0] + self.floor
-        return self._misfit(_gaussian_bits(len(self.y), variance), variance)
+        return self._fit(_gaussian_bits(len(self.y), variance), variance)
 
 
 @dataclass(frozen=True)
-class Misfit:
-    bits: float
+class NoiseFit:
+    """A noise model whose variance and outliers are fitted to a law's errors."""
+
+    negative_log_likelihood: float  # in bits
     variance: float
-    scale: NoiseModel
+    model: NoiseModel
     outliers: Integers
-    is_nil: bool  # nothing is left but rounding
+    is_rounding: bool  # nothing is left but the rounding of floats
 
 
 def _gaussian_bits(count: int, variance: float) -> float:
     return count / 2 * math.log2(2 * math.pi * math.e * variance)
 
 
-def scales_for(y: Floats, trust: Floats | None, objective: Objective) -> list[NoiseModel]:
+def noise_models_for(y: Floats, trust: Floats | None, objective: Objective) -> list[NoiseModel]:
     """Additive first. Where the user has given a loss, error bars or weights, those settle it."""
     if objective.loss:
-        return [LossScale(y, trust, objective)]
+        return [LossModel(y, trust, objective)]
     sizes = np.abs(y[y != 0])
     # Noise in proportion to the value would hardly ever give an exact zero.
     if trust is not None or len(sizes) < max(4, 0.9 * len(y)):
@@ -177,5 +179,5 @@ def scales_for(y: Floats, trust: Floats | None, objective: Objective) -> list[No
     return [NoiseModel(y, float(knee), None, objective.occam) for knee in (math.inf, *knees)]
 
 
-def least_misfit(scales: Sequence[NoiseModel], predicted: Floats) -> Misfit:
-    return min((scale.misfit(predicted) for scale in scales), key=lambda misfit: misfit.bits)
+def likeliest(models: Sequence[NoiseModel], predicted: Floats) -> NoiseFit:
+    return min((model.fit(predicted) for model in models), key=lambda fit: fit.negative_log_likelihood)

@@ -10,7 +10,7 @@ from induct.language.program import Program
 from induct.language.sequence_programs import inputs_at, order_of
 from induct.language.terms import value_or_none
 from induct.laws.language import LawLanguage
-from induct.laws.task import Study
+from induct.laws.task import LawTask
 from induct.objectives.description import Prior
 from induct.objectives.losses import read_objective
 from induct.problem import Example
@@ -61,13 +61,14 @@ def _laws(session: Session, text: str) -> list[Score]:
     own = session.material.search(**(options | {"form": text, "max_size": None}))
     assert best.measured and best.measured.data and best.best
     data, objective = best.measured.data, read_objective(options.get("loss"), options.get("occam", 1))
-    study = Study(data, LawLanguage(best.best.space.grammar, data.inputs), Budget(), None, objective)
+    task = LawTask(data, LawLanguage(best.best.space.grammar, data.inputs), Budget(), objective)
     scores = []
     for result in (own, best):
         assert result.best and result.measured
-        bits = study.bits_of(result.best.term)
+        candidate = task.score(result.best.term)
+        bits, fit = candidate and candidate.bits, f"error {result.measured.error:.3g}"
         scores.append(
-            Score(str(result.formula), result.best.size, f"error {result.measured.error:.3g}", (bits,), bits)
+            Score(str(result.formula), result.best.size, fit, (np.inf if bits is None else bits,), bits)
         )
     return scores
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from induct.language.operators import ANYTHING, INVALID, WILD, Function, Operator, swapped
+from induct.language.shapes import Shape
 from induct.language.types import MOST_BITS, NUMBER, Exact, Integers
 
 
@@ -90,12 +91,12 @@ _neg = unary(
 _square = unary(
     "square", **_everywhere(lambda a: a * a), reach=lambda a: a * a, ratios=lambda a: (a[0] ** 2, a[1] ** 2),
     python="{0} ** 2", sympy=lambda _, a: a**2, smtlib="(* {0} {0})",
-    slopes=lambda _, a: (2 * a,), spreadsheet="{0}^2",
+    slopes=lambda _, a: (2 * a,), spreadsheet="{0}^2", exponent=2.0,
 )  # fmt: skip
 _cube = unary(
     "cube", **_everywhere(lambda a: a * a * a), reach=lambda a: a * a * a,
     python="{0} ** 3", sympy=lambda _, a: a**3, smtlib="(* {0} {0} {0})",
-    slopes=lambda _, a: (3 * a * a,), spreadsheet="{0}^3",
+    slopes=lambda _, a: (3 * a * a,), spreadsheet="{0}^3", exponent=3.0,
 )  # fmt: skip
 _sqrt = unary(
     "exact_sqrt", exact_sqrt, kernel=_whole_roots, sympy=lambda s, a: s.sqrt(a),
@@ -123,6 +124,7 @@ ABS = unary(
     "abs", **_everywhere(abs), ratios=lambda a: (abs(a[0]), a[1]),
     python="abs({0})", sympy=lambda s, a: s.Abs(a), smtlib="abs",
     slopes=lambda _, a: (np.sign(a),), spreadsheet="ABS({0})",
+    role="magnitude", shape=Shape("even", is_positive=True, keeps_units=True),
 )  # fmt: skip
 FLOOR_DIV = binary(
     "floor_div", operator.floordiv, kernel=operator.floordiv, domain=lambda _, b: b != 0,
@@ -138,12 +140,12 @@ MOD = binary(
 OPERATORS = (
     ADD, SUB, MUL, DIV, NEG, SQUARE, CUBE, POWER, ABS, FLOOR_DIV, MOD, _sqrt.undone_by(_root_inverse),
     binary(
-        "max", max, kernel=np.maximum, floats=np.maximum, commutes=True,
+        "max", max, kernel=np.maximum, floats=np.maximum, commutes=True, shape=Shape(keeps_units=True),
         numpy="np.maximum({0}, {1})", spreadsheet="MAX({0},{1})",
         python="max({0}, {1})", sympy=lambda s, a, b: s.Max(a, b), smtlib="(ite (< {0} {1}) {1} {0})",
     ),
     binary(
-        "min", min, kernel=np.minimum, floats=np.minimum, commutes=True,
+        "min", min, kernel=np.minimum, floats=np.minimum, commutes=True, shape=Shape(keeps_units=True),
         numpy="np.minimum({0}, {1})", spreadsheet="MIN({0},{1})",
         python="min({0}, {1})", sympy=lambda s, a, b: s.Min(a, b), smtlib="(ite (< {0} {1}) {0} {1})",
     ),

@@ -1,0 +1,175 @@
+"""The population: the fitted formulas that the strategies build on. Those fit to be shown go to the archive."""
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from induct.algebra.failures import NUMERICAL_FAILURES
+from induct.algebra.validation import root_mean_square
+from induct.driver.archive import Archive, Candidate
+from induct.driver.budget import Budget
+from induct.driver.stops import Stopped
+from induct.laws.fitting import Law, fit
+from induct.laws.formula import Apply, Node, as_sum, columns_of
+from induct.laws.normal_form import normal
+from induct.laws.poles import PoleFinder
+from induct.laws.rewrites import loosened
+from induct.laws.sample import Sample
+from induct.laws.snapping import tidied
+
+_BITS_PER_UNIT = 8  # for each constant that has to carry units
+
+
+class Population:
+    """Its methods yield each law that beats the archive's best, and expect it to be archived before they go on."""
+
+    def __init__(self, sample: Sample, budget: Budget, archive: Archive, is_form: bool) -> None:
+        """With `is_form`, only the holes of its formulas may change."""
+        self.sample, self.budget, self.archive, self.is_form = sample, budget, archive, is_form
+        self.laws: dict[str, Law] = {}
+        self.fits: dict[str, int] = {}  # how often each formula was fitted
+        self.grown: dict[str, int] = {}  # and in which round it was last grown
+        self.hints: list[Node] = []  # monomials that the law may be a function of
+        self.round = self.improved_in = 0
+        self._bits_to_beat = math.inf
+        self._poles = PoleFinder(sample, budget.seed)
+        self._most_numbers = 10 + min(len(sample.inputs), 30)
+        self._front: list[Law] = []
+
+    @property
+    def best(self) -> Law | None:
+        return self.archive.best.state if self.archive.best else None
+
+    def ranked(self) -> list[Law]:
+        return sorted(self.laws.values(), key=lambda law: law.bits)
+
+    def front(self, depth: int = 1) -> list[Law]:
+        """The laws that fewer than `depth` shorter ones fit better than, shortest first."""
+        kept: list[Law] = []
+        leading: list[float] = []
+        for law in sorted(self.laws.values(), key=lambda law: (law.length, law.data_bits)):
+            # A law that a shorter one matches is the same idea with something idle added.
+            is_new = all(abs(law.data_bits - other) > 2 for other in leading)
+            if is_new and (len(leading) < depth or law.data_bits < leading[-1]):
+                kept.append(law)
+                leading = sorted([*leading, law.data_bits])[:depth]
+        return kept
+
+    def survivors(self) -> list[Law]:
+        """The best, those on or near the front, and the leaders."""
+        laws = (*filter(None, [self.best]), *self.front(3), *self.ranked()[:40])
+        return list({law.formula.key: law for law in laws}.values())
+
+    def offer(self, formulas: Iterable[Node], keep: int = 3) -> Iterator[Candidate]:
+        """Fits them all, and tidies the few that come nearest to the front."""
+        laws, sample = [], self.sample
+        with suppress(*NUMERICAL_FAILURES):  # of the scan that is making them
+            for law in filter(None, map(self._fitted, formulas)):
+                if law.is_exact:
+                    yield from self.add(tidied(law, sample, self.budget.check))
+                else:
+                    laws.append(law)
+        for rank, law in enumerate(sorted(laws, key=self._lag)):
+            promising = rank < keep and self._lag(law) < sample.tuning.tidy_lag * len(sample) + 2
+            yield from self.add(tidied(law, sample, self.budget.check) if promising else law)
+
+    def take(self, formulas: Iterable[Node]) -> Iterator[Candidate]:
+        """As they stand, and however short the time."""
+        for formula in formulas:
+            yield from self.add(fit(formula, self.sample, 0))
+
+    def add(self, law: Law | None) -> Iterator[Candidate]:
+        known = law and self.laws.get(law.formula.key)
+        if (
+            not law
+            or len(law.values) > self._most_numbers
+            or (known and known.data_bits < law.data_bits + 0.01)
+        ):
+            return
+        self.laws[law.formula.key] = law = self.with_units(law) or law
+        if not any(other.length <= law.length and other.data_bits <= law.data_bits for other in self._front):
+            self._front = self.front()
+        if self.best is None or law.bits < self.best.bits:
+            yield from self.promote(self.candidate(law))
+
+    def promote(self, candidate: Candidate | None) -> Iterator[Candidate]:
+        """If it is the best so far, fits assume its noise from now on, and it may end the search."""
+        if candidate is None:
+            return
+        yield candidate
+        if self.archive.best is not candidate:
+            return
+        law = self.laws[candidate.key] = candidate.state
+        if law.bits < self._bits_to_beat:
+            self.improved_in, self._bits_to_beat = self.round, law.bits - 3
+        self.sample.assume(law.noise)
+        limit = self.sample.tuning.short_law + 50 * self.round + 5 * len(self.sample.inputs)
+        if law.is_exact and law.form_bits + 15 * len(law.values) < limit:
+            raise Stopped("solved")
+
+    def candidate(self, law: Law | None) -> Candidate | None:
+        """The law, if the grammar can write it and it keeps to the size, the units and the range of the data."""
+        if law is None or len(law.values) >= max(2, len(self.sample) - 1):
+            return None
+        # A constant that happens to be near a simple number may yet be the one that carries units.
+        law = self.with_units(law) or self.with_units(fit(loosened(law.formula), self.sample))
+        if (
+            not law
+            or not (term := self.sample.language.term(law.formula))
+            or term.size > self.budget.max_size
+        ):
+            return None
+        if not isinstance(law.formula, Apply) and not self._poles.is_safe(
+            law
+        ):  # a form's are the user's choice
+            return None
+        error = root_mean_square(law.tape.forward(law.values)[0] - self.sample.y)
+        return Candidate(term, law.model_bits, law.data_bits, error, law.formula.key, state=law)
+
+    def with_units(self, law: Law | None) -> Law | None:
+        """Charged for the constants that carry units; None if no choice of them makes it consistent."""
+        if law is None or not (dimensions := self.sample.language.dimensions):
+            return law
+        if (units := dimensions.of_constants(law.formula)) is None:
+            return None
+        surcharge = _BITS_PER_UNIT * sum(unit.any() for unit in units)
+        return replace(law, form_bits=self.sample.form_bits(law.formula) + surcharge)
+
+    def has_pattern(self, law: Law) -> bool:
+        """Whether rows that are close in the law's inputs, or in any one input, have like errors."""
+        errors = law.noise.model.errors(law.tape.forward(law.values)[0])
+        ranks = np.array([column.argsort().argsort() for column in self.sample.columns], np.float32)
+        points = ranks[sorted(columns_of(law.formula)) or slice(None)]
+        distances = (points**2).sum(axis=0) - 2 * points.T @ points + np.diag(np.full(len(errors), np.inf))
+        signs = np.sign(errors - np.median(errors))
+        pairs = [
+            (signs, signs[distances.argmin(axis=1)]),
+            *((signs[o][1:], signs[o][:-1]) for o in ranks.argsort(axis=1)),
+        ]
+        return any(one @ other > 4 * np.sqrt(len(signs)) for one, other in pairs)
+
+    def _lag(self, law: Law) -> float:
+        """How much worse it fits than the best law of the length that tidying might bring it to."""
+        hoped = law.length - 0.35 * law.length * min(1, len(law.values) / 4)
+        idle = int((law.digit_bits < 2.5).sum())
+        rivals = (other.data_bits for other in self._front if other.length <= hoped - 8 * idle)
+        return law.data_bits - min(rivals, default=math.inf)
+
+    def _fitted(self, formula: Node) -> Law | None:
+        """None for a formula that was fitted already, unless a new start might end elsewhere."""
+        self.budget.check()
+        formula = normal(formula)
+        self.fits[formula.key] = times = self.fits.get(formula.key, 0) + 1
+        has_only_a_scale = formula.unknowns == sum(t.coefficient.free for t in as_sum(formula).terms[:1])
+        if (
+            times > (1 if has_only_a_scale else self.sample.tuning.restarts)
+            or formula.unknowns > self._most_numbers + 8
+        ):
+            return None
+        law = fit(formula, self.sample, 8)
+        if law and not law.has_converged and self._lag(law) < 0.5 * len(self.sample):
+            law = fit(law.formula, self.sample, 60 if len(law.values) < 7 else 15) or law
+        return law

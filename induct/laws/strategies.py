@@ -1,0 +1,183 @@
+"""The strategies of the search for a law: closed-form scans of a round's library, and growth.
+
+`LawTuning` says what each is for.
+"""
+
+import itertools
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from induct.algebra.failures import NUMERICAL_FAILURES
+from induct.driver.archive import Candidate
+from induct.language.operators import Role
+from induct.laws.fitting import Law, fit
+from induct.laws.growth import Growth, wrapped
+from induct.laws.library import Library
+from induct.laws.normal_form import normal
+from induct.laws.population import Population
+from induct.laws.products import Products
+from induct.laws.rewrites import loosened, relaxed, removals
+from induct.laws.rounds import EFFORTS, Round, plain_view
+from induct.laws.snapping import rounded
+from induct.laws.sums import pair_products, ratios, sparse_sums, weighted_sum
+from induct.laws.views import View, outer_views
+
+Proposals = Iterator[Candidate]
+
+
+def monomial(population: Population) -> Proposals:
+    """Under each noise model, since none is known to suit yet."""
+    sample, library = population.sample, _bare_library(population)
+    for model in reversed(sample.noise_models):
+        sample.noise_model = model
+        population.fits.clear()
+        yield from population.offer(Products(plain_view(library), library).monomial())
+
+
+def line(population: Population) -> Proposals:
+    sample, library = population.sample, _bare_library(population)
+    if len(sample.inputs) < len(sample) - 2:
+        sample.noise_model = sample.noise_models[0]
+        with suppress(*NUMERICAL_FAILURES):
+            yield from population.offer([weighted_sum(plain_view(library), library, sample.inputs)])
+
+
+def _bare_library(population: Population) -> Library:
+    return Library(population.sample, population.sample.inputs, (), max(EFFORTS), population.budget)
+
+
+def _factors(round_: Round) -> Proposals:
+    return round_.offer(round_.products.with_factors(round_.firsts))
+
+
+def _sums(round_: Round) -> Proposals:
+    library = round_.library
+    return round_.offer(sparse_sums(round_.view, library, library.terms, round_.firsts, round_.depth))
+
+
+def _exponentials(round_: Round) -> Proposals:
+    library, firsts = round_.library, round_.firsts
+    yield from round_.offer(round_.products.with_exponential(library.terms, firsts))
+    yield from round_.offer(round_.products.with_exponential(library.low_monomials, firsts, False), keep=1)
+
+
+def _tuned_factors(round_: Round) -> Proposals:
+    return round_.offer(round_.products.with_tuned_factor(5))
+
+
+def _pairs(round_: Round) -> Proposals:
+    return round_.offer(pair_products(round_.view, round_.library), keep=2)
+
+
+def _divided_views(round_: Round) -> Iterator[View]:
+    """The target, and then the target over each likely factor."""
+    yield round_.view
+    for divisor in round_.divisors[: 1 + (round_.number > 0)]:
+        yield round_.view.over(divisor, round_.library.values(divisor))
+
+
+def _powers(round_: Round) -> Proposals:
+    library, language = round_.library, round_.library.language
+    powers = [-1] * language.has("quotient") + [2, -2] * (0.5 in language.fixed_powers)
+    for is_divided, plain in enumerate(_divided_views(round_)):
+        for view in [plain] * bool(is_divided) + [plain.raised(power) for power in powers]:
+            if view.is_usable:
+                sums = sparse_sums(view, library, library.terms, round_.firsts // 2, round_.depth)
+                yield from round_.offer(sums, keep=1)
+
+
+def _ratios(round_: Round) -> Proposals:
+    for view in _divided_views(round_) if round_.number in (0, 2) else ():
+        if view.is_usable:
+            yield from round_.offer(ratios(view, round_.library, 60), keep=2)
+
+
+def _dictionaries(round_: Round) -> Proposals:
+    for features in round_.library.dictionaries():
+        yield from round_.offer(sparse_sums(round_.view, round_.library, features, 64, 4))
+        yield from round_.offer(round_.products.with_exponential(features, round_.firsts), keep=1)
+
+
+def _outer_functions(round_: Round) -> Proposals:
+    library, offer, firsts, number = round_.library, round_.offer, round_.firsts // 2, round_.number
+    for view in (
+        outer_views(round_.view, library.language) if number < 2 or number % len(EFFORTS) == 3 else ()
+    ):
+        inner = Products(view, library)
+        yield from offer(itertools.chain(inner.monomial(), inner.with_factors(firsts)), keep=1)
+        if number == 0:
+            yield from offer(inner.with_exponential(library.low_monomials, 2 * firsts, False), keep=2)
+        if number == 1:
+            yield from offer(inner.with_exponential(library.terms, firsts), keep=1)
+            yield from offer(sparse_sums(view, library, library.terms, firsts, 6), keep=1)
+
+
+def _growth(round_: Round) -> Proposals:
+    """Grows the best law under each limit of length again after a round's rest, and each other law once."""
+    grown = round_.population.grown
+    for limit in itertools.islice(itertools.cycle(round_.lengths()), 10 if round_.number else 7):
+        short = [law for law in round_.population.ranked() if law.length <= limit]
+        ideas = np.array([law.data_bits for law in short if law.formula.key in grown])
+        due = itertools.chain(
+            (law for law in short[:1] if grown.get(law.formula.key, -2) < round_.number - 1),
+            (
+                law
+                for law in short
+                if law.formula.key not in grown
+                and not (np.abs(ideas - law.data_bits) < round_.tuning.same_idea).any()
+            ),
+        )
+        if law := next(due, None):
+            grown[law.formula.key] = round_.number
+            with suppress(*NUMERICAL_FAILURES):
+                yield from _grow(law, round_)
+
+
+def _grow(law: Law, round_: Round) -> Proposals:
+    offer, sample, library, without = round_.offer, round_.sample, round_.library, round_.tuning.without
+    loose = normal(loosened(law.formula))
+    relaxes = library.language.has("power") and "relaxing" not in without
+    freed = [relaxed(law.formula, sample, widen) for widen in (False, True) if relaxes]
+    wraps = () if round_.population.is_form or "wrapping" in without else wrapped(law.formula, library)
+    yield from offer(itertools.chain([loose, rounded(law)], freed, wraps), keep=2)
+    yield from offer(Growth(loose, library).proposals(4))
+    if freed and (widened := fit(freed[len(sample.inputs) < 12], sample, 6)):
+        yield from offer(Growth(widened.formula, library).proposals(2), keep=2)
+    smaller = []
+    for formula, path in removals(loose, library.columns) if "pruning" not in without else ():
+        library.budget.check()
+        if pruned := fit(formula, sample, 3):
+            smaller.append((pruned, path))
+    smaller.sort(key=lambda pair: pair[0].bits)
+    yield from offer([pruned.formula for pruned, _ in smaller[:2]], keep=1)
+    for pruned, path in smaller[:3]:
+        yield from offer(Growth(pruned.formula, library, only=path).proposals(1), keep=1)
+
+
+# Those of a round, in the order of their turns, with the roles that they need.
+_STRATEGIES: dict[str, tuple[Callable[[Round], Proposals], tuple[Role, ...]]] = {
+    "factors": (_factors, ()),
+    "sums": (_sums, ()),
+    "exponentials": (_exponentials, ("exponential",)),
+    "tuned factors": (_tuned_factors, ("product",)),
+    "pairs": (_pairs, ("product",)),
+    "ratios": (_ratios, ("quotient",)),
+    "powers": (_powers, ()),
+    "dictionaries": (_dictionaries, ("product",)),
+    "outer functions": (_outer_functions, ()),
+    "growth": (_growth, ()),
+}
+
+
+def needs(is_form: bool) -> dict[str, frozenset[Role]]:
+    """By the name of each strategy of a round. Only growth keeps to a form."""
+    return {
+        name: frozenset(roles) for name, (_, roles) in _STRATEGIES.items() if not is_form or name == "growth"
+    }
+
+
+def turn(name: str, round_: Round) -> Proposals:
+    with suppress(*NUMERICAL_FAILURES):  # of the features that the scans share
+        yield from _STRATEGIES[name][0](round_)
