@@ -19,7 +19,6 @@ from induct.io.tables.table import Table
 from induct.io.tables.units import Units, with_units
 from induct.language import catalog
 from induct.language.catalog import GrammarLike
-from induct.language.custom import as_operator
 from induct.language.subsets import restricted
 from induct.language.types import LABEL
 from induct.laws.language import LawLanguage
@@ -61,9 +60,8 @@ def fit(
         raise InputError("give a guess or a form, not both")
     data = measurements(table, target, inputs, weights, errors)
     data, dimensions = (data, None) if units is None else with_units(data, units)
-    chosen = catalog.grammar(grammar or "laws", [o for o in operators or () if not isinstance(o, str)])
-    if operators is not None:
-        chosen = restricted(chosen, [o if isinstance(o, str) else as_operator(o).name for o in operators])
+    source = grammar or "laws"
+    chosen = catalog.grammar(source) if operators is None else restricted(source, operators)
     language = LawLanguage(chosen, data.inputs, dimensions)
     earlier = run.earlier and run.earlier.measured and run.earlier.measured.data
     is_same = bool(earlier and earlier.names == data.names and np.array_equal(earlier.y, data.y))

@@ -113,6 +113,7 @@ def _from_function(function: Any, options: Options) -> Operator:
     return replace(
         made,
         cost=cost,
+        calls_by_row=not is_vectorised,
         commutes=commutes and len(takes) == 2,
         slopes=(lambda _, *operands: [slope(*operands) for slope in slopes]) if slopes else None,
         sympy=(lambda _, *operands: sympy(*operands)) if sympy else None,

@@ -26,7 +26,7 @@ def apply_floats(operator: Operator, operands: Sequence[Floats]) -> Floats:
 def slopes_of(operator: Operator, value: Any, operands: Sequence[Any]) -> Sequence[Any]:
     """Its partial derivatives where it has that value; by finite differences, if its record has none."""
     if operator.slopes:
-        return operator.slopes(value, *operands)  # type: ignore[no-any-return]
+        return operator.slopes(value, *operands)
     nudges = [1e-7 * np.where(operand == 0, 1, np.abs(operand)) for operand in operands]
     return [
         (apply_floats(operator, [*operands[:i], operands[i] + nudge, *operands[i + 1 :]]) - value) / nudge

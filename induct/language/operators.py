@@ -55,7 +55,8 @@ class Operator:
     ratios: Function | None = None  # on (numerator, denominator) pairs of arrays
     floats: Function | None = None  # on arrays of floats
     slopes: Function | None = None  # its partial derivatives there, given its value and then its operands
-    shape: Shape = Shape()  # noqa: RUF009 (it is frozen)
+    shape: Shape = Shape()
+    calls_by_row: bool = False  # whether `floats` is a loop in Python, and so slow
     exponent: float | None = None  # where it is a fixed power of its operand
 
     # By operand: the operator that gives it from the result and the other operands.

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from induct.algebra.failures import NUMERICAL_FAILURES
+from induct.driver.executor import Check
 from induct.language.types import Floats
 from induct.laws.formula import Node
 from induct.laws.sample import Sample
@@ -54,19 +55,23 @@ class Law:
 
 
 def fit(
-    formula: Node, sample: Sample, steps: int = 20, patient: bool = False, damping: float = 1e-12
-) -> Law | None:
+    formula: Node, sample: Sample, steps: int = 20, patient: bool = False, damping: float = 1e-12,
+    check: Check = lambda: None,
+) -> Law | None:  # fmt: skip
     """None where the formula is undefined on a row, or a step fails."""
     try:
-        return _fit(formula, sample, steps, patient, damping)
+        return _fit(formula, sample, steps, patient, damping, check)
     except NUMERICAL_FAILURES:
         return None
 
 
-def _fit(formula: Node, sample: Sample, steps: int, patient: bool, damping: float) -> Law | None:
+def _fit(
+    formula: Node, sample: Sample, steps: int, patient: bool, damping: float, check: Check
+) -> Law | None:
     tape, model, kept = Tape(formula, sample.columns), sample.noise_model, sample.kept
 
     def attempt(values: Floats) -> tuple[float, Floats, Floats, Floats, Callable[[Floats], Floats]]:
+        check()
         predicted, jacobian = tape.forward(values)
         total, errors, slopes = model.linearised(predicted, kept)
         return total, predicted, errors, slopes, jacobian

@@ -126,6 +126,10 @@ def is_monomial(node: Node) -> bool:
     return len(terms) == 1 and {type(base) for base, _ in terms[0].factors} == {Input}
 
 
+def calls_by_row(node: Node) -> bool:
+    return any(isinstance(part, Apply) and part.operator.calls_by_row for _, part in walk(node))
+
+
 def plays(node: Node, role: Role) -> TypeGuard[Apply]:
     return isinstance(node, Apply) and node.operator.role == role
 

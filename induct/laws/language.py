@@ -63,7 +63,7 @@ class LawLanguage:
         def variant(operator: Operator) -> Operator:
             is_function, is_root = operator in self.functions, (operator.exponent or 1) < 1
             extra = 2 if operator.role == "power" else is_function or is_root
-            if is_function and not operator.floats:
+            if is_function and operator.calls_by_row:
                 # A scan only proposes, so it can do with interpolation. Fits call the function itself.
                 table = apply_floats(operator, [_KNOTS])
                 operator = replace(operator, floats=lambda values: np.interp(values, _KNOTS, table))

@@ -169,7 +169,10 @@ class Population:
             or formula.unknowns > self._most_numbers + 8
         ):
             return None
-        law = fit(formula, self.sample, 8)
+        law = fit(formula, self.sample, 8, check=self.budget.check)
         if law and not law.has_converged and self._lag(law) < 0.5 * len(self.sample):
-            law = fit(law.formula, self.sample, 60 if len(law.values) < 7 else 15) or law
+            law = (
+                fit(law.formula, self.sample, 60 if len(law.values) < 7 else 15, check=self.budget.check)
+                or law
+            )
         return law

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -32,7 +32,7 @@ def law_result(
     data: Measurements,
     language: LawLanguage,
     choice: Choice,
-    front: Sequence[Law],
+    front: Iterable[Law],
     stop: Stop,
     notes: Sequence[str],
 ) -> Result:
@@ -62,7 +62,7 @@ def law_result(
             f"Outliers, which the constants ignore: {listed(data.place_word, data.places[outliers])}."
         )
     some = seen[:20_000] if len(data.y) > 20_000 else slice(None)
-    others = (program(with_deserved_digits(other)[0]) for other in front[:: len(front) // 24 + 1])
+    others = (program(with_deserved_digits(other)[0]) for other in front)
     points = [FrontierPoint(other, _error(other, data, some)) for other in others]
     spread = root_mean_square(data.y - data.y.mean())
     is_exact = choice.is_law and law.is_exact and not len(outliers)

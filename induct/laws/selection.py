@@ -9,7 +9,7 @@ import numpy as np
 from induct.errors import InputError
 from induct.language.types import Integers
 from induct.laws.fitting import Law, fit
-from induct.laws.formula import Apply, Node, Product, Sum, columns_of, free, walk
+from induct.laws.formula import Node, Product, Sum, calls_by_row, columns_of, free
 from induct.laws.population import Population
 from induct.laws.rewrites import loosened
 from induct.laws.sample import Sample
@@ -48,7 +48,7 @@ def choose(population: Population, whole: Sample, split: Split, is_rushed: bool)
     ranked: list[Law] = [candidate.state for candidate in population.archive.ranked()]
     constant = _constant(sample)
     best = population.best or constant
-    is_rushed |= any(isinstance(node, Apply) and not node.operator.floats for _, node in walk(best.formula))
+    is_rushed |= calls_by_row(best.formula)
     if len(split.seen) > len(sample) and not is_rushed:
         sample = whole.take(split.seen[:_CHOOSING_ROWS])
         best, constant = _chosen_again(best, ranked, population, sample), _constant(sample)

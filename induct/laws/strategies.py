@@ -147,8 +147,7 @@ def _grow(law: Law, round_: Round) -> Proposals:
         yield from offer(Growth(widened.formula, library).proposals(2), keep=2)
     smaller = []
     for formula, path in removals(loose, library.columns) if "pruning" not in without else ():
-        library.budget.check()
-        if pruned := fit(formula, sample, 3):
+        if pruned := fit(formula, sample, 3, check=library.budget.check):
             smaller.append((pruned, path))
     smaller.sort(key=lambda pair: pair[0].bits)
     yield from offer([pruned.formula for pruned, _ in smaller[:2]], keep=1)

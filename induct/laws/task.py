@@ -15,7 +15,7 @@ from induct.language.terms import Term
 from induct.laws import strategies
 from induct.laws.fitting import Law, fit
 from induct.laws.forms import as_guess, read_form, started
-from induct.laws.formula import Input, Node, Product, Sum, as_sum, free, is_monomial, walk
+from induct.laws.formula import Input, Node, Product, Sum, as_sum, calls_by_row, free, is_monomial, walk
 from induct.laws.language import LawLanguage
 from induct.laws.laps import Snapshot, later_rounds
 from induct.laws.normal_form import normal
@@ -31,6 +31,8 @@ from induct.measurements import Measurements
 from induct.names import stem
 from induct.objectives.losses import Objective
 from induct.report.result import Result
+
+_MOST_ON_FRONTIER = 24
 
 
 class LawTask(Task[Result]):
@@ -119,7 +121,7 @@ class LawTask(Task[Result]):
 
     def conclude(self, stop: Stop) -> Result:
         # Only now are the others worth the search for poles.
-        for law in self.population.survivors():
+        for law in filter(self._has_time_for, self.population.survivors()):
             self.archive.offer(self.population.candidate(law))
         if self.form is not None and self.archive.best is None:
             raise InputError(
@@ -127,8 +129,12 @@ class LawTask(Task[Result]):
             )
         choice = choose(self.population, self.whole, self.split, is_rushed=stop.reason == "interrupted")
         front = [candidate.state for candidate in self.archive.front() if self.form is None]
+        shown = filter(self._has_time_for, front[:: len(front) // _MOST_ON_FRONTIER + 1])
         stop = replace(stop, seconds=self.budget.elapsed)
-        return law_result(self.data, self.language, choice, front, stop, self.notes)
+        return law_result(self.data, self.language, choice, shown, stop, self.notes)
+
+    def _has_time_for(self, law: Law) -> bool:
+        return self.budget.elapsed < self.budget.seconds or not calls_by_row(law.formula)
 
     def _is_unit(self, number: int) -> bool:
         return number >= len(EFFORTS) and "laps" not in self.tuning.without

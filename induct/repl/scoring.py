@@ -66,7 +66,7 @@ def _laws(session: Session, text: str) -> list[Score]:
     for result in (own, best):
         assert result.best and result.measured
         candidate = task.score(result.best.term)
-        bits, fit = candidate and candidate.bits, f"error {result.measured.error:.3g}"
+        bits, fit = candidate.bits if candidate else None, f"error {result.measured.error:.3g}"
         scores.append(
             Score(str(result.formula), result.best.size, fit, (np.inf if bits is None else bits,), bits)
         )
