@@ -1,5 +1,6 @@
 """Functions with a constant inside, as in exp(c·x): a grid of c for the scans, and a zoom for the best."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -80,7 +81,7 @@ def families(
         if shape.may_be_wave:
             yield replace(family, grid=frequencies * (shape.period or math.tau) / math.tau, is_wave=True)
         if shape.keeps_units or (shape.may_be_wave and shape.is_known):
-            continue  # a constant passes through the one, and the other has all that it needs
+            continue  # a rate passes through abs, and a known wave needs no other grid
         (least, most), least_rate = shape.domain, 0 if shape.parity else -np.inf
         grid = rates if np.isinf(most) else np.unique([*rates, *most * edges, *-most * edges])
         reached = np.outer(grid, extremes)
@@ -89,9 +90,11 @@ def families(
             continue
         yield (family := replace(family, grid=grid))
         # Less its value at zero it starts from nothing, as exp(c·x) - 1 does; with that added it has a floor.
-        origin = float(np.nan_to_num(apply_floats(quick, [np.zeros(1)])[0], posinf=0, neginf=0))
+        origin = float(np.nan_to_num(apply_floats(function, [np.zeros(1)])[0], posinf=0, neginf=0))
         if origin and "offsets" not in sample.tuning.without:
             yield from (replace(family, offset=offset) for offset in (origin, -origin))
         if (shape.saturates or not shape.is_known) and "shifts" not in sample.tuning.without:
-            step = replace(family, grid=steep[steep > least_rate], offset=origin)
-            yield from (replace(step, shift=centre + side * spread) for side in (-0.25, 0, 0.25))
+            for offset, side in itertools.product(sorted({0.0, origin}), (-0.25, 0, 0.25)):
+                yield replace(
+                    family, grid=steep[steep > least_rate], offset=offset, shift=centre + side * spread
+                )

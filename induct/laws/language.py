@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from induct.algebra.exact_constants import recognise
 from induct.errors import GrammarError
 from induct.language.floats import apply_floats
 from induct.language.grammar import Grammar, Production, Space
-from induct.language.operators import Operator, Role
+from induct.language.operators import Function, Operator, Role
 from induct.language.terms import Call, Constant, Term, Variable, subterms
 from induct.language.types import NUMBER
 from induct.laws.formula import ONE, Apply, Factor, Input, Node, Number, Product, Sum, as_sum, plays, scaled
@@ -64,9 +64,7 @@ class LawLanguage:
             is_function, is_root = operator in self.functions, (operator.exponent or 1) < 1
             extra = 2 if operator.role == "power" else is_function or is_root
             if is_function and operator.calls_by_row:
-                # A scan only proposes, so it can do with interpolation. Fits call the function itself.
-                table = apply_floats(operator, [_KNOTS])
-                operator = replace(operator, floats=lambda values: np.interp(values, _KNOTS, table))
+                operator = replace(operator, floats=_interpolated(operator))
             return replace(operator, cost=operator.cost + extra)
 
         return {p.operator: variant(p.operator) for p in self.space.productions}
@@ -172,11 +170,8 @@ class LawLanguage:
                 above.insert(0, self._call("negation", first))
             else:
                 above[:0] = [Constant(-first.value)] if isinstance(first, Constant) else [Constant(-1), first]
-        return (
-            self._call("quotient", self._product(above), self._product(below))
-            if below
-            else self._product(above)
-        )
+        top = self._product(above)
+        return self._call("quotient", top, self._product(below)) if below else top
 
     def _write_number(self, number: Number) -> tuple[list[Term], list[Term]]:
         """The factors of its magnitude, above and below the line."""
@@ -223,6 +218,13 @@ def _place(term: Product, total: Node) -> tuple[bool, float]:
     return not leads, -sum(abs(exponent.value) for _, exponent in term.factors)
 
 
+def _interpolated(function: Operator) -> Function:
+    """A scan only proposes, so it can do with a table of values. Fits call the function itself."""
+    values = apply_floats(function, [_KNOTS])
+    kept = np.isfinite(values) | (_KNOTS != 0)  # a gap at zero, as in sin(x)/x, must not widen
+    return partial(np.interp, xp=_KNOTS[kept], fp=values[kept])
+
+
 def _is_arithmetic(operator: Operator) -> bool:
     return operator.role in _ARITHMETIC or operator.exponent is not None
 
@@ -230,12 +232,10 @@ def _is_arithmetic(operator: Operator) -> bool:
 def _obstacle(space: Space) -> str | None:
     if other := next((head for head in space.leaves if space.types[head] != NUMBER), None):
         return f"its rule {other} gives {space.types[other]}, and a law has only numbers"
-    if not any(
-        slot.pattern and slot.pattern.fullmatch("1.25") for slots in space.patterns.values() for slot in slots
-    ):
+    patterns = (slot.pattern for slots in space.patterns.values() for slot in slots)
+    if not any(pattern and pattern.fullmatch("1.25") for pattern in patterns):
         return "none of its constants is a pattern that takes decimals such as 1.25, so none can be fitted"
-    if space.inputs and not any(
-        isinstance(leaf, Variable) for leaves in space.leaves.values() for leaf in leaves
-    ):
+    leaves = (leaf for leaves in space.leaves.values() for leaf in leaves)
+    if space.inputs and not any(isinstance(leaf, Variable) for leaf in leaves):
         return "none of its variables takes a column of the table"
     return None

@@ -56,7 +56,7 @@ class _Lap(NamedTuple):
                     for candidate in strategies.turn(name, round_):
                         population.archive.offer(candidate)
         except Stopped as stop:  # the search itself will see that the time is up, or that the law is found
-            if stop.reason == "interrupted":
+            if stop.reason not in ("time", "solved"):
                 raise
         candidates, budget.candidates = budget.candidates - before, before
         return Snapshot.of(population, candidates)

@@ -12,6 +12,7 @@ from induct.algebra.validation import root_mean_square
 from induct.driver.archive import Archive, Candidate
 from induct.driver.budget import Budget
 from induct.driver.stops import Stopped
+from induct.language.terms import subterms
 from induct.laws.fitting import Law, fit
 from induct.laws.formula import Apply, Node, as_sum, columns_of
 from induct.laws.normal_form import normal
@@ -107,7 +108,9 @@ class Population:
             self.improved_in, self._bits_to_beat = self.round, law.bits - 3
         self.sample.assume(law.noise)
         limit = self.sample.tuning.short_law + 50 * self.round + 5 * len(self.sample.inputs)
-        if law.is_exact and law.form_bits + 15 * len(law.values) < limit:
+        # Where the grammar's costs make up most of its size, there may be a cheaper way to say it.
+        is_dear = candidate.term.size > 2 * len(list(subterms(candidate.term)))
+        if law.is_exact and law.form_bits + 15 * len(law.values) < limit and not is_dear:
             raise Stopped("solved")
 
     def candidate(self, law: Law | None) -> Candidate | None:

@@ -13,6 +13,7 @@ from induct.language.floats import apply_floats, slopes_of
 from induct.language.grammar import Production
 from induct.language.library import BUILT_IN
 from induct.language.terms import Call, subterms
+from induct.laws.tuning import LawTuning
 
 STOCK = induct.grammar("laws")
 X = np.random.default_rng(0).uniform(0.5, 4, (200, 3))
@@ -41,7 +42,7 @@ def test_a_copy_of_tanh_is_about_as_quick_as_tanh(vectorised):
 
     y = b * np.tanh(0.7 * a)
     own = exact(y, grammar=induct.grammar(STOCK.text.replace("tanh", "squash"), [squash]))
-    assert own.formula == "x2·squash(0.7·x1)"
+    assert own.formula == "x2·squash(7·x1/10)"
     assert own.stop.candidates <= 2 * exact(y).stop.candidates
 
 
@@ -51,7 +52,7 @@ def test_the_sine_of_a_difference_is_about_as_quick_as_its_cosine(factor, rest):
     assert sine <= 2 * cosine
 
 
-@pytest.mark.parametrize("y", [c / (np.exp(a / b) - 1), a * np.abs(b - c), np.sqrt(a**2 + np.sin(b) ** 2)])
+@pytest.mark.parametrize("y", [c / (np.exp(a / b) - 1), a * np.abs(b - c), a * np.log(b / c) ** 2])
 def test_the_names_of_operators_do_not_matter(y):
     renamed = {
         o: replace(o, name=f"{o.name}_")
@@ -106,22 +107,27 @@ def test_scans_do_not_call_a_function_row_by_row():
 )
 def test_a_dear_operator_loses(alias, y):
     assert alias in operators_of(exact(y))
-    assert alias not in operators_of(exact(y, grammar=with_cost(alias, 40)))
+    assert alias not in operators_of(exact(y, grammar=with_cost(alias, 20)))
 
 
 def test_the_cost_of_arithmetic_decides_between_close_laws():
     x = np.linspace(1, 3, 20)
     y = 3.1 / x + 0.1 * np.random.default_rng(0).normal(size=20)
-    assert "div" in operators_of(induct.fit(x, y, hasty=True, seconds=100))
-    assert "div" not in operators_of(induct.fit(x, y, hasty=True, seconds=100, grammar=with_cost("div", 40)))
+    quick = LawTuning(without=frozenset(LawTuning.switches) - {"monomial", "line", "sums"})
+    stock, dear = (
+        induct.fit(x, y, grammar=g, hasty=True, seconds=100, tuning=quick)
+        for g in (STOCK, with_cost("div", 40))
+    )
+    assert "div" in operators_of(stock) - operators_of(dear)
+    assert dear.verdict == "approximate"
 
 
 @pytest.mark.parametrize(
     ("grammar", "why"),
     [
         (re.sub("NUMBER: .*", r"NUMBER: /[0-9]+/", STOCK.text), "takes decimals"),
-        (STOCK.text.replace("NAME                  -> variable", '"(" ONE ")" -> constant'), "takes a column"),
-        ('start: /[0-9.]+/ -> constant | /x./ -> variable | "if" t start start -> if_else\nt: start "<" start -> less\n', "only numbers"),
+        ('start: /[0-9.]+/ -> constant\n | "t" -> variable\n', "takes a column"),
+        ("control", "only numbers"),
     ],
     ids=["whole constants", "no variable", "tests"],
 )  # fmt: skip
@@ -146,7 +152,11 @@ def test_a_record_tells_the_truth(name):
     inside = np.isfinite(values)
     assert (inside == ((shape.domain[0] < x) & (x < shape.domain[1]))).all()
     assert shape.parity == (
-        "even" if np.allclose(mirrored, values) else "odd" if np.allclose(mirrored, -values) else None
+        "even"
+        if np.allclose(mirrored, values)
+        else "odd"
+        if np.allclose(mirrored, -values, equal_nan=True)
+        else None
     )
     assert shape.is_positive == (values[inside] >= 0).all()
     assert shape.saturates == (np.isclose(*far) & np.isfinite(far[0])).any()

@@ -1,0 +1,91 @@
+"""Each strategy finds a law of its kind by itself, and the task keeps its side of the driver's contract."""
+
+import numpy as np
+import pytest
+
+import induct
+from induct.driver.budget import Budget, WarmStart
+from induct.driver.loop import run
+from induct.laws.language import LawLanguage
+from induct.laws.task import LawTask
+from induct.laws.tuning import LawTuning
+
+X = np.random.default_rng(0).uniform(1, 4, (120, 3))
+a, b, c = X.T
+PARTS = {"wrapping", "relaxing", "pruning", "offsets", "shifts", "differences", "hints", "narrowing", "laps"}
+LAWS = {
+    "monomial": 2.7 * a**1.3 / b,
+    "line": 1.3 * a - 0.7 * b + 2.2,
+    "factors": a * (b + c) ** 1.7,
+    "sums": 1.3 * a * b + 0.7 * np.sin(c),
+    "exponentials": a * np.exp(0.3 * b * c - 1.1 * c),
+    "tuned factors": b * np.tanh(0.7 * a),
+    "pairs": np.sin(1.3 * a) * np.cos(b) + 2,
+    "powers": 1 / np.sqrt(1.3 * a + 0.7 * b * c),
+    "ratios": (a + 1.3 * b) / (0.7 + b * c),
+    "dictionaries": 4.1 * np.exp(-1.3 * a) + 0.6 * np.exp(-0.21 * a),
+    "outer functions": np.arcsin(0.2 * a / b),
+    "growth": 1.3 * a * b + 0.7 * c,
+}
+
+
+def only(*names):
+    return LawTuning(without=frozenset(LawTuning.switches) - set(names))
+
+
+@pytest.fixture
+def first_round(monkeypatch):
+    monkeypatch.setattr(LawTask, "is_done", lambda _: "size")
+    return lambda y, *names: induct.fit(X, y, seconds=100, tuning=only(*names))
+
+
+def task_for(y, **options):
+    data = induct.fit(X, y, seconds=1e-9).measured.data
+    return LawTask(data, LawLanguage(induct.grammar("laws"), data.inputs), Budget(100, 1), **options)
+
+
+def test_every_strategy_has_a_switch_and_a_test():
+    names = {strategy.name for strategy in task_for(a).strategies()}
+    assert names | PARTS == set(LawTuning.switches) == LAWS.keys() | PARTS
+
+
+@pytest.mark.parametrize("name", LAWS)
+def test_a_strategy_finds_its_kind_of_law(name, first_round):
+    assert first_round(LAWS[name], name).verdict == "exact"
+    assert first_round(LAWS[name], "laps").verdict == "none"
+
+
+@pytest.mark.parametrize(
+    ("part", "others", "y"),
+    [
+        ("offsets", ["tuned factors"], b / (np.exp(0.9 * a) - 1)),
+        ("shifts", ["tuned factors"], b * np.sqrt(1 + np.exp(4.3 * (a - 2.6)))),
+        ("differences", ["sums"], c**2 * np.sin(a - b) + a * b),
+        ("hints", ["tuned factors"], np.tanh(0.4 * a * b / c**2)),
+        ("wrapping", ["monomial", "growth"], 3.3 * np.tanh(0.1 * a**1.3 * b**0.7 / c**0.4)),
+    ],
+)
+def test_a_part_finds_what_its_strategy_would_miss(part, others, y, first_round):
+    assert first_round(y, part, *others).verdict == "exact" != first_round(y, *others).verdict
+
+
+def test_the_result_comes_from_the_archive_and_scores_alike():
+    y = 2.7 * a / b + 0.05 * np.random.default_rng(1).normal(size=len(a))
+    task = task_for(y, tuning=only("monomial", "line", "sums"))
+    with np.errstate(all="ignore"):
+        result = run(task, task.budget, WarmStart(), keep=task.seconds_to_conclude)
+    best = task.archive.best
+    assert task.budget.seconds == 100
+    assert {point.size for point in result.frontier} <= task.archive.by_size.keys()
+    assert result.best.size == best.term.size
+    assert task.score(best.term).bits == pytest.approx(best.bits, abs=2)  # its digits depend on the noise
+    assert task.score(result.best.parse("2.7*x1").term).bits > best.bits + 100
+    assert task.score(result.best.parse("log(x1 - 2)").term) is None
+
+
+def test_a_later_lap_finds_a_law_and_counts_its_work():
+    task = task_for(LAWS["factors"], tuning=only("laps", "factors"))
+    with np.errstate(all="ignore"):
+        result = run(task, task.budget, WarmStart(position=5))
+    assert (result.verdict, result.stop.position) == ("exact", 5)
+    assert result.stop.candidates > 0
