@@ -131,9 +131,8 @@ class Library:
         return found
 
     def _families_of(self, arguments: Sequence[Node]) -> list[Family]:
-        """Those with nothing but a rate."""
         keys = {normal(as_sum(argument)).key for argument in arguments}
-        return [f for f in self.families if f.argument.key in keys and not f.offset and not f.shift]
+        return [f for f in self.families if f.argument.key in keys]
 
     @cached_property
     def tuned_terms(self) -> Features | None:
@@ -156,11 +155,14 @@ class Library:
 
     @cached_property
     def factors(self) -> Features:
-        """The simplest expressions, and waves of single inputs."""
+        """The simplest expressions; and of single inputs, waves and functions whose shape is not known."""
         count = int(12 * self.effort.features**0.5)
         simple = self._bank.take(np.arange(min(count, len(self._bank))))
-        waves = [family for family in self._families_of(self.inputs[:6]) if family.is_wave]
-        tuned = all_features([replace(f, grid=f.grid[: count // len(waves)]) for f in waves])
+        chosen = [
+            f for f in self._families_of(self.inputs[:6]) if f.function and f.function.shape.may_be_wave
+        ]
+        waves = sum(family.is_wave for family in chosen)
+        tuned = all_features([replace(f, grid=f.grid[: count // waves]) for f in chosen])
         return joined([simple, tuned.scaled()]) if tuned else simple
 
     @cached_property
@@ -174,7 +176,11 @@ class Library:
 
         A grid only comes near a constant, so in a large library these would lose to lucky lookalikes.
         """
-        plain = self._families_of([*self.inputs[:6], *self.derived[:2]])
+        plain = [
+            f
+            for f in self._families_of([*self.inputs[:6], *self.derived[:2]])
+            if not f.offset and not f.shift
+        ]
         waves = [f for f in plain if f.is_wave]
         decays = [
             f

@@ -10,7 +10,7 @@ from induct.laws.fitting import Law, fit
 from induct.laws.formula import Node, Number, Product, free, scaled
 from induct.laws.normal_form import normal
 from induct.laws.prior import EXPONENTS, coefficient_bits, exponent_bits, formula_bits
-from induct.laws.rewrites import shortest
+from induct.laws.rewrites import removals, shortest
 from induct.laws.sample import Sample
 from induct.laws.tape import Parameter
 
@@ -38,6 +38,10 @@ def _neighbours(law: Law, sample: Sample) -> Iterator[Law | None]:
         count //= 2
     if len(law.values) < 10 and (rewritten := shortest(law.formula, len(sample.inputs))) is not law.formula:
         yield fit(rewritten, sample)
+    if law.is_exact:  # it may end the search, before growth has pruned it of a part that does nothing
+        smaller = (fit(normal(formula), sample, 2) for formula, _ in removals(law.formula, sample.columns))
+        if pruned := next((other for other in smaller if other and other.is_exact), None):
+            yield tidied(pruned, sample)
 
 
 def rounded(law: Law) -> Node:

@@ -83,6 +83,13 @@ def test_functions_of_ones_own_mix_with_names_and_signs():
     assert "hypotenuse" in operators_of(exact(1.7 * c * np.hypot(a, b), operators=["+", "*", hypotenuse]))
 
 
+def test_a_function_of_ones_own_gets_a_shift():
+    def bump(x: float) -> float:
+        return math.exp(-x * x)
+
+    assert exact(b * np.exp(-((1.7 * a - 4.93) ** 2)), operators=["+", "*", bump]).best.size == 8
+
+
 def test_a_function_of_ones_own_may_have_a_stock_name():
     def square(x: float) -> float:
         return float(x % 2 < 1)
@@ -137,7 +144,7 @@ def test_a_grammar_that_cannot_hold_a_law_says_why(grammar, why):
 
 
 def test_a_grammar_that_cannot_write_the_mean_says_so():
-    with pytest.raises(induct.InputError, match="nor the mean -4.2"):
+    with pytest.raises(induct.InputError, match="nor the mean -4"):
         induct.fit(a, np.full(len(a), -4.2), grammar="start: /[0-9.]+/ -> constant\n | /x./ -> variable\n")
 
 

@@ -6,7 +6,9 @@ import pytest
 import induct
 from induct.driver.budget import Budget, WarmStart
 from induct.driver.loop import run
+from induct.laws.formula import is_monomial
 from induct.laws.language import LawLanguage
+from induct.laws.snapping import tidied
 from induct.laws.task import LawTask
 from induct.laws.tuning import LawTuning
 
@@ -81,6 +83,14 @@ def test_the_result_comes_from_the_archive_and_scores_alike():
     assert task.score(best.term).bits == pytest.approx(best.bits, abs=2)  # its digits depend on the noise
     assert task.score(result.best.parse("2.7*x1").term).bits > best.bits + 100
     assert task.score(result.best.parse("log(x1 - 2)").term) is None
+
+
+def test_an_exact_law_loses_a_factor_that_does_nothing():
+    task = task_for(a * b)
+    with np.errstate(all="ignore"):
+        padded = task.score(task.space.grammar.syntax.parse("x1*x2*tanh(600*x3)", task.space.inputs)).state
+        assert padded.is_exact
+        assert is_monomial(tidied(padded, task.sample).formula)
 
 
 def test_a_later_lap_finds_a_law_and_counts_its_work():
