@@ -74,8 +74,7 @@ class Population:
                 else:
                     laws.append(law)
         for rank, law in enumerate(sorted(laws, key=self._lag)):
-            promising = rank < keep and self._lag(law) < sample.tuning.tidy_lag * len(sample) + 2
-            yield from self.add(tidied(law, sample, self.budget.check) if promising else law)
+            yield from self.add(tidied(law, sample, self.budget.check) if rank < keep else law)
 
     def take(self, formulas: Iterable[Node]) -> Iterator[Candidate]:
         """As they stand, and however short the time."""

@@ -78,8 +78,8 @@ def _fixings(law: Law, sample: Sample) -> Iterator[list[Number]]:
                 for target, saving in _targets(
                     parameter, values[i], deviation, i in waiting, len(sample.inputs)
                 ):
-                    misfit = _BITS_PER_SQUARED_DEVIATION * ((values[i] - target) / deviation) ** 2
-                    options.append((sample.strictness * saving + law.digit_bits[i] - misfit, i, target))
+                    cost = _BITS_PER_SQUARED_DEVIATION * ((values[i] - target) / deviation) ** 2
+                    options.append((sample.strictness * saving + law.digit_bits[i] - cost, i, target))
         gain, i, target = max(options, default=(0, 0, 0))
         if not gain > 0:
             return

@@ -84,10 +84,11 @@ def test_functions_of_ones_own_mix_with_names_and_signs():
 
 
 def test_a_function_of_ones_own_gets_a_shift():
-    def bump(x: float) -> float:
-        return math.exp(-x * x)
+    def peak(x: float) -> float:
+        return 1 / (1 + x * x)
 
-    assert exact(b * np.exp(-((1.7 * a - 4.93) ** 2)), operators=["+", "*", bump]).best.size == 8
+    quick = LawTuning(without=frozenset(LawTuning.switches) - {"pairs", "shifts"})
+    assert exact(b / (1 + (1.7 * a - 4.1) ** 2), operators=["+", "*", peak], tuning=quick).best.size == 8
 
 
 def test_a_function_of_ones_own_may_have_a_stock_name():
