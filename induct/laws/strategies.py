@@ -7,8 +7,6 @@ import itertools
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-import numpy as np
-
 from induct.algebra.failures import NUMERICAL_FAILURES
 from induct.driver.archive import Candidate
 from induct.language.operators import Role
@@ -119,17 +117,8 @@ def _growth(round_: Round) -> Proposals:
     grown = round_.population.grown
     for limit in itertools.islice(itertools.cycle(round_.lengths()), 10 if round_.number else 7):
         short = [law for law in round_.population.ranked() if law.length <= limit]
-        ideas = np.array([law.data_bits for law in short if law.formula.key in grown])
-        due = itertools.chain(
-            (law for law in short[:1] if grown.get(law.formula.key, -2) < round_.number - 1),
-            (
-                law
-                for law in short
-                if law.formula.key not in grown
-                and not (np.abs(ideas - law.data_bits) < round_.tuning.same_idea).any()
-            ),
-        )
-        if law := next(due, None):
+        rested = [law for law in short[:1] if grown.get(law.formula.key, -2) < round_.number - 1]
+        if law := next(iter(rested or [law for law in short if law.formula.key not in grown]), None):
             grown[law.formula.key] = round_.number
             with suppress(*NUMERICAL_FAILURES):
                 yield from _grow(law, round_)

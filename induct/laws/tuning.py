@@ -35,7 +35,6 @@ class LawTuning(Tuning):
     derived: int = tuned(5, 0, "parts of the leading laws that the next library has as variables")
     largest_derived: float = tuned(14, math.inf, "nodes in such a part; a larger one is a patch, not an idea")
     restarts: int = tuned(3, 1, "fits of one formula, since another start may end in another minimum")
-    same_idea: float = tuned(1.5, 0.0, "bits of fit within which a law is one already grown, in other words")
     noise_depth: int = tuned(
         7, 36, "terms that a sum may reach once the errors are noise, which none explain"
     )

@@ -64,6 +64,7 @@ def test_a_strategy_finds_its_kind_of_law(name, first_round):
         ("shifts", ["tuned factors"], b * np.sqrt(1 + np.exp(4.3 * (a - 2.6)))),
         ("differences", ["sums"], c**2 * np.sin(a - b) + a * b),
         ("hints", ["tuned factors"], np.tanh(0.4 * a * b / c**2)),
+        ("relaxing", ["monomial", "sums", "growth"], a**0.7 * c**1.6 + 3.3 * b**2.4),
         ("wrapping", ["monomial", "growth"], 3.3 * np.tanh(0.1 * a**1.3 * b**0.7 / c**0.4)),
     ],
 )
