@@ -24,8 +24,7 @@ from induct.language.operators import Operator
 
 GrammarLike = Grammar | str | os.PathLike[str] | list[Callable[..., Any]] | tuple[Callable[..., Any], ...]
 
-# A wheel carries the folder inside the package; a checkout has it beside the package.
-_FOLDER = next(f for f in (Path(__file__).parents[up] / "grammars" for up in (1, 2)) if f.is_dir())
+_FOLDER = Path(__file__).parents[1] / "grammars"
 
 
 @cache

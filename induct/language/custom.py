@@ -147,5 +147,5 @@ def _typed(name: str, function: Function, takes: Sequence[Any], gives: Any, is_v
             trace = Trace(function, len(takes))
             made = replace(made, kernel=trace.kernel, reach=trace.reach, tally=None)
     return replace(
-        made, floats=on_floats(tally.counting(function), is_vectorised), goes_singly=not is_vectorised
+        made, floats=on_floats(tally.counting(function), is_vectorised), calls_by_row=not is_vectorised
     )

@@ -1,7 +1,7 @@
 """Evaluation in floats, for measured data. What is invalid is NaN."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -21,6 +21,17 @@ def apply_floats(operator: Operator, operands: Sequence[Floats]) -> Floats:
         return np.nan if value is None else float(value)
 
     return np.vectorize(plainly, otypes=[float])(*operands)
+
+
+def slopes_of(operator: Operator, value: Any, operands: Sequence[Any]) -> Sequence[Any]:
+    """Its partial derivatives where it has that value; by finite differences, if its record has none."""
+    if operator.slopes:
+        return operator.slopes(value, *operands)
+    nudges = [1e-7 * np.where(operand == 0, 1, np.abs(operand)) for operand in operands]
+    return [
+        (apply_floats(operator, [*operands[:i], operands[i] + nudge, *operands[i + 1 :]]) - value) / nudge
+        for i, nudge in enumerate(nudges)
+    ]
 
 
 def evaluate_floats(term: Term, inputs: Sequence[Floats]) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from induct.language.shapes import Shape
 from induct.language.types import ANY, Type, Value
 
 Function = Callable[..., Any]
@@ -15,6 +16,10 @@ Role = Literal[
     "quotient",
     "negation",
     "power",
+    "exponential",
+    "logarithm",
+    "magnitude",
+    "pi",
     "choice",  # its first operand picks one of the other two
     "join",  # it puts two texts or lists end to end
     "slice",
@@ -83,9 +88,10 @@ class Operator:
     reach: Function | None = None  # bounds the kernel's magnitude, given those of its operands
     ratios: Function | None = None  # on (numerator, denominator) pairs of arrays
     floats: Function | None = None  # on arrays of floats
-    has_pole: bool = False  # where its last operand is 0, at which that form gives infinity
-    goes_singly: bool = False  # whether that form only loops in Python
     slopes: Function | None = None  # its partial derivatives there, given its value and then its operands
+    shape: Shape = Shape()
+    calls_by_row: bool = False  # whether `floats` is a loop in Python, and so slow
+    exponent: float | None = None  # where it is a fixed power of its operand
 
     # By operand: the operator that gives it from the result and the other operands.
     inverses: Mapping[int, "Operator"] = field(default_factory=dict)
@@ -117,9 +123,14 @@ class Operator:
         return self.role == "loop"
 
     @property
+    def has_pole(self) -> bool:
+        """Where its last operand is 0, at which floats give infinity."""
+        return self.role in ("quotient", "logarithm")
+
+    @property
     def is_vectorised(self) -> bool:
         """Only NumPy releases the interpreter, so the others gain nothing from threads."""
-        return bool(self.kernel or self.ratios or (self.floats and not self.goes_singly))
+        return bool(self.kernel or self.ratios or (self.floats and not self.calls_by_row))
 
     def __repr__(self) -> str:
         return f"<operator {self.name}>"

@@ -108,7 +108,7 @@ def test_it_comes_back_from_a_file_and_a_checkpoint_and_starts_warm(kind):
 
 
 def test_the_grammars_costs_count(kind):
-    lines = (resources.files("induct") / f"../grammars/{kind.grammar}.lark").read_text("utf-8").splitlines()
+    lines = (resources.files("induct") / f"grammars/{kind.grammar}.lark").read_text("utf-8").splitlines()
     dear = (
         line.partition("//")[0] + " // cost 9" if f"-> {kind.alias} " in f"{line} " else line
         for line in lines

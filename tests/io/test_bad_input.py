@@ -148,7 +148,7 @@ def test_programs(fuzz, kind):
 
 def test_grammars(fuzz):
     seeds = [
-        re.sub("//.*|  +", "", (ROOT / f"grammars/{name}.lark").read_text("utf-8"))
+        re.sub("//.*|  +", "", (ROOT / f"induct/grammars/{name}.lark").read_text("utf-8"))
         for name in ("linear", "boolean")
     ]
     fuzz(
