@@ -14,7 +14,9 @@ Returned = TypeVar("Returned")
 
 _KINDS: dict[str, Callable[[Any], bool]] = {
     "list": lambda value: isinstance(value, Iterable),
-    "list of texts": lambda value: isinstance(value, Collection) and all(isinstance(v, str) for v in value),
+    "list of names and functions": lambda value: (
+        isinstance(value, Collection) and all(isinstance(v, str) or callable(v) for v in value)
+    ),
     "text": lambda value: isinstance(value, str),
     "path": lambda value: isinstance(value, str | os.PathLike),
     "number": lambda value: isinstance(value, Real) and value == value,

@@ -27,7 +27,14 @@ from induct.laws.tuning import LawTuning
 from induct.report.result import Result
 
 
-@checking(inputs="list", operators="list of texts", units="list", guess="text", form="text", **READING_KINDS)
+@checking(
+    inputs="list",
+    operators="list of names and functions",
+    units="list",
+    guess="text",
+    form="text",
+    **READING_KINDS,
+)
 def fit(
     X: Any,
     y: Any = None,

@@ -184,9 +184,6 @@ class Space:
         operators = (p.operator for p in self.productions if p.operator.role == role)
         return min(operators, key=lambda operator: operator.cost, default=None)
 
-    def operator(self, name: str) -> Operator | None:
-        return next((p.operator for p in self.productions if p.operator.name == name), None)
-
     def productions_of(self, head: str) -> list[Production]:
         return [production for production in self.productions if production.head == head]
 

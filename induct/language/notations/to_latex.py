@@ -12,7 +12,10 @@ _ESCAPES = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\texta
 
 
 def export(program: Program) -> str:
-    expression = program.sympy()
+    return to_latex(program.sympy())
+
+
+def to_latex(expression: Expression) -> str:
     symbols = expression.free_symbols
     constants = [c for c in (sympy.pi, sympy.E) if expression.has(c)] + [sympy.E] * expression.has(sympy.exp)
     looks = Counter(map(sympy.latex, {*filter(_is_mathematical, symbols), *constants}))
