@@ -6,8 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from induct.bank.bank import Bank
-from induct.bank.enumeration import WORK_PER_CODE, Enumerator
 from induct.classes.reading import operands_as
 from induct.driver.budget import Budget
 from induct.language.floats import RoundedFloats, evaluate_floats
@@ -70,6 +68,10 @@ def plain_features(data: Observations, space: Space) -> Features:
 @np.errstate(all="ignore")
 def with_expressions(plain: Features, space: Space, budget: Budget) -> Features | None:
     """The smallest expressions of the inputs too; None where the grammar has none."""
+    # Numba takes a quarter of a second to import, which opening a saved classifier need not wait for.
+    from induct.bank.bank import Bank
+    from induct.bank.enumeration import WORK_PER_CODE, Enumerator
+
     places = np.flatnonzero(~plain.is_test)
     numbers = [term for term in plain.terms if isinstance(term, Variable)]
     if NUMBER not in (space.types[start] for start in space.grammar.starts):
