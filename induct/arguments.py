@@ -1,7 +1,7 @@
 """Checks the arguments of a public function, so that a slip is an InputError, and no TypeError from inside."""
 
 import os
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from functools import wraps
 from inspect import Parameter, signature
 from numbers import Integral, Real
@@ -17,6 +17,12 @@ _KINDS: dict[str, Callable[[Any], bool]] = {
     "list of names and functions": lambda value: (
         isinstance(value, Collection) and all(isinstance(v, str) or callable(v) for v in value)
     ),
+    "text or list of texts": lambda value: (
+        isinstance(value, str | list | tuple)
+        and all(isinstance(v, str) for v in value)
+        and value not in ([], ())
+    ),
+    "dict": lambda value: isinstance(value, Mapping),
     "text": lambda value: isinstance(value, str),
     "path": lambda value: isinstance(value, str | os.PathLike),
     "number": lambda value: isinstance(value, Real) and value == value,

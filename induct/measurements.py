@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from induct.language.terms import Variable
-from induct.language.types import Floats, Integers, Value
+from induct.language.types import NUMBER, Floats, Integers, Value
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,11 @@ class Measurements:
     place_word: str
     notes: tuple[str, ...]
     unit: str = ""  # of the target
+    has_error_bars: bool = False  # then `trust` is exactly one over them
+
+    @cached_property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        return ranges_of(self.inputs, self.columns)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -49,6 +55,12 @@ class Observations:
         return replace(
             self, columns=columns, y=self.y[rows], weights=self.weights[rows], places=self.places[rows]
         )
+
+
+def ranges_of(inputs: Sequence[Variable], columns: Sequence[np.ndarray]) -> dict[str, tuple[float, float]]:
+    """The least and the greatest value of each input that is a number."""
+    pairs = zip(inputs, columns, strict=True)
+    return {v.name: (float(column.min()), float(column.max())) for v, column in pairs if v.type == NUMBER}
 
 
 def listed(word: str, places: Integers) -> str:

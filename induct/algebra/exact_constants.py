@@ -9,6 +9,7 @@ import numpy as np
 from induct.language.types import Floats
 
 _SAME = 1e-12
+_VAGUE = 0.005  # a share of itself: a number that is known less well is near some simple one anyway
 
 
 class Simple(NamedTuple):
@@ -65,6 +66,8 @@ def recognise(value: float) -> Simple | None:
 
 def nearest_simple(value: float, deviation: float) -> float | None:
     """The likeliest simple number for a measured one, if it is much likelier than the rest together."""
+    if deviation > _VAGUE * abs(value):
+        return None
     values, bits, _ = _table()
     low, high = values.searchsorted([abs(value) - 4 * deviation, abs(value) + 4 * deviation])
     if low == high:

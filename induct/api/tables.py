@@ -1,7 +1,7 @@
 """Searches for the law or the classes in a table."""
 
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -11,6 +11,7 @@ from induct.api.run import READING_KINDS, Run, TableOptions
 from induct.arguments import checking
 from induct.classes.task import ClassTask
 from induct.classes.tuning import ClassTuning
+from induct.driver import loop
 from induct.driver.blas import one_blas_thread
 from induct.errors import InputError
 from induct.io.tables.reading import read_table, reading_options
@@ -18,10 +19,16 @@ from induct.io.tables.roles import holds_classes, measurements, observations
 from induct.io.tables.table import Table
 from induct.io.tables.units import Units, with_units
 from induct.language import catalog
-from induct.language.catalog import GrammarLike
+from induct.language.catalog import GrammarLike, watching
 from induct.language.subsets import restricted
 from induct.language.types import LABEL
+from induct.laws.fitting import warm_up
+from induct.laws.forms import Constants, is_free_search
 from induct.laws.language import LawLanguage
+from induct.laws.requirements import Requirements, ShapeLike
+from induct.laws.result import law_result
+from induct.laws.selection import Finalists
+from induct.laws.study import Study
 from induct.laws.task import LawTask
 from induct.laws.tuning import LawTuning
 from induct.report.result import Result
@@ -32,7 +39,10 @@ from induct.report.result import Result
     operators="list of names and functions",
     units="list",
     guess="text",
-    form="text",
+    form="text or list of texts",
+    bounds="dict",
+    initial="dict",
+    tolerance="number",
     **READING_KINDS,
 )
 def fit(
@@ -47,7 +57,11 @@ def fit(
     weights: Any = None,
     errors: Any = None,
     guess: str | None = None,
-    form: str | None = None,
+    form: str | Sequence[str] | None = None,
+    bounds: Mapping[str, tuple[float | None, float | None]] | None = None,
+    initial: Mapping[str, float] | None = None,
+    shape: ShapeLike | None = None,
+    tolerance: float | None = None,
     **options: Unpack[TableOptions],
 ) -> Result:
     """Finds the law behind measured numbers. A target of texts or truth values goes to `classify`.
@@ -58,8 +72,12 @@ def fit(
     target, inputs : the table's column to explain, and those that the law may use.
     grammar, operators : the language of laws, and the signs or names in it that are allowed.
     units : a unit for each column's name, or "header".
-    weights, errors : a column's name, or a number for each row.
+    weights, errors : a column's name, or a number for each row. Errors are standard deviations, at their true size.
     guess, form : a formula to start from; or one to keep, whose unknown names are constants and `?` holes.
+        Several forms are ranked together, and "?" among them is the free search.
+    bounds, initial : by name, a (low, high) and a first value for a form's constants.
+    shape : "increasing", "decreasing", "positive", "negative", "convex" or "concave"; a list; or those by input.
+    tolerance : a relative error; the shortest law that keeps within it on every row is chosen.
     **options : those of `search`, and for a file those of `solve`.
 
     Examples
@@ -70,23 +88,50 @@ def fit(
     run, table, target = _started(X, y, target, inputs, dict(options))
     if (target is not None and holds_classes(table[target])) or run.objective.is_for_classes:
         given = {"operators": operators, "units": units, "errors": errors, "guess": guess, "form": form}
+        given |= {"bounds": bounds, "initial": initial, "shape": shape, "tolerance": tolerance}
         if unsuited := [name for name, value in given.items() if value is not None]:
             raise InputError(f"{unsuited[0]} is for a target of numbers, but this one has classes")
         return _classified(run, table, target, inputs, grammar, weights)
     if guess is not None and form is not None:
         raise InputError("give a guess or a form, not both")
+    run.budget.without_counting(warm_up)
     data = measurements(table, target, inputs, weights, errors)
     data, dimensions = (data, None) if units is None else with_units(data, units)
     source = grammar or "laws"
     chosen = catalog.grammar(source) if operators is None else restricted(source, operators)
-    language = LawLanguage(chosen, data.inputs, dimensions)
+    with one_blas_thread(), np.errstate(all="ignore"):
+        study = Study(
+            data, LawLanguage(chosen, data, dimensions), run.objective, run.tuning(LawTuning),
+            Requirements.of(data, shape, tolerance), run.budget.seed,
+        )  # fmt: skip
+        forms = [form] if form is None or isinstance(form, str) else list(dict.fromkeys(form))
+        result = _law(run, study, guess, forms, Constants(bounds or {}, initial or {}))
+    return run.finish(replace(result, reading=str(table)))
+
+
+def _law(
+    run: Run, study: Study, guess: str | None, forms: Sequence[str | None], constants: Constants
+) -> Result:
+    """Each form is a search of its own, with its share of the time, and their finalists are ranked together."""
+    data, budget = study.data, run.budget
+    constants.check_names(list(filter(None, [guess, *forms])), data.names)
     earlier = run.earlier and run.earlier.measured and run.earlier.measured.data
     is_same = bool(earlier and earlier.names == data.names and np.array_equal(earlier.y, data.y))
-    start = run.start(language.space, (*data.columns, data.y), follows_on=is_same)
-    with one_blas_thread(), np.errstate(all="ignore"):
-        task = LawTask(data, language, run.budget, run.objective, run.tuning(LawTuning), guess, form)
-        result = run.search(task, start, keep=task.seconds_to_conclude)
-    return run.finish(replace(result, reading=str(table)))
+    start = run.start(study.language.space, (*data.columns, data.y), follows_on=is_same)
+    # Those with no hole take no time, so they go first.
+    forms = sorted(
+        (None if f is None or is_free_search(f) else f for f in forms), key=lambda f: "?" in (f or "?")
+    )
+    tasks, found = [LawTask(study, budget, guess, form, constants) for form in forms], list[Finalists]()
+    with watching(study.language.grammar) as notes:
+        for later, task in zip(range(len(tasks))[::-1], tasks, strict=True):
+            keep = min(budget.seconds / 2, study.seconds_to_conclude)
+            keep += (budget.seconds - budget.elapsed - keep) * later / (later + 1)
+            is_interrupted = found and found[-1].stop.reason == "interrupted"
+            found.append(loop.run(task, budget, start, budget.seconds if is_interrupted else keep))
+        stop = next((one.stop for one in found if one.stop.reason == "interrupted"), found[-1].stop)
+        result = law_result(study, found, stop)
+    return replace(result, notes=[*result.notes, *notes])
 
 
 @checking(inputs="list", **READING_KINDS)

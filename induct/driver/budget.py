@@ -97,6 +97,12 @@ class Budget:
         self._started, self.seconds = time.perf_counter(), seconds or self._allowed
         self.executor.owner = threading.get_ident()
 
+    def without_counting(self, work: Callable[[], None]) -> None:
+        """For compiling a kernel, which only the first search has to wait for."""
+        before = self.elapsed
+        work()
+        self._started += self.elapsed - before
+
     @contextmanager
     def watching(self, state: Callable[[], Progress], keep: float) -> Iterator[None]:
         """While a search runs: its events come from `state`, and that many seconds are kept for afterwards."""

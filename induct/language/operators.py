@@ -20,6 +20,7 @@ Role = Literal[
     "logarithm",
     "magnitude",
     "pi",
+    "indicator",  # 1 where a category is a given word, and otherwise 0
     "choice",  # its first operand picks one of the other two
     "join",  # it puts two texts or lists end to end
     "slice",

@@ -16,6 +16,7 @@ class Shape:
     domain: tuple[float, float] = (-math.inf, math.inf)
     poles: Any = None  # the operator whose zeros they are
     keeps_units: bool = False  # its operands and its value have the same; otherwise they have none
+    ignores_scale: bool = False  # f(c·x) is f(x) for any positive c, so its operand may have units
 
     @property
     def is_known(self) -> bool:

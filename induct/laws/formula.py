@@ -4,16 +4,38 @@ Every node counts its free numbers in `unknowns`. Its `key` is the same for form
 values of those; it serves to tell formulas apart and to order them, and is never read.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, SupportsFloat, TypeGuard
 
 from induct.language.operators import Operator, Role
+from induct.language.terms import Constant, Term, Variable
+
+
+class Range(NamedTuple):
+    """What is known of a free number before it is fitted."""
+
+    low: float = -math.inf
+    high: float = math.inf
+    width: float = 0.0  # of its prior, where that is not the number's own size
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Curve(Operator):
+    """A named curve of the grammar. Its operands are an argument and then its constants; it is written out in full."""
+
+    body: Term  # over those operands
+    height: str  # the name of the coefficient before it
+    constants: tuple[tuple[str, str], ...]  # the name and the kind of each
+    readings: tuple[tuple[str, Term], ...]  # what follows from them, such as a half-life
 
 
 class Number(NamedTuple):
     value: float
     free: bool = False
     name: str = ""  # in a user's form; numbers of one name are one parameter
+    range: Range = Range()
 
     @property
     def key(self) -> str:
@@ -37,6 +59,7 @@ class Number(NamedTuple):
 class Input(NamedTuple):
     column: int
     is_positive: bool  # or at least never negative
+    surcharge: float = 0.0  # in bits
 
     @property
     def key(self) -> str:
@@ -110,10 +133,10 @@ def children(node: Node) -> tuple[Node, ...]:
     return node.operands if isinstance(node, Apply) else ()
 
 
-def walk(node: Node, path: Path = ()) -> Iterator[tuple[Path, Node]]:
+def walk(node: Node, path: Path = (), through_sums: bool = True) -> Iterator[tuple[Path, Node]]:
     yield path, node
-    for i, child in enumerate(children(node)):
-        yield from walk(child, (*path, i))
+    for i, child in enumerate(children(node) if through_sums or not isinstance(node, Sum) else ()):
+        yield from walk(child, (*path, i), through_sums)
 
 
 def node_count(node: Node) -> int:
@@ -132,6 +155,26 @@ def calls_by_row(node: Node) -> bool:
 
 def plays(node: Node, role: Role) -> TypeGuard[Apply]:
     return isinstance(node, Apply) and node.operator.role == role
+
+
+def is_curve(node: Node) -> TypeGuard[Apply]:
+    return isinstance(node, Apply) and isinstance(node.operator, Curve)
+
+
+def literally(term: Term, leaves: Sequence[Node]) -> Node:
+    """As it is written, with these in the places of its variables."""
+    if isinstance(term, Variable):
+        return leaves[term.index]
+    if isinstance(term, Constant):
+        return Number(float(term.value))
+    return Apply(term.operator, *(literally(operand, leaves) for operand in term.operands))
+
+
+def written_out(node: Node) -> Node:
+    """A curve as its body; anything else as it is."""
+    if isinstance(node, Apply) and isinstance(node.operator, Curve):
+        return literally(node.operator.body, node.operands)
+    return node
 
 
 def columns_of(node: Node) -> set[int]:

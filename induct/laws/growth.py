@@ -29,7 +29,7 @@ from induct.laws.formula import (
 )
 from induct.laws.library import Library
 from induct.laws.regression import orthonormal, saved_bits, single_gains, solve
-from induct.laws.tape import Tape
+from induct.laws.tape import Tape, finite
 
 _MOST_SITES = 10
 
@@ -44,15 +44,16 @@ class _Site(NamedTuple):
 class Growth:
     def __init__(self, formula: Node, library: Library, only: Path | None = None) -> None:
         self.formula, self.library = formula, library
-        tape, weights = Tape(formula, library.columns, watch=True), library.sample.weights[: library.rows]
-        predicted, jacobian = tape.forward(tape.start)
-        self.errors = weights * (library.sample.y[: library.rows] - predicted)
-        self.basis = orthonormal(jacobian(weights))
+        tape, weights = Tape(formula), library.sample.weights[: library.rows]
+        values, influences = tape.run(library.columns, weights=weights)
+        self.errors = weights * (library.sample.y[: library.rows] - values[-1])
+        values, influences = finite(values), finite(influences)
+        self.basis = orthonormal(influences[tape.slots])
         self.residual = self.errors - (self.basis @ self.errors) @ self.basis
         sites = []
         for path, node in walk(formula):
-            if isinstance(node, Sum | Product) and only in (None, path) and path in tape.watched:
-                value, influence = np.nan_to_num(tape.watched[path], posinf=0, neginf=0)
+            if isinstance(node, Sum | Product) and only in (None, path):
+                value, influence = values[tape.registers[path]], influences[tape.registers[path]]
                 if isinstance(node, Sum):
                     sites.append(_Site(path, node, False, influence))
                 if (

@@ -80,7 +80,7 @@ def families(
         family = Family(argument, values, bits, rates, function, quick)
         if shape.may_be_wave:
             yield replace(family, grid=frequencies * (shape.period or math.tau) / math.tau, is_wave=True)
-        if shape.keeps_units or (shape.may_be_wave and shape.is_known):
+        if shape.keeps_units or shape.ignores_scale or (shape.may_be_wave and shape.is_known):
             continue  # a rate passes through abs, and a known wave needs no other grid
         (least, most), least_rate = shape.domain, 0 if shape.parity else -np.inf
         grid = rates if np.isinf(most) else np.unique([*rates, *most * edges, *-most * edges])

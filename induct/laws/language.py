@@ -1,6 +1,7 @@
 """Translates between a grammar's terms and formulas, and knows what the grammar can express."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial, reduce
@@ -12,10 +13,29 @@ from induct.errors import GrammarError
 from induct.language.floats import apply_floats
 from induct.language.grammar import Grammar, Production, Space
 from induct.language.operators import Function, Operator, Role
+from induct.language.program import Program
 from induct.language.terms import Call, Constant, Term, Variable, subterms
-from induct.language.types import NUMBER
-from induct.laws.formula import ONE, Apply, Factor, Input, Node, Number, Product, Sum, as_sum, plays, scaled
+from induct.language.types import NUMBER, TEXT
+from induct.laws.formula import (
+    ONE,
+    Apply,
+    Curve,
+    Factor,
+    Input,
+    Node,
+    Number,
+    Product,
+    Sum,
+    as_sum,
+    columns_of,
+    is_curve,
+    plays,
+    scaled,
+    written_out,
+)
+from induct.laws.leaves import leaves_of, source_of
 from induct.laws.units import Dimensions
+from induct.measurements import Measurements
 
 _ARITHMETIC = ("sum", "difference", "product", "quotient", "negation", "power", "pi")
 _KNOTS = np.sinh(np.linspace(-9, 9, 4097))  # dense near zero, and reaching to ±4,000
@@ -28,23 +48,39 @@ class _UnwritableError(Exception):
 class LawLanguage:
     """The formulas that a grammar and the units allow."""
 
-    def __init__(
-        self, grammar: Grammar, inputs: Sequence[Variable], dimensions: Dimensions | None = None
-    ) -> None:
-        self.grammar, self.dimensions = grammar, dimensions
-        self.space = space = grammar.space(inputs, NUMBER)
+    _shows_names = False
+
+    def __init__(self, grammar: Grammar, data: Measurements, dimensions: Dimensions | None = None) -> None:
+        self.grammar = grammar
+        self.space = space = grammar.space(data.inputs, NUMBER)
         if obstacle := _obstacle(space):
             raise GrammarError(f"{grammar.name} cannot hold a law: {obstacle}")
+        self.leaves = list(leaves_of(data, space))  # a formula's inputs are numbered as these are
+        self.plain_leaves = sum(isinstance(leaf, Variable) for leaf in self.leaves)
+        self.dimensions = dimensions and dimensions.of_leaves([source_of(leaf).index for leaf in self.leaves])
         operators = list(dict.fromkeys(p.operator for p in space.productions))
         self.playing = {role: operator for role in space.roles if (operator := space.playing(role))}
         self.fixed_powers = {o.exponent: o for o in operators if o.exponent}
-        self.functions = [o for o in operators if len(o.takes) == 1 and not _is_arithmetic(o)]
+        # One logarithm is a multiple of another, so a search needs only the cheapest.
+        self.logarithms = [o for o in operators if o.role == "logarithm"]
+        self._spare = [o for o in self.logarithms if o is not self.playing["logarithm"]]
+        self.functions = [
+            o for o in operators if len(o.takes) == 1 and not _is_arithmetic(o) and o not in self._spare
+        ]
         self._has_extra_costs = any(
             not isinstance(a, Production) and a.cost > 1 for a in grammar.alternatives
         ) or any(o.cost > 1 for o in operators if _is_arithmetic(o))
 
     def has(self, *roles: Role) -> bool:
         return all(role in self.playing for role in roles)
+
+    def writes(self, curve: Curve) -> bool:
+        names = {production.operator.name for production in self.space.productions}
+        return all(part.operator.name in names for part in subterms(curve.body) if isinstance(part, Call))
+
+    def sources(self, formula: Node) -> set[int]:
+        """The table's inputs that it uses."""
+        return {source_of(self.leaves[column]).index for column in columns_of(formula)}
 
     def extra_cost(self, formula: Node) -> int:
         """What the grammar charges beyond 1 for its arithmetic and its leaves. The prior counts its functions."""
@@ -61,7 +97,8 @@ class LawLanguage:
         """Each operator as the scans use it: dearer where fitting supplies it anyway, and quick on arrays."""
 
         def variant(operator: Operator) -> Operator:
-            is_function, is_root = operator in self.functions, (operator.exponent or 1) < 1
+            is_function = len(operator.takes) == 1 and not _is_arithmetic(operator)
+            is_root = (operator.exponent or 1) < 1
             extra = 2 if operator.role == "power" else is_function or is_root
             if is_function and operator.calls_by_row:
                 operator = replace(operator, floats=_interpolated(operator))
@@ -76,7 +113,8 @@ class LawLanguage:
             if isinstance(a, Production)
             else a
             for a in self.grammar.alternatives
-            if not isinstance(a, Production) or a.operator.role not in ("negation", "pi")
+            if not isinstance(a, Production)
+            or not (a.operator.role in ("negation", "pi", "indicator") or a.operator in self._spare)
         ]
         inputs = [Variable(f"x{i}", i) for i in range(len(costs))]
         space = Space(
@@ -95,6 +133,8 @@ class LawLanguage:
         """Not yet in normal form."""
         if isinstance(term, Variable):
             return leaves[term.index]
+        if term in self.leaves[self.plain_leaves :]:
+            return leaves[self.leaves.index(term)]
         if isinstance(term, Constant):
             return as_sum(Number(float(term.value), term.solved))
         operator, parts = term.operator, [self.formula(operand, leaves) for operand in term.operands]
@@ -115,6 +155,23 @@ class LawLanguage:
         except _UnwritableError:
             return None
 
+    def program(self, formula: Node) -> Program:
+        if (term := self.term(formula)) is None:
+            raise GrammarError(
+                f"{self.grammar.name} cannot hold a law: it can write none that was found, nor the mean; "
+                "its start must derive any number, with a sign and an exponent"
+            )
+        return Program(term, self.space, in_floats=True)
+
+    def symbolic(self, formula: Node) -> Term:
+        """With a variable for each named number, which has that number's sign within it."""
+        speller = copy(self)
+        speller._shows_names = True
+        return speller._write(formula)
+
+    def _name_of(self, number: Number) -> Term | None:
+        return Variable(number.name, len(self.space.inputs)) if self._shows_names and number.name else None
+
     def _call(self, role: Role, *operands: Term) -> Term:
         if role not in self.playing:
             raise _UnwritableError
@@ -125,7 +182,7 @@ class LawLanguage:
 
     def _write(self, node: Node) -> Term:
         if isinstance(node, Input):
-            return self.space.inputs[node.column]
+            return self.leaves[node.column]
         if isinstance(node, Apply):
             return self._write_apply(node)
         terms = sorted(as_sum(node).terms, key=lambda t: (t.coefficient.value < 0, _place(t, node)))
@@ -133,13 +190,17 @@ class LawLanguage:
             return Constant(0)
         total = self._write_product(terms[0], signed=True)
         for term in terms[1:]:
-            subtracts = term.coefficient.value < 0 and self.has("difference")
+            subtracts = (
+                term.coefficient.value < 0 and self.has("difference") and not self._name_of(term.coefficient)
+            )
             total = self._call(
                 "difference" if subtracts else "sum", total, self._write_product(term, not subtracts)
             )
         return total
 
     def _write_apply(self, node: Apply) -> Term:
+        if is_curve(node):
+            return self._write(written_out(node))
         operand = node.operands[0] if node.operands else None
         if (
             node.operator.role == "exponential"
@@ -152,19 +213,37 @@ class LawLanguage:
                 if plays(base, "logarithm") and exponent == ONE:
                     rest = Product(operand.terms[0].coefficient, factors[:i] + factors[i + 1 :])
                     return self._call("power", self._write(base.operands[0]), self._write(rest))
-        return Call(node.operator, tuple(map(self._write, node.operands)))
+        return self._with_plain_signs(Call(node.operator, tuple(map(self._write, node.operands))))
+
+    def _with_plain_signs(self, term: Call) -> Term:
+        """With a - b for a + -b, a + b for a - -b, and b for --b."""
+        role = term.operator.role
+        if role not in ("sum", "difference", "negation") or not (plain := _without_minus(term.operands[-1])):
+            return term
+        other: Role = "sum" if role == "difference" else "difference"
+        if role == "negation":
+            return plain
+        return self._call(other, term.operands[0], plain) if self.has(other) else term
 
     def _write_product(self, product: Product, signed: bool) -> Term:
         above, below = self._write_number(product.coefficient)
+        last: list[Term] = []
         for rising, side in ((True, above), (False, below)):
-            factors = [(base, e) for base, e in product.factors if (e.value > 0) == rising]
+            factors = [
+                (base, e) for base, e in product.factors if (e.value > 0 or bool(self._name_of(e))) == rising
+            ]
             roots = [(base, ONE) for base, e in factors if abs(e.value) == 0.5 and not e.free]
             for base, exponent in factors:
-                if len(roots) < 2 or abs(exponent.value) != 0.5 or exponent.free:
-                    side += self._write_power((base, Number(abs(exponent.value), exponent.free)))
+                if is_curve(base) and exponent == ONE:
+                    top, bottom = _sides(self._write(base))
+                    side += top
+                    last += bottom
+                elif len(roots) < 2 or abs(exponent.value) != 0.5 or exponent.free:
+                    side += self._write_power((base, exponent._replace(value=abs(exponent.value))))
             if len(roots) > 1:
                 side += self._write_power((Product(ONE, roots), Number(0.5)))
-        if signed and product.coefficient.value < 0:
+        below += last
+        if signed and product.coefficient.value < 0 and not self._name_of(product.coefficient):
             first = above.pop(0) if above else Constant(1)
             if self.has("negation"):
                 above.insert(0, self._call("negation", first))
@@ -175,6 +254,8 @@ class LawLanguage:
 
     def _write_number(self, number: Number) -> tuple[list[Term], list[Term]]:
         """The factors of its magnitude, above and below the line."""
+        if name := self._name_of(number):
+            return [name], []
         size, simple = abs(number.value), None if number.free else recognise(number.value)
         root = self.fixed_powers.get(0.5)
         if (
@@ -194,7 +275,7 @@ class LawLanguage:
     def _write_power(self, factor: Factor) -> list[Term]:
         base, exponent = self._write(factor[0]), factor[1]
         if exponent.free:
-            return [self._call("power", base, Constant(exponent.value))]
+            return [self._call("power", base, self._name_of(exponent) or Constant(exponent.value))]
         ratio = Fraction(exponent.value).limit_denominator(60)
         power, fixed = self.playing.get("power"), self.fixed_powers.get(float(ratio))
         if fixed and (not power or fixed.cost <= power.cost + (1 if ratio.denominator == 1 else 3)):
@@ -218,6 +299,22 @@ def _place(term: Product, total: Node) -> tuple[bool, float]:
     return not leads, -sum(abs(exponent.value) for _, exponent in term.factors)
 
 
+def _sides(term: Term) -> tuple[list[Term], list[Term]]:
+    """Its factors above and below the line."""
+    if isinstance(term, Call) and term.operator.role in ("product", "quotient"):
+        (top, bottom), last = _sides(term.operands[0]), term.operands[1]
+        return ([*top, last], bottom) if term.operator.role == "product" else (top, [*bottom, last])
+    return [term] * (term != Constant(1)), []
+
+
+def _without_minus(term: Term) -> Term | None:
+    """None unless it starts with one."""
+    if isinstance(term, Call) and term.operator.role in ("product", "quotient"):
+        first = _without_minus(term.operands[0])
+        return first and Call(term.operator, (first, term.operands[1]))
+    return term.operands[0] if isinstance(term, Call) and term.operator.role == "negation" else None
+
+
 def _interpolated(function: Operator) -> Function:
     """A scan only proposes, so it can do with a table of values. Fits call the function itself."""
     values = apply_floats(function, [_KNOTS])
@@ -230,7 +327,7 @@ def _is_arithmetic(operator: Operator) -> bool:
 
 
 def _obstacle(space: Space) -> str | None:
-    if other := next((head for head in space.leaves if space.types[head] != NUMBER), None):
+    if other := next((head for head in space.leaves if space.types[head] not in (NUMBER, TEXT)), None):
         return f"its rule {other} gives {space.types[other]}, and a law has only numbers"
     patterns = (slot.pattern for slots in space.patterns.values() for slot in slots)
     if not any(pattern and pattern.fullmatch("1.25") for pattern in patterns):

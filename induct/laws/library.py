@@ -35,9 +35,13 @@ class Library:
         self.sample, self.language, self.inputs, self.derived = sample, sample.language, inputs, derived
         self.effort, self.budget, self.dimensions = effort, budget, sample.language.dimensions
         self.rows = min(effort.rows, len(sample))
-        self.columns = [column[: self.rows] for column in sample.columns]
+        self.columns = sample.head(self.rows)[0]
         # Any product of powers of these comes free with the logarithm of the target.
-        usable = [v for v in sample.inputs if np.count_nonzero(sample.columns[v.column]) == len(sample)]
+        usable = [
+            v
+            for v in sample.inputs
+            if v.column < self.language.plain_leaves and sample.columns[v.column].all()
+        ]
         self.power_inputs = usable if len(usable) <= (self.rows - 2) / 2 else []
         self.log_basis = np.array(
             [np.ones(self.rows), *(np.log(np.abs(self.values(v))) for v in self.power_inputs)]
@@ -98,7 +102,7 @@ class Library:
             :200
         ]
         values = np.array(list(map(self.values, nodes))).reshape(len(nodes), self.rows)
-        bits = np.array([0.7 * formula_bits(node, len(self.sample.inputs)) for node in nodes])
+        bits = np.array([0.7 * formula_bits(node, self.sample.choices) for node in nodes])
         return Features(values, bits, nodes.__getitem__).scaled()
 
     def _differences(self, count: int) -> list[Node]:
@@ -123,7 +127,7 @@ class Library:
         found: list[Family] = []
         for rank, argument in enumerate(arguments.values()):
             turns = self.effort.turns if rank < len(self.derived) + len(self.inputs) else 30
-            bits = 0.6 * formula_bits(argument, len(self.sample.inputs))
+            bits = 0.6 * formula_bits(argument, self.sample.choices)
             # The dearer a function, the fewer arguments it gets.
             most_cost = 2 * max(len(arguments), self.effort.arguments) / (rank + 1)
             functions = [function for function in self.language.functions if function.cost <= most_cost]

@@ -2,22 +2,26 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from statistics import NormalDist
 from typing import Any, Literal
 
 from induct.language.program import Program
 from induct.language.types import write_number
+from induct.laws.bands import Band
 from induct.laws.plot import law_panels
 from induct.measurements import Measurements
 from induct.report import usual
 from induct.report.plots import Panel
-from induct.report.record import Comparison, no_comparison
+from induct.report.record import Alternative, Comparison, no_comparison
 from induct.report.result import Result
 from induct.sections.data import named
-from induct.sections.kinds import Formula, Row, Section
+from induct.sections.kinds import Formula, Row, Section, Table
+from induct.sections.text import show
 
 _LONGEST_SHOWN = 70
+_OPEN = 0.02  # the weight of a rival that is worth a measurement
 _WHY = {
     "exact": "it fits every row to the precision of floats",
     "approximate": "a law plus {noise} noise",
@@ -44,11 +48,35 @@ class Estimate:
 
 
 @dataclass(frozen=True)
+class ChiSquared:
+    """The sum of the squared misses, each in units of its error bar: its `value`, on so many degrees of `freedom`."""
+
+    value: float
+    freedom: int
+
+    @property
+    def reduced(self) -> float:
+        return self.value / self.freedom
+
+    @property
+    def chance(self) -> float:
+        """Of a value at least this large, if the law and the error bars are right; by Wilson and Hilferty's formula."""
+        variance = 2 / (9 * self.freedom)
+        return 1 - NormalDist(1 - variance, math.sqrt(variance)).cdf(self.reduced ** (1 / 3))
+
+    def __str__(self) -> str:
+        chance = f"p = {self.chance:.2g}" if self.chance > 0.001 else "p < 0.001"
+        return f"{self.value:.4g} on {self.freedom:,} degrees of freedom ({chance})"
+
+
+@dataclass(frozen=True)
 class Measured:
     """How well a law fits the `rows` of its `target`.
 
     `error` is the root mean square on all rows, and `unseen_error` that on the `unseen_rows`, which the search
-    set aside. The `noise` is additive or relative. The `constants` have their standard errors.
+    set aside. The `noise` is additive or relative, and it `is_correlated` if neighbouring rows err alike.
+    The `form` is the formula with the names of its `constants`, which have their standard errors, as do the
+    `readings` that follow from them. `name` is that of its curves. With error bars, it has a `chi_squared`.
 
     >>> measured = induct.fit([1, 2, 3, 4, 5], [3.7, 7.4, 11.1, 14.8, 18.5]).measured
     >>> measured.rows, round(measured.constants[0].value, 6)
@@ -63,6 +91,13 @@ class Measured:
     r_squared: float
     noise: Literal["additive", "relative"]
     constants: list[Estimate]
+    name: str = ""
+    form: str = ""
+    readings: list[Estimate] = field(default_factory=list)
+    chi_squared: ChiSquared | None = None
+    is_correlated: bool = False
+    bits: float = math.nan  # its description length
+    bands: list[Band] = field(default_factory=list)  # its own, and then those of its rivals
     compare: Callable[[], Comparison | None] = no_comparison
     data: Measurements | None = None  # it is not saved
 
@@ -75,14 +110,40 @@ class Measured:
         assert result.best
         name = "No law found. " * (result.verdict == "none") + self.target
         yield Formula("", result.best, name, str(result.formula))
-        yield Row("Verdict", f"{result.verdict}: {_WHY[result.verdict].format(noise=self.noise)}")
-        yield Row("Constants", self.constants * (self.rows > 1))
+        noise = self.noise + ", correlated" * self.is_correlated
+        yield Row("Verdict", f"{result.verdict}: {_WHY[result.verdict].format(noise=noise)}")
+        if self.form and result.best.used:
+            yield Row("Form", self.form + f"   ({self.name})" * bool(self.name))
+        yield Row("Constants", [*self.constants, *self.readings] * (self.rows > 1))
         error = f"{self.error:.3g} on {self.rows:,} rows (R² {self.r_squared:.6g})"
         if self.unseen_error is not None:
             error += f"; {self.unseen_error:.3g} on {self.unseen_rows:,} unseen rows"
         yield Row("Error", f"{error}; size {result.best.size}")
+        if self.chi_squared:
+            yield Row("χ²", self.chi_squared)
         yield from self.comparisons(result)
-        yield from (usual.rivals(result), usual.frontier(result))
+        yield from (*self.shortlist(result), usual.frontier(result))
+
+    def shortlist(self, result: Result) -> Iterator[Section]:
+        assert result.best
+        entries = [Alternative(result.best, result.weight, [], self.error, self.name), *result.alternatives]
+        rows = [
+            (f"{e.weight:.0%}" if e.weight >= 0.005 else "<1%", f"{e.error:.3g}", e.program, e.name)
+            for e in entries * bool(result.alternatives)
+        ]
+        lines = [
+            f"{weight:>4}  error {error:<9} {result.simplify(program)}" + f"   ({name})" * bool(name)
+            for weight, error, program, name in rows
+        ]
+        yield Table("Shortlist", ["Weight", "Error", "Law", "Shape"], rows, lines)
+        open_ = ((n, e.parting) for n, e in enumerate(entries, 1) if e.parting and e.weight >= _OPEN)
+        if (rival := next(open_, None)) and result.verdict != "none":
+            number, parting = rival
+            at = ", ".join(f"{name} = {show(value)}" for name, value in parting.at.items())
+            yield Row(
+                "To decide",
+                f"measure at {at}: the first gives {parting.best:.3g}, and number {number} gives {parting.rival:.3g}",
+            )
 
     def comparisons(self, result: Result) -> Iterator[Row]:
         if result.least_squares:
@@ -96,8 +157,10 @@ class Measured:
         return {
             "target": self.target,
             "inputs": best.inputs,
-            **named(self, "rows error unseen_error r_squared noise"),
+            **named(self, "rows error unseen_error r_squared noise is_correlated name form"),
             "constants": list(map(vars, self.constants)),
+            "readings": list(map(vars, self.readings)),
+            "chi_squared": self.chi_squared and named(self.chi_squared, "value freedom chance"),
             "polynomial": self.polynomial and self.polynomial.summary(),
         }
 

@@ -16,6 +16,7 @@ from induct.laws.formula import (
     Product,
     Sum,
     as_sum,
+    is_curve,
     is_positive,
     scaled,
 )
@@ -121,6 +122,8 @@ def _normal_product(product: Product) -> Product:
 
 
 def _normal_apply(node: Apply, exponent: Number) -> Node:
+    if is_curve(node):
+        return normal(node)
     operator, operands = node.operator, [normal_sum(as_sum(operand)) for operand in node.operands]
     if not any(term.factors for operand in operands for term in operand.terms):
         numbers = [operand.terms[0].coefficient if operand.terms else Number(0.0) for operand in operands]

@@ -5,22 +5,24 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
-
 from induct.algebra.failures import NUMERICAL_FAILURES
 from induct.algebra.validation import root_mean_square
 from induct.driver.archive import Archive, Candidate
 from induct.driver.budget import Budget
 from induct.driver.stops import Stopped
 from induct.language.terms import subterms
+from induct.laws.curve_growth import CurveGrowth
 from induct.laws.fitting import Law, fit
-from induct.laws.formula import Apply, Node, as_sum, columns_of
+from induct.laws.formula import ONE, Input, Node, Product, as_sum, columns_of
 from induct.laws.normal_form import normal
-from induct.laws.poles import PoleFinder
+from induct.laws.plausibility import PoleFinder, is_degenerate
+from induct.laws.prior import formula_bits
+from induct.laws.residuals import has_pattern
 from induct.laws.rewrites import loosened
 from induct.laws.sample import Sample
 from induct.laws.snapping import tidied
 
+_FIRST_WORK = 12_000  # steps times rows times numbers: about as long as the rest of a fit takes
 _BITS_PER_UNIT = 8  # for each constant that has to carry units
 
 
@@ -39,6 +41,8 @@ class Population:
         self._poles = PoleFinder(sample, budget.seed)
         self._most_numbers = 10 + min(len(sample.inputs), 30)
         self._front: list[Law] = []
+        self._tested: tuple[Law | None, bool] = None, False
+        self.curves = CurveGrowth(sample, budget)
 
     @property
     def best(self) -> Law | None:
@@ -74,7 +78,9 @@ class Population:
                 else:
                     laws.append(law)
         for rank, law in enumerate(sorted(laws, key=self._lag)):
-            yield from self.add(tidied(law, sample, self.budget.check) if rank < keep else law)
+            yield from self.add(
+                tidied(self.under_own_noise(law), sample, self.budget.check) if rank < keep else law
+            )
 
     def take(self, formulas: Iterable[Node]) -> Iterator[Candidate]:
         """As they stand, and however short the time."""
@@ -87,6 +93,7 @@ class Population:
             not law
             or len(law.values) > self._most_numbers
             or (known and known.data_bits < law.data_bits + 0.01)
+            or is_degenerate(law, self.sample)
         ):
             return
         self.laws[law.formula.key] = law = self.with_units(law) or law
@@ -109,7 +116,12 @@ class Population:
         limit = self.sample.tuning.short_law + 50 * self.round + 5 * len(self.sample.inputs)
         # Where the grammar's costs make up most of its size, there may be a cheaper way to say it.
         is_dear = candidate.term.size > 2 * len(list(subterms(candidate.term)))
-        if law.is_exact and law.form_bits + 15 * len(law.values) < limit and not is_dear:
+        if (
+            law.is_exact
+            and law.form_bits + 15 * len(law.values) < limit
+            and not is_dear
+            and not self.sample.requirements.tolerance
+        ):
             raise Stopped("solved")
 
     def candidate(self, law: Law | None) -> Candidate | None:
@@ -124,11 +136,10 @@ class Population:
             or term.size > self.budget.max_size
         ):
             return None
-        if not isinstance(law.formula, Apply) and not self._poles.is_safe(
-            law
-        ):  # a form's are the user's choice
+        is_safe = self.is_form or self._poles.is_safe(law)  # a form's poles are the user's choice
+        if not is_safe or not self.sample.requirements.has_shape(term):
             return None
-        error = root_mean_square(law.tape.forward(law.values)[0] - self.sample.y)
+        error = root_mean_square(law.predicted - self.sample.y)
         return Candidate(term, law.model_bits, law.data_bits, error, law.formula.key, state=law)
 
     def with_units(self, law: Law | None) -> Law | None:
@@ -141,17 +152,44 @@ class Population:
         return replace(law, form_bits=self.sample.form_bits(law.formula) + surcharge)
 
     def has_pattern(self, law: Law) -> bool:
-        """Whether rows that are close in the law's inputs, or in any one input, have like errors."""
-        errors = law.noise.model.errors(law.tape.forward(law.values)[0])
-        ranks = np.array([column.argsort().argsort() for column in self.sample.columns], np.float32)
-        points = ranks[sorted(columns_of(law.formula)) or slice(None)]
-        distances = (points**2).sum(axis=0) - 2 * points.T @ points + np.diag(np.full(len(errors), np.inf))
-        signs = np.sign(errors - np.median(errors))
-        pairs = [
-            (signs, signs[distances.argmin(axis=1)]),
-            *((signs[o][1:], signs[o][:-1]) for o in ranks.argsort(axis=1)),
+        if law is not self._tested[0]:
+            errors = law.noise.model.errors(law.predicted)
+            self._tested = (
+                law,
+                has_pattern(errors, self.sample.columns, law.predicted, columns_of(law.formula)),
+            )
+        return self._tested[1]
+
+    def idea_bits(self, law: Law) -> float:
+        """Its length, but for naming its inputs, which any law that fits as well must do."""
+        bare = Product(ONE, [(Input(column, True), ONE) for column in columns_of(law.formula)])
+        named = formula_bits(bare, self.sample.choices)
+        return law.length + (1 / self.sample.strictness - 1) * law.form_bits - named
+
+    def shortest_tolerated(self) -> Law | None:
+        asked = self.sample.requirements
+        laws = (
+            [law for law in self.laws.values() if asked.tolerates(law.predicted, self.sample.y)]
+            if asked.tolerance
+            else []
+        )
+        candidates = filter(None, map(self.candidate, sorted(laws, key=lambda law: law.length)[:10]))
+        return min(((c.term.size, c.bits, c.state) for c in candidates), key=lambda c: c[:2], default=[None])[
+            -1
         ]
-        return any(one @ other > 4 * np.sqrt(len(signs)) for one, other in pairs)
+
+    def under_own_noise(self, law: Law) -> Law:
+        """Fitted under the noise that its own errors suggest, where that is not what fits assume."""
+        sample, assumed = self.sample, (self.sample.noise_model, self.sample.kept)
+        if law.noise.model is assumed[0] and assumed[1] is None and not len(law.noise.outliers):
+            return law
+        sample.assume(law.noise)
+        refit = fit(law.formula, sample)
+        sample.noise_model, sample.kept = assumed
+        return refit if refit and refit.bits < law.bits else law
+
+    def release(self) -> None:
+        self.curves = CurveGrowth(self.sample, self.budget)
 
     def _lag(self, law: Law) -> float:
         """How much worse it fits than the best law of the length that tidying might bring it to."""
@@ -171,10 +209,8 @@ class Population:
             or formula.unknowns > self._most_numbers + 8
         ):
             return None
-        law = fit(formula, self.sample, 8, check=self.budget.check)
+        steps = max(8, _FIRST_WORK // (len(self.sample) * max(formula.unknowns, 4)))
+        law = fit(formula, self.sample, steps, check=self.budget.check)
         if law and not law.has_converged and self._lag(law) < 0.5 * len(self.sample):
-            law = (
-                fit(law.formula, self.sample, 60 if len(law.values) < 7 else 15, check=self.budget.check)
-                or law
-            )
+            law = fit(law.formula, self.sample, 4 * steps, check=self.budget.check) or law
         return law

@@ -4,7 +4,7 @@ import math
 from functools import lru_cache
 
 from induct.algebra.exact_constants import recognise
-from induct.laws.formula import ONE, Apply, Input, Node, Number, Product, Sum
+from induct.laws.formula import Apply, Input, Node, Number, Product, Sum, is_curve, walk
 
 FREE_COEFFICIENT_BITS = 3.0
 FREE_EXPONENT_BITS = 6.5
@@ -14,6 +14,10 @@ _BRACKET_BITS = 1.5
 _FUNCTION_BITS = 4.0
 BITS_PER_COST = 1.5  # of an operator, an input or a constant in the grammar
 _ACCIDENT_BITS = 4.0
+_BASELINE_BITS = 3.0  # off the first constant term, which measurements have as often as not
+_CURVE_BITS = 0.75  # for each operand
+_FORM_BITS = 6.0
+_DIGIT_BITS = math.log2(10)
 
 # The exponents that laws are written with.
 EXPONENTS = sorted(
@@ -23,36 +27,50 @@ EXPONENTS = sorted(
 
 def formula_bits(node: Node, columns: int) -> float:
     input_bits = 0.7 + math.log2(max(columns, 1))
+    named = set()
 
     def bits(node: Node) -> float:
         if isinstance(node, Input):
-            return input_bits
+            return input_bits + node.surcharge
         if isinstance(node, Product):
             factors = sum([_FACTOR_BITS + bits(base) + exponent_bits(e) for base, e in node.factors])
             return _TERM_BITS + coefficient_bits(node.coefficient) + factors
         if isinstance(node, Sum):
-            return _BRACKET_BITS + sum(map(bits, node.terms))
+            return _BRACKET_BITS + sum(map(bits, node.terms)) - _order_bits(len(node.terms))
+        if is_curve(node):
+            # A second peak or decay is likelier than the first.
+            naming = BITS_PER_COST * (0 if node.operator in named else node.operator.cost)
+            named.add(node.operator)
+            return _CURVE_BITS * len(node.operands) + naming + bits(node.operands[0])
         if isinstance(node, Apply):
             # A function's operand needs no brackets of its own, and mostly no sign or coefficient.
             operands = sum([bits(o) - (_BRACKET_BITS + 2) * isinstance(o, Sum) for o in node.operands])
             return _FUNCTION_BITS + BITS_PER_COST * node.operator.cost + operands
         return 0.0
 
-    if isinstance(node, Sum) and all(map(_is_linear, node.terms)):
-        # Nobody had to search for the line, so it pays only for saying which inputs it has.
-        used = sum(bool(term.factors) for term in node.terms)
-        return min(bits(node), 5 + math.log2(math.comb(max(columns, used), used)) + 3 * bool(used))
-    # Beside a term with an arbitrary constant, one whose constant is a simple number is mostly an accident.
-    fixed = [not term.coefficient.free for term in node.terms] if isinstance(node, Sum) else []
-    return bits(node) + (0 if all(fixed) else _ACCIDENT_BITS * sum(fixed))
+    terms = node.terms if isinstance(node, Sum) and node.unknowns else ()
+    # Beside an arbitrary constant, a coefficient that is a simple number is mostly an accident.
+    accidents = sum(not term.coefficient.free for term in terms)
+    has_baseline = len(terms) > 1 and any(term.coefficient.free and not term.factors for term in terms)
+    return bits(node) + _ACCIDENT_BITS * accidents - _BASELINE_BITS * has_baseline
 
 
-def _is_linear(term: Product) -> bool:
-    return (
-        term.coefficient.free
-        and len(term.factors) <= 1
-        and all(isinstance(b, Input) and e == ONE for b, e in term.factors)
+def user_bits(form: Node, columns: int) -> float:
+    """Nobody searched for a user's form, so it costs what a named curve does, and its holes what they hold."""
+    parts = [part for _, part in walk(form, through_sums=False)]
+    numbers = {part for part in parts if isinstance(part, Number)}
+    typed = sum(
+        _DIGIT_BITS * len(f"{abs(n.value):.15g}".strip("0."))
+        for n in numbers
+        if not (n.free or recognise(n.value))
     )
+    holes = sum(formula_bits(part, columns) for part in parts if isinstance(part, Sum))
+    return _FORM_BITS + FREE_COEFFICIENT_BITS * len({n.name for n in numbers if n.free}) + typed + holes
+
+
+def _order_bits(terms: int) -> float:
+    """The terms of a sum may come in any order."""
+    return math.lgamma(terms + 1) / math.log(2)
 
 
 def coefficient_bits(number: Number) -> float:

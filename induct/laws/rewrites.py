@@ -10,6 +10,7 @@ from induct.language.types import Floats
 from induct.laws.formula import (
     ONE,
     Apply,
+    Curve,
     Factor,
     Input,
     Node,
@@ -19,12 +20,14 @@ from induct.laws.formula import (
     Sum,
     as_sum,
     free,
+    is_curve,
     is_positive,
     plays,
     replaced,
     scaled,
     walk,
 )  # fmt: skip
+from induct.laws.language import LawLanguage
 from induct.laws.normal_form import normal
 from induct.laws.prior import formula_bits
 from induct.laws.sample import Sample
@@ -160,6 +163,17 @@ def _rebracketed(product: Product, base: Sum, exponent: Number, others: tuple[Fa
         )
 
 
+def unfolded(formula: Node, language: LawLanguage) -> Iterator[Node]:
+    """With one curve as an ordinary formula, whose constants may then be simple numbers; or with another logarithm."""
+    for path, node in walk(formula):
+        if isinstance(node, Apply) and isinstance(node.operator, Curve):
+            yield normal(replaced(formula, path, language.formula(node.operator.body, node.operands)))
+        elif plays(node, "logarithm"):
+            for other in (log for log in language.logarithms if log is not node.operator):
+                same = scaled(Apply(other, *node.operands), free(node.operator(2) / other(2)))
+                yield normal(replaced(formula, path, Sum([same])))
+
+
 def loosened(formula: Node) -> Node:
     """With the coefficients free, but for one in each bracket."""
     return _freed(formula, lambda _: False, ())
@@ -170,13 +184,13 @@ def relaxed(formula: Node, sample: Sample, widen: bool) -> Node:
     extra = [v for v in sample.inputs if sample.columns[v.column].min() > 0] if widen else []
 
     def may_vary(base: Node) -> bool:
-        return is_positive(base) or bool(values_of(base, sample.columns).min() > 0)
+        return not is_curve(base) and (is_positive(base) or bool(values_of(base, sample.columns).min() > 0))
 
     return normal(_freed(formula, may_vary, extra))
 
 
 def _freed(node: Node, may_vary: Callable[[Node], bool], extra: Sequence[Input], gauge: bool = False) -> Node:
-    if isinstance(node, Apply):
+    if isinstance(node, Apply) and not is_curve(node):
         return Apply(node.operator, *(_freed(operand, may_vary, ()) for operand in node.operands))
     if not isinstance(node, Sum):
         return node
@@ -192,7 +206,7 @@ def _freed(node: Node, may_vary: Callable[[Node], bool], extra: Sequence[Input],
     return Sum(terms)
 
 
-def removals(formula: Node, columns: Sequence[Floats]) -> Iterator[tuple[Node, Path]]:
+def removals(formula: Node, columns: Floats) -> Iterator[tuple[Node, Path]]:
     """The formula without one term or one compound factor, not yet in normal form, and where that stood."""
     for path, node in walk(formula):
         if isinstance(node, Sum) and len(node.terms) > 1:

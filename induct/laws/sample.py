@@ -1,5 +1,6 @@
 """The rows that a search works on, and what it has learnt of their noise."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -7,25 +8,31 @@ from functools import cached_property
 import numpy as np
 
 from induct.language.types import Floats, Integers
-from induct.laws.formula import Input, Node
+from induct.laws.formula import Input, Node, Sum
 from induct.laws.language import LawLanguage
-from induct.laws.prior import BITS_PER_COST, formula_bits
+from induct.laws.prior import BITS_PER_COST, formula_bits, user_bits
+from induct.laws.requirements import Requirements
+from induct.laws.residuals import correlation
 from induct.laws.tuning import LawTuning
 from induct.objectives.losses import Objective
-from induct.objectives.noise import NoiseFit, NoiseModel, noise_models_for
+from induct.objectives.noise import Aim, NoiseFit, NoiseModel, likeliest, noise_models_for
+
+_ROWS_OF_A_WALK = 20  # with fewer, any curve would pass for a constant whose errors wander
 
 
 @dataclass(eq=False)
 class Sample:
     """Rows, with all else that decides how many bits a law takes to describe them."""
 
-    columns: Sequence[Floats]
+    columns: Floats  # a row of this for each of the language's leaves
     y: Floats
     trust: Floats | None
+    places: Integers  # of the rows in the table
     inputs: Sequence[Input]
     language: LawLanguage
     objective: Objective
     tuning: LawTuning
+    requirements: Requirements
     kept: Floats | None = field(default=None, init=False)  # 0 for each outlier
 
     @property
@@ -33,18 +40,52 @@ class Sample:
         """How much a law's form counts."""
         return 1 + self.tuning.few_rows / len(self)
 
+    @cached_property
+    def choices(self) -> int:
+        """How many inputs there are to choose from. One with an origin is the same as without."""
+        return sum(not v.surcharge for v in self.inputs)
+
     def form_bits(self, formula: Node) -> float:
         surcharge = BITS_PER_COST * self.language.extra_cost(formula)
-        return self.strictness * (formula_bits(formula, len(self.inputs)) + surcharge)
+        bits = formula_bits if isinstance(formula, Sum) else user_bits
+        return self.strictness * (bits(formula, self.choices) + surcharge)
 
     @cached_property
     def noise_models(self) -> list[NoiseModel]:
-        return noise_models_for(self.y, self.trust, self.objective)
+        asked = self.requirements
+        return noise_models_for(self.y, self.trust, self.objective, asked.has_error_bars, asked.tolerance)
 
     @cached_property
     def noise_model(self) -> NoiseModel:
         """The one that fits are made under."""
         return self.noise_models[0]
+
+    @cached_property
+    def in_rows(self) -> list[Integers]:
+        """The table's order, unless the target is as good as sorted in it, which would look like memory."""
+        order = self.places.argsort()
+        steps = np.sign(np.diff(self.y[order]))
+        return [order] * bool(abs(steps.sum()) < 0.8 * np.abs(steps).sum())
+
+    @cached_property
+    def orders(self) -> list[Integers]:
+        """Those along which errors may be alike. A lone input is one, since a law that is slightly wrong errs smoothly."""
+        along = [self.columns[v.column].argsort(kind="stable") for v in self.inputs[:1] if self.choices == 1]
+        return [*self.in_rows, *along]
+
+    def noise_of(self, predicted: Floats) -> NoiseFit:
+        """A constant cannot blame an input for its errors: that they follow the input would be a law."""
+        noise, cost = likeliest(self.noise_models, predicted), self.tuning.correlation_bits
+        if noise.is_rounding or noise.is_given or not math.isfinite(noise.negative_log_likelihood + cost):
+            return noise
+        errors = noise.model.errors(predicted)
+        errors[noise.outliers] = 0
+        orders = self.orders if np.ptp(predicted) else self.in_rows * (len(self) >= _ROWS_OF_A_WALK)
+        found = (correlation(errors, order) for order in orders)
+        saved, likeness = max(found, key=lambda pair: pair[0], default=(0.0, None))
+        saved = min(saved, len(self) / 2 * math.log2(noise.variance / noise.model.floor / 4)) - cost
+        bits = noise.negative_log_likelihood - saved / self.objective.occam
+        return replace(noise, negative_log_likelihood=bits, correlation=likeness) if saved > 0 else noise
 
     def __len__(self) -> int:
         return len(self.y)
@@ -53,9 +94,22 @@ class Sample:
     def weights(self) -> Floats:
         return self.noise_model.weights if self.kept is None else self.noise_model.weights * self.kept
 
+    @property
+    def aim(self) -> Aim:
+        aim = self.noise_model.aim
+        return (
+            aim if self.kept is None else aim._replace(rows=np.array([aim.rows[0], aim.rows[1] * self.kept]))
+        )
+
+    def head(self, rows: int) -> tuple[Floats, Aim]:
+        """The first rows of the table, and of the aim."""
+        aim = self.aim
+        return self.columns[:, :rows].copy(), aim._replace(rows=aim.rows[:, :rows].copy())
+
     def take(self, rows: Integers | slice) -> "Sample":
         trust = None if self.trust is None else self.trust[rows]
-        return replace(self, columns=[column[rows] for column in self.columns], y=self.y[rows], trust=trust)
+        columns = np.ascontiguousarray(self.columns[:, rows])
+        return replace(self, columns=columns, y=self.y[rows], trust=trust, places=self.places[rows])
 
     def assume(self, noise: NoiseFit) -> None:
         """Fits from now on are made under the noise that this law's errors suggest."""

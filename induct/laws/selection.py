@@ -1,88 +1,202 @@
-"""Model selection: sets rows aside, chooses among the archive's laws, and settles the winner's constants."""
+"""Model selection: the best law of each shape, their weights, and their final constants."""
 
 import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from induct.driver.archive import posterior
+from induct.driver.stops import Stop
 from induct.errors import InputError
-from induct.language.types import Integers
 from induct.laws.fitting import Law, fit
-from induct.laws.formula import Node, Product, Sum, calls_by_row, columns_of, free
+from induct.laws.formula import (
+    Apply,
+    Input,
+    Node,
+    Product,
+    Sum,
+    as_sum,
+    calls_by_row,
+    columns_of,
+    free,
+    is_curve,
+)
 from induct.laws.population import Population
 from induct.laws.rewrites import loosened
 from induct.laws.sample import Sample
 from induct.laws.snapping import tidied
+from induct.laws.study import Study
 
-SEARCHED_ROWS = 1000
-FITTED_ROWS = 100_000
 _CHOOSING_ROWS = 10_000
-_LEAST_ROWS_TO_SPARE = 60
+_SHORTLIST = 5
+_MOST_LOOKED_AT = 300
+_MOST_ON_FRONTIER = 24
+_REAL_GAIN = 5.0  # bits in the errors, without which more parts make no other shape
 
 
-class Split(NamedTuple):
-    seen: Integers
-    unseen: Integers
-    fitted: Integers  # for the final constants; they may be of either kind
+class Finalists(NamedTuple):
+    """What one search hands in."""
 
-    @staticmethod
-    def of(rows: int, seed: int) -> "Split":
-        order = np.random.default_rng(seed).permutation(rows)
-        spared = max(12, rows // 10) if rows >= _LEAST_ROWS_TO_SPARE else 0
-        return Split(order[spared:], order[:spared], order[-FITTED_ROWS:])
+    laws: list[Law]  # the best first
+    front: list[Law]
+    population: Population
+    stop: Stop
+    form: str | None  # as the user typed it
+
+
+class Listed(NamedTuple):
+    law: Law  # on all the fitted rows
+    blind: Node  # the same law before it met the unseen rows
+    bits: float  # on the rows that it was chosen by
+    form: str | None
 
 
 @dataclass(frozen=True)
 class Choice:
-    law: Law
-    blind: Node  # the same law before it met the unseen rows
-    split: Split
-    gain: float  # in bits, over the constant
+    shortlist: list[Listed]
+    sample: Sample  # of the final constants
+    gain: float  # of the first, in bits, over the mean
     is_law: bool
 
+    @property
+    def weights(self) -> list[float]:
+        return posterior([listed.bits for listed in self.shortlist])
 
-def choose(population: Population, whole: Sample, split: Split, is_rushed: bool) -> Choice:
-    """The archive's best, or a rival that more rows prefer; or the mean, if no law gains enough on it."""
-    sample, least = population.sample, whole.tuning.least_gain
-    ranked: list[Law] = [candidate.state for candidate in population.archive.ranked()]
+
+def finalists(population: Population, stop: Stop, form: str | None) -> Finalists:
+    """Only now are laws other than the best worth the search for poles."""
+    budget, archive, best = population.budget, population.archive, population.best
+
+    def admitted(law: Law) -> Law | None:
+        is_late = budget.elapsed > budget.seconds and calls_by_row(law.formula)
+        archive.offer(candidate := None if is_late else population.candidate(law))
+        return candidate.state if candidate else None
+
+    front = population.front() if form is None else []
+    for law in front:
+        admitted(law)
+    laws = list(filter(None, [population.shortest_tolerated() or best]))
+    for law in population.ranked()[: _MOST_LOOKED_AT * (form is None and not (best and best.is_exact))]:
+        if len(laws) <= _SHORTLIST and columns_of(law.formula) and _is_new(law, laws):
+            law = tidied(population.under_own_noise(law), population.sample)
+            laws += filter(None, [columns_of(law.formula) and _is_new(law, laws) and admitted(law)])  # type: ignore[list-item]
+    shown = [candidate.state for candidate in archive.front() if form is None]
+    return Finalists(laws, shown[:: len(shown) // _MOST_ON_FRONTIER + 1], population, stop, form)
+
+
+def _is_new(law: Law, listed: Sequence[Law]) -> bool:
+    """Whether it is more than one of those in other words, or with something idle added."""
+    parts = Counter(_parts(law.formula))
+    for other in listed:
+        theirs, difference = Counter(_parts(other.formula)), np.abs(law.predicted - other.predicted)
+        if parts == theirs or (theirs and parts > theirs and law.data_bits > other.data_bits - _REAL_GAIN):
+            return False
+        if (difference * other.noise.model.weights).max() ** 2 < 1e-4 * other.noise.variance:
+            return False
+    return True
+
+
+def _parts(formula: Node) -> Iterator[str]:
+    """Its factors, without regard to their numbers."""
+
+    def outline(node: Node) -> str:
+        if isinstance(node, Apply):
+            return f"{node.operator.name}({outline(node.operands[0]) if is_curve(node) else [*map(outline, node.operands)]})"
+        return (
+            node.key
+            if isinstance(node, Input)
+            else str(sorted([sorted(_parts(t)) for t in as_sum(node).terms]))
+        )
+
+    for term in as_sum(formula).terms:
+        for base, exponent in term.factors:
+            yield outline(base) + ("" if exponent.value == 1 else "^" if exponent.value > 0 else "/")
+
+
+def choose(study: Study, found: Sequence[Finalists]) -> Choice:
+    """The laws in order, by more rows if there are more. The mean comes first if no law gains enough on it."""
+    sample, least = found[0].population.sample, study.whole.tuning.least_gain
+    entries = [Listed(law, law.formula, law.bits, one.form) for one in found for law in one.laws]
+    is_rushed = any(one.stop.reason == "interrupted" for one in found)
+    is_rushed |= any(calls_by_row(entry.blind) for entry in entries[:1])
+    if len(study.seen) > len(sample) and not is_rushed:
+        sample = study.whole.take(study.seen[:_CHOOSING_ROWS])
+        entries = [entry for one in found for entry in _chosen_again(one, sample)] or entries
     constant = _constant(sample)
-    best = population.best or constant
-    is_rushed |= calls_by_row(best.formula)
-    if len(split.seen) > len(sample) and not is_rushed:
-        sample = whole.take(split.seen[:_CHOOSING_ROWS])
-        best, constant = _chosen_again(best, ranked, population, sample), _constant(sample)
-    elif not population.is_form and _gain(best, constant, sample) <= least:
-        modest = (law for law in ranked if 3 * len(law.values) <= len(whole))
-        best = next((law for law in modest if _gain(law, constant, sample) > least + 3), best)
-    gain = _gain(best, constant, sample)
-    if gain <= least and not population.is_form:
-        best = constant
-    split = split._replace(fitted=np.sort(split.fitted[-_CHOOSING_ROWS if is_rushed else 0 :]))
-    everything = whole.take(split.fitted)
-    final = _constant(everything) if best is constant else _refitted(best, everything, patient=True)
-    if final is None:  # it is undefined on a row that it had not seen
-        usable = (_refitted(law, everything, patient=True) for law in ranked)
-        final = best = next(filter(None, usable), None) or _constant(everything)
-        gain = _gain(final, _constant(everything), everything)
-    return Choice(final, best.formula, split, gain, gain > least)
+    entries = [entry for entry in entries if entry.form is not None or columns_of(entry.blind)]
+    entries.sort(key=lambda entry: _rank(entry, study))
+    gains = [_gain(entry.law, constant, sample) for entry in entries]
+    has_forms = any(one.form is not None for one in found)
+    if entries and gains[0] <= least and not has_forms:
+        # Strictness decides between laws, but a modest one that is clearly better than none should not lose by it.
+        modest = (
+            i for i, e in enumerate(entries) if gains[i] > least + 3 and 3 * len(e.law.values) <= len(sample)
+        )
+        if first := next(modest, 0):
+            entries[0 : first + 1] = [entries[first]._replace(bits=entries[0].bits), *entries[:first]]
+            gains[0] = gains[first]
+    everything = study.whole.take(np.sort(study.fitted[-_CHOOSING_ROWS if is_rushed else 0 :]))
+    refits = ((entry, _refitted(entry.law, everything, patient=True)) for entry in _shown(entries))
+    shortlist = [
+        entry._replace(law=law) for entry, law in refits if law
+    ]  # or it is undefined on an unseen row
+    first = next((i for i, e in enumerate(entries) if shortlist and e.blind is shortlist[0].blind), None)
+    gain = 0.0 if first is None else gains[0] if first == 0 else _gain(entries[first].law, constant, sample)
+    if not shortlist or (gain <= least and not has_forms):
+        bits = shortlist[0].bits + gain - least if shortlist else 0.0
+        shortlist = [
+            Listed(_constant(everything), constant.formula, bits, None),
+            *shortlist[: _SHORTLIST - 1],
+        ]
+    return Choice(shortlist, everything, gain, gain > least)
 
 
-def _chosen_again(best: Law, ranked: list[Law], population: Population, sample: Sample) -> Law:
+def _rank(entry: Listed, study: Study) -> tuple[float, float]:
+    """Within a tolerance, only size counts."""
+    whole = study.whole
+    if whole.requirements.tolerance and whole.requirements.tolerates(
+        entry.law.tape.predicted(whole.columns, entry.law.values), whole.y
+    ):
+        return getattr(study.language.term(entry.blind), "size", math.inf), entry.bits
+    return math.inf, entry.bits
+
+
+def _shown(entries: list[Listed]) -> list[Listed]:
+    """Every form of the user's, and as many of the search's laws as there is room for, if they are other laws."""
+    forms = [entry for entry in entries if entry.form is not None]
+    own = [e for e in entries if e.form is None and _is_new(e.law, [form.law for form in forms])]
+    kept = {id(entry) for entry in (*forms, *own[: max(1, _SHORTLIST - len(forms))])}
+    return [entry for entry in entries if id(entry) in kept]
+
+
+def _chosen_again(found: Finalists, sample: Sample) -> Iterator[Listed]:
     """More rows may pay for a longer law, or show that a constant was not a simple number after all."""
-    rivals = [law for law in ranked[:12] if law.data_bits < best.data_bits][:3]
-    refits = [_refitted(law, sample) for law in (best, *rivals)]
-    loose = refits[0] and fit(loosened(refits[0].formula), sample)
-    if refits[0] and loose and loose.data_bits < refits[0].data_bits - 5:
+    population = found.population
+    longer = [
+        law for law in population.ranked()[:12] if found.laws and law.data_bits < found.laws[0].data_bits
+    ]
+    admitted = filter(None, map(population.candidate, longer[:3]))
+    refits = list(
+        filter(None, (_refitted(law, sample) for law in (*found.laws, *(c.state for c in admitted))))
+    )
+    loose = refits and fit(loosened(refits[0].formula), sample)
+    if loose and loose.data_bits < refits[0].data_bits - _REAL_GAIN:
         # Its poles and its units are judged on the rows of the search.
         looser = population.candidate(fit(tidied(loose, sample).formula, population.sample, 0))
-        refits += [_refitted(looser.state, sample)] if looser else []
-    return min(filter(None, refits), key=lambda law: law.bits, default=best)
+        refits += filter(None, [looser and _refitted(looser.state, sample)])
+    listed: list[Law] = []
+    for law in sorted(refits, key=lambda law: law.bits)[: None if found.form is None else 1]:
+        if _is_new(law, listed):
+            listed.append(law)
+            yield Listed(law, law.formula, law.bits, found.form)
 
 
 def _gain(law: Law, constant: Law, sample: Sample) -> float:
     """Strictness decides between laws. Whether there is any law is judged without it."""
-    leniency = (law.form_bits - constant.form_bits) * (1 - 1 / sample.strictness)
+    leniency = (1 - 1 / sample.strictness) * (law.form_bits - constant.form_bits)
     return constant.bits - law.bits + leniency if columns_of(law.formula) else 0.0
 
 
@@ -107,6 +221,12 @@ def _refitted(law: Law, sample: Sample, patient: bool = False) -> Law | None:
     refit = fit(law.formula, sample, 0)
     for _ in range(2):
         if refit:
-            sample.assume(refit.noise)
+            sample.assume(assumed := refit.noise)
             refit = fit(refit.formula, sample, 300 if len(sample) < 2000 else 5, patient)
+            if (
+                refit
+                and refit.noise.model is assumed.model
+                and np.array_equal(refit.noise.outliers, assumed.outliers)
+            ):
+                break
     return refit

@@ -4,28 +4,39 @@
 """
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
+import numpy as np
+
 from induct.algebra.failures import NUMERICAL_FAILURES
+from induct.bank.selection import smallest
 from induct.driver.archive import Candidate
 from induct.language.operators import Role
+from induct.laws import curve_growth
+from induct.laws.features import Features
 from induct.laws.fitting import Law, fit
+from induct.laws.formula import Node, Product, Sum, columns_of, free
 from induct.laws.growth import Growth, wrapped
 from induct.laws.library import Library
 from induct.laws.normal_form import normal
 from induct.laws.population import Population
+from induct.laws.prior import formula_bits
 from induct.laws.products import Products
 from induct.laws.rewrites import loosened, relaxed, removals
 from induct.laws.rounds import EFFORTS, Round, plain_view
 from induct.laws.snapping import rounded
 from induct.laws.sums import pair_products, ratios, sparse_sums, weighted_sum
+from induct.laws.tape import finite
 from induct.laws.views import View, outer_views
+from induct.objectives.noise import LEAST_ROWS_FOR_OUTLIERS
 
 Proposals = Iterator[Candidate]
 
+_STRAY = 3  # times the spread of the middle rows
 
-def monomial(population: Population) -> Proposals:
+
+def _monomial(population: Population) -> Proposals:
     """Under each noise model, since none is known to suit yet."""
     sample, library = population.sample, _bare_library(population)
     for model in reversed(sample.noise_models):
@@ -34,16 +45,88 @@ def monomial(population: Population) -> Proposals:
         yield from population.offer(Products(plain_view(library), library).monomial())
 
 
-def line(population: Population) -> Proposals:
+def _line(population: Population) -> Proposals:
+    """With all the inputs, and with the few that matter."""
     sample, library = population.sample, _bare_library(population)
-    if len(sample.inputs) < len(sample) - 2:
-        sample.noise_model = sample.noise_models[0]
+    sample.noise_model, inputs = sample.noise_models[0], [v for v in sample.inputs if not v.surcharge]
+    with suppress(*NUMERICAL_FAILURES):
+        if len(inputs) < len(sample) - 2:
+            yield from population.offer([weighted_sum(plain_view(library), library, inputs)])
+        if len(inputs) > 2:
+            bits = np.full(len(inputs), formula_bits(inputs[0], sample.choices))
+            features = Features(
+                library.columns[[v.column for v in inputs]], bits, inputs.__getitem__
+            ).scaled()
+            yield from population.offer(sparse_sums(plain_view(library), library, features, 64, 28))
+
+
+def _strays(population: Population) -> Proposals:
+    """A row far from the rest pulls any fit to itself, so it can only show as an outlier to a fit without it."""
+    sample = population.sample
+    table = np.vstack([sample.columns, sample.y])
+    low, high = np.quantile(table, [0.15, 0.85], axis=1, keepdims=True)
+    distances = finite(np.maximum(low - table, table - high) / (high - low)).max(axis=0)
+    rows = [row for row in smallest(-distances, len(sample) // 12 + 1) if distances[row] > _STRAY]
+    for opening in (_line, _monomial) if rows and len(sample) >= LEAST_ROWS_FOR_OUTLIERS else ():
+        sample.kept = np.ones(len(sample))
+        sample.kept[rows] = 0
+        yield from opening(population)
+    sample.kept = None
+
+
+def _first_curves(population: Population) -> Proposals:
+    """Every curve of the likeliest inputs, alone and above a floor; then as in any round."""
+    sample, mean = population.sample, Sum([Product(free(1))])
+    for model in reversed(sample.noise_models[:: len(sample.noise_models) - 1 or 1]):
+        sample.noise_model, sample.kept = model, None
+        count = 99 if sample.choices == 1 else 10
+        yield from population.offer(population.curves.proposals(mean, sample.inputs, count), keep=5)
+    if population.best:
+        sample.assume(population.best.noise)
+    if sample.choices == 1 and "mixtures" not in sample.tuning.without:
+        library = Library(
+            sample, sample.inputs, (), EFFORTS[0]._replace(rows=curve_growth.ROWS), population.budget
+        )
+        for features in (f for v in sample.inputs for f in population.curves.mixtures(v)):
+            with suppress(*NUMERICAL_FAILURES):
+                yield from population.offer(
+                    sparse_sums(plain_view(library), library, features, 32, 4, 2), keep=1
+                )
+    yield from _more_curves(population, [])
+
+
+def _more_curves(population: Population, derived: Sequence[Node]) -> Proposals:
+    """Each leader gets a further curve once. It goes on for as long as that brings a new best."""
+    sample, patience = population.sample, population.sample.tuning.curve_beam
+    while patience:
+        leaders = population.ranked()[:40]
+        # A law that fits best but is dear may be so only because its curves are spelt out.
+        leaders = (
+            leaders
+            if patience % 3 != 2
+            else sorted(population.front(), key=lambda law: law.data_bits + law.length / 2)
+        )
+        fresh = (law for law in leaders if columns_of(law.formula))
+        law = next((law for law in fresh if f"curve {law.formula.key}" not in population.grown), None)
+        if law is None:
+            return
+        population.grown[f"curve {law.formula.key}"], best = population.round, population.best
         with suppress(*NUMERICAL_FAILURES):
-            yield from population.offer([weighted_sum(plain_view(library), library, sample.inputs)])
+            yield from population.offer(
+                population.curves.proposals(law.formula, [*sample.inputs, *derived], 10), keep=2
+            )
+        has_gained = best and population.best and population.best.bits < best.bits - 3
+        patience -= not (
+            has_gained and len(population.best.values) <= 12 and population.has_pattern(population.best)
+        )  # type: ignore[union-attr]
 
 
 def _bare_library(population: Population) -> Library:
     return Library(population.sample, population.sample.inputs, (), max(EFFORTS), population.budget)
+
+
+def _curves(round_: Round) -> Proposals:
+    return _more_curves(round_.population, round_.library.derived[:2])
 
 
 def _factors(round_: Round) -> Proposals:
@@ -144,6 +227,8 @@ def _grow(law: Law, round_: Round) -> Proposals:
         yield from offer(Growth(pruned.formula, library, only=path).proposals(1), keep=1)
 
 
+OPENINGS = {"monomial": _monomial, "line": _line, "strays": _strays, "curves": _first_curves}
+
 # Those of a round, in the order of their turns, with the roles that they need.
 _STRATEGIES: dict[str, tuple[Callable[[Round], Proposals], tuple[Role, ...]]] = {
     "factors": (_factors, ()),
@@ -155,6 +240,7 @@ _STRATEGIES: dict[str, tuple[Callable[[Round], Proposals], tuple[Role, ...]]] = 
     "powers": (_powers, ()),
     "dictionaries": (_dictionaries, ("product",)),
     "outer functions": (_outer_functions, ()),
+    "curves": (_curves, ()),
     "growth": (_growth, ()),
 }
 

@@ -25,11 +25,13 @@ def weighted_sum(view: View, library: Library, nodes: Sequence[Node]) -> Node:
     )
 
 
-def sparse_sums(view: View, library: Library, features: Features, firsts: int, depth: int) -> Iterator[Node]:
+def sparse_sums(
+    view: View, library: Library, features: Features, firsts: int, depth: int, fewest: int = 1
+) -> Iterator[Node]:
     regression = Regression(features, view.weights, view.target, np.ones((1, library.rows)), library.budget)
     for rank, (_, support) in enumerate(regression.supports(firsts, depth)):
         # Short sums are worth having even when they fit badly, as starts for growth.
-        if support and (rank == 0 or len(support) <= 3):
+        if len(support) >= fewest and (rank == 0 or len(support) <= 3):
             yield weighted_sum(view, library, [features.node(i) for i in support])
 
 

@@ -1,204 +1,268 @@
-"""Evaluates a formula on columns, with its derivatives by each free number."""
+"""Compiles a formula for the kernel, and evaluates it on a table with its derivatives by each free number."""
 
-from collections.abc import Callable, Sequence
+import ctypes
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from induct.language.floats import apply_floats, slopes_of
-from induct.language.types import Floats
-from induct.laws.formula import Apply, Input, Node, Number, Path, Product, Sum, map_numbers
+from induct.language.library import BUILT_IN
+from induct.language.operators import Operator
+from induct.language.terms import Constant, Term, Variable
+from induct.language.types import Floats, Integers
+from induct.laws import kernel
+from induct.laws.formula import Apply, Curve, Input, Node, Number, Path, Product, Sum, map_numbers
 
-# Takes how the whole formula changes with a node, and adds what follows to the Jacobian.
-Backward = Callable[[Any, Floats], None]
+_CODES = {id(operator.slopes): code for code, operator in enumerate(kernel.CASES)}
+ADD, MUL, _DIV, _POWER, _SQUARE, _SQRT = map(
+    BUILT_IN.__getitem__, ["add", "mul", "div", "power", "square", "sqrt"]
+)
+_CALLBACK = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 5)
+_NOTHING = np.empty((0, 0))
 
 
 class Parameter(NamedTuple):
     number: Number
-    owner: Node  # the product that it stands in, or itself in a user's form
+    owner: Node  # the product that it stands in; or itself, in a curve or a user's form
     factor: int | None  # whose exponent it is; None for a coefficient
-    path: Path
+
+
+class Callbacks:
+    """The operators that the kernel has no case for. It calls back for each on a whole column."""
+
+    def __init__(self) -> None:
+        self.operators: list[Operator] = []
+        self.operands: dict[int, Sequence[int]] = {}  # by register, where they are more than two
+
+    def code(self, operator: Operator) -> int:
+        if (code := _CODES.get(id(operator.slopes))) is not None:
+            return code
+        self.operators.append(operator)
+        return len(kernel.CASES) + len(self.operators) - 1
+
+    @contextmanager
+    def serving(self, values: Floats, influences: Floats, check: Callable[[], None]) -> Iterator[int]:
+        """The address to call. What a call raises, Ctrl-C too, cannot pass through the kernel, so it waits."""
+        raised: list[BaseException] = []
+
+        def serve(number: int, register: int, a: int, b: int, is_backward: int) -> None:
+            try:
+                operator = self.operators[number]
+                places = self.operands.get(register, (a, b)[: len(operator.takes)])
+                operands = [values[place] for place in places]
+                if raised or check():  # type: ignore[func-returns-value]
+                    values[register] = np.nan
+                elif is_backward:
+                    for place, slope in zip(
+                        places, slopes_of(operator, values[register], operands), strict=True
+                    ):
+                        influences[place] += influences[register] * slope
+                else:
+                    values[register] = apply_floats(operator, operands)
+            except BaseException as error:
+                raised.append(error)
+
+        callback = _CALLBACK(serve) if self.operators else None
+        yield (callback and ctypes.cast(callback, ctypes.c_void_p).value) or 0
+        if raised:
+            raise raised[0]
 
 
 class Tape:
-    """Parts without free numbers are computed once, unless every part is to be watched."""
+    """A table has a row for each input."""
 
-    def __init__(self, formula: Node, columns: Sequence[Floats], watch: bool = False) -> None:
-        self.formula, self.columns, self.rows = formula, columns, len(columns[0])
+    def __init__(self, formula: Node) -> None:
+        self.formula, self.callbacks = formula, Callbacks()
         self.parameters: list[Parameter] = []
-        self.watched: dict[Path, tuple[Floats, Floats]] = {}  # each sum's and product's value and influence
-        self._watch = watch
-        self._places: list[int] = []
-        self._named: dict[str, int] = {}
-        # Changing an exponent rescales its coefficient, so that the two are nearly independent.
-        self.anchors: list[tuple[int, int, float]] = []
-        self._root = self._build(formula, ())
+        self.registers: dict[Path, int] = {}  # of each sum and product
+        self._places: list[int] = []  # of each free number among the parameters
+        self._slots: list[int] = []
+        self._rows: list[tuple[int, int, int, int]] = []
+        self._varies: list[bool] = []
+        self._about: list[tuple[float, float, float, float, float]] = []
+        self._build(formula, (), -1, True)
+        about = np.array(self._about, float)
+        self.program: Integers = np.array(self._rows)
+        self.numbers, self.about, self.slots = (
+            about[:, 4].copy(),
+            about[:, :4].copy(),
+            np.array(self._slots, int),
+        )
 
     @property
     def start(self) -> Floats:
-        return np.array([parameter.number.value for parameter in self.parameters])
+        return self.numbers[self.slots]
 
-    def forward(self, values: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
-        """The predictions, and a function from row weights to the Jacobian, a row for each free number."""
-        predicted, backward = self._root(values) if callable(self._root) else (self._root, None)
+    @property
+    def anchors(self) -> list[tuple[int, int, float]]:
+        """Each number that rescales a coefficient as it moves, that one, and its drift as the last fit found it."""
+        return [
+            (place, self._slots.index(slot - self._rows[slot][3]), drift)
+            for place, slot in enumerate(self._slots)
+            if (drift := self.about[slot, kernel.DRIFT])
+        ]
 
-        def jacobian(weights: Floats) -> Floats:
-            matrix = np.zeros((len(values), self.rows))
-            if backward:
-                backward(weights, matrix)
-            if not np.isfinite(matrix.sum()):
-                matrix[~np.isfinite(matrix)] = 0
-            for exponent, coefficient, mean_log in self.anchors:
-                matrix[exponent] -= (mean_log * values[coefficient]) * matrix[coefficient]
-            return matrix
+    def numbers_with(self, values: Floats) -> Floats:
+        """The registers' numbers, for one row of values or several."""
+        numbers = np.tile(self.numbers, (*values.shape[:-1], 1))
+        numbers[..., self.slots] = values
+        return numbers
 
-        return predicted if np.ndim(predicted) else np.full(self.rows, predicted), jacobian
+    def run(self, table: Floats, values: Floats | None = None, weights: Any = None) -> tuple[Floats, Floats]:
+        """Each register's values; and if the rows have weights, its influence on the last."""
+        registers = np.empty((len(self.program), table.shape[1]))
+        influences = _NOTHING if weights is None else np.empty_like(registers)
+        if weights is not None:
+            influences[-1] = weights
+        numbers = self.numbers if values is None else self.numbers_with(values)
+        with self.callbacks.serving(registers, influences, lambda: None) as address:
+            kernel.evaluate(
+                self.program, numbers, np.ascontiguousarray(table), registers, influences, address
+            )
+        return registers, influences
+
+    def predicted(self, table: Floats, values: Floats | None = None) -> Floats:
+        return self.run(table, values)[0][-1].copy()
+
+    def jacobian(self, table: Floats, values: Floats, weights: Floats) -> Floats:
+        """A row for each free number."""
+        return finite(self.run(table, values, weights)[1][self.slots])
 
     def moved(self, values: Floats, step: Floats) -> Floats:
         moved = values + step
-        for exponent, coefficient, mean_log in self.anchors:
-            moved[coefficient] *= np.exp(-mean_log * step[exponent])
+        for inner, coefficient, drift in self.anchors:
+            moved[coefficient] *= np.exp(-drift * step[inner])
         return moved
+
+    def changes(self, values: Floats, steps: Floats) -> Floats:
+        """What each of these steps, were it small, would add to the values."""
+        changes = steps.copy()
+        for inner, coefficient, drift in self.anchors:
+            changes[:, coefficient] -= drift * values[coefficient] * steps[:, inner]
+        return changes
 
     def with_numbers(self, numbers: Sequence[Number]) -> Node:
         places = iter(self._places)
         return map_numbers(self.formula, lambda number: numbers[next(places)] if number.free else number)
 
     def with_values(self, values: Floats) -> Node:
-        return self.with_numbers(
-            [Number(v, True, p.number.name) for p, v in zip(self.parameters, values.tolist(), strict=True)]
-        )
+        pairs = zip(self.parameters, values.tolist(), strict=True)
+        return self.with_numbers([Number(value, *parameter.number[1:]) for parameter, value in pairs])
 
-    def _place(self, number: Number, owner: Node, factor: int | None, path: Path) -> int:
+    def _register(self, row: tuple[int, int, int, int], varies: bool, *about: float) -> int:
+        self._rows.append(row)
+        self._varies.append(varies)
+        self._about.append(about or (0, 0, 0, 0, 0))  # type: ignore[arg-type]
+        return len(self._rows) - 1
+
+    def _fixed(self, value: float) -> int:
+        return self._register((kernel.FIXED, 0, 0, 0), False, 0, 0, 0, 0, value)
+
+    def _number(self, number: Number, owner: Node, factor: int | None, anchor: int, is_linear: bool) -> int:
         if not number.free:
-            return -1
-        place = (
-            self._named.setdefault(number.name, len(self.parameters)) if number.name else len(self.parameters)
-        )
-        if place == len(self.parameters):
-            self.parameters.append(Parameter(number, owner, factor, path))
-        self._places.append(place)
-        return place
+            return self._fixed(number.value)
+        names = [parameter.number.name for parameter in self.parameters] if number.name else []
+        self._places.append(names.index(number.name) if number.name in names else len(self.parameters))
+        if number.name not in names:
+            self.parameters.append(Parameter(number, owner, factor))
+            row = (kernel.FREE, 0, 0, len(self._rows) - anchor if anchor >= 0 else 0)
+            self._slots.append(self._register(row, True, *number.range[:2], is_linear, 0, number.value))
+        return self._slots[self._places[-1]]
 
-    def _build(self, node: Node, path: Path) -> Any:
-        """A step, or the node's values if they never change."""
+    def _call(self, operator: Operator, *operands: int) -> int:
+        here = len(self._rows)
+        if not operands:
+            return self._fixed(operator())
+        if len(operands) > 2:
+            self.callbacks.operands[here] = operands
+            operands = (max(operands, key=self._varies.__getitem__),)
+        a, b = operands[0], operands[-1]
+        row = (self.callbacks.code(operator), here - a, here - b, 0)
+        return self._register(row, self._varies[a] or self._varies[b])
+
+    def _build(self, node: Node, path: Path, anchor: int, is_linear: bool) -> int:
+        """Its register. It `is_linear` if the whole formula is linear in it."""
         if isinstance(node, Input):
-            return self.columns[node.column]
-        if isinstance(node, Product):
-            return self._product(node, path)
-        if isinstance(node, Sum):
-            return self._sum(node, path)
+            return self._register((kernel.INPUT, node.column, 0, 0), False)
+        if isinstance(node, Number):
+            return self._number(node, node, None, anchor, is_linear)
         if isinstance(node, Apply):
-            return self._apply(node, path)
-        place = self._place(node, node, None, path)
+            return self._apply(node, path, anchor, is_linear)
+        self.registers[path] = (self._sum if isinstance(node, Sum) else self._product)(
+            node,
+            path,
+            anchor,
+            is_linear,  # type: ignore[arg-type]
+        )
+        return self.registers[path]
 
-        def backward(influence: Any, matrix: Floats) -> None:
-            matrix[place] += influence
+    def _sum(self, node: Sum, path: Path, anchor: int, is_linear: bool) -> int:
+        total = -1 if node.terms else self._fixed(0)
+        for i, term in enumerate(node.terms):
+            part = self._build(term, (*path, i), anchor, is_linear)
+            total = self._call(ADD, total, part) if i else part
+        return total
 
-        return (lambda values: (values[place], backward)) if node.free else np.float64(node.value)
-
-    def _sum(self, node: Sum, path: Path) -> Any:
-        parts = [self._build(term, (*path, i)) for i, term in enumerate(node.terms)]
-        steps = [part for part in parts if callable(part)]
-        fixed = sum([part for part in parts if not callable(part)], np.float64(0))
-        if not self._watch and (not steps or len(parts) == 1):
-            return steps[0] if steps else fixed
-
-        def forward(values: Floats) -> tuple[Any, Backward]:
-            total, backwards = fixed, []
-            for step in steps:
-                value, back = step(values)
-                total = total + value
-                backwards.append(back)
-
-            def backward(influence: Any, matrix: Floats) -> None:
-                if self._watch:
-                    self.watched[path] = (total + np.zeros(self.rows), influence + np.zeros(self.rows))
-                for back in backwards:
-                    back(influence, matrix)
-
-            return total, backward
-
-        return forward
-
-    def _product(self, node: Product, path: Path) -> Any:
-        place = self._place(node.coefficient, node, None, path)
-        fixed: Any = np.float64(1.0 if place >= 0 else node.coefficient.value)
-        moving: list[tuple[Any, float, int, Any, bool]] = []
+    def _product(self, node: Product, path: Path, anchor: int, is_linear: bool) -> int:
+        scale = -1
+        if node.coefficient.free or node.coefficient.value != 1 or not node.factors:
+            scale = self._number(node.coefficient, node, None, anchor, is_linear)
+        if node.coefficient.free:
+            anchor, is_linear = scale, False
+        factors = []
         for i, (base, exponent) in enumerate(node.factors):
-            built, at = self._build(base, (*path, i)), self._place(exponent, node, i, path)
-            if not callable(built) and at < 0:
-                fixed = fixed * _power(built, exponent.value)
-                continue
-            logs = None if callable(built) else _logs(built)
-            if logs is not None and place >= 0:
-                self.anchors.append((at, place, float(logs.mean())))
-            usable = logs is not None and built.min() > 0
-            moving.append((built, exponent.value, at, logs, usable))
-        if place < 0 and not moving and not self._watch:
-            return fixed
+            factor = self._build(base, (*path, i), anchor, is_linear and exponent[:2] == (1, False))
+            is_linear &= not base.unknowns
+            if exponent.free:
+                factor = self._call(_POWER, factor, self._number(exponent, node, i, anchor, False))
+            else:
+                factor = self._power(factor, abs(exponent.value))
+            factors.append((self._varies[factor], exponent.value < 0 and not exponent.free, factor))
+        # Those that never change come first, so that their product is computed once.
+        product = -1
+        for _, divides, factor in sorted([*factors, *[(node.coefficient.free, False, scale)] * (scale >= 0)]):
+            if product < 0 and not divides:
+                product = factor
+            else:
+                product = self._call(
+                    _DIV if divides else MUL, self._fixed(1) if product < 0 else product, factor
+                )
+        return product
 
-        def forward(values: Floats) -> tuple[Any, Backward]:
-            shape, parts = fixed, []
-            for built, exponent, at, logs, usable in moving:
-                base, back = (built, None) if logs is not None else built(values)
-                exponent = values[at] if at >= 0 else exponent
-                shape = shape * (np.exp(exponent * logs) if usable else _power(base, exponent))
-                parts.append((base, back, exponent, at, logs))
-            value = shape * values[place] if place >= 0 else shape
+    def _power(self, base: int, exponent: float) -> int:
+        if exponent == 1:
+            return base
+        if exponent in (2, 4, 6, 8):
+            return self._call(_SQUARE, self._power(base, exponent / 2))
+        if exponent in (1.5, 2.5, 3, 5, 7):
+            return self._call(MUL, self._power(base, exponent - 1), base)
+        return self._call(_SQRT, base) if exponent == 0.5 else self._call(_POWER, base, self._fixed(exponent))
 
-            def backward(influence: Any, matrix: Floats) -> None:
-                if self._watch:
-                    self.watched[path] = (value + np.zeros(self.rows), influence + np.zeros(self.rows))
-                if place >= 0:
-                    matrix[place] = influence * shape
-                whole = influence * value if parts else 0
-                for base, back, exponent, at, logs in parts:
-                    if at >= 0:
-                        matrix[at] = whole * (_logs(base) if logs is None else logs)
-                    if back:
-                        back(whole * exponent / base, matrix)
+    def _apply(self, node: Apply, path: Path, anchor: int, is_linear: bool) -> int:
+        operator, operands = node.operator, []
+        is_linear &= operator.role in ("sum", "difference", "negation", "product", "quotient")
+        for i, operand in enumerate(node.operands):
+            operands.append(self._build(operand, (*path, i), anchor, is_linear))
+            is_linear &= operator.role != "quotient" and not (operator.role == "product" and operand.unknowns)
+        return (
+            self._inline(operator.body, operands)
+            if isinstance(operator, Curve)
+            else self._call(operator, *operands)
+        )
 
-            return value, backward
-
-        return forward
-
-    def _apply(self, node: Apply, path: Path) -> Any:
-        operator = node.operator
-        parts = [self._build(operand, (*path, i)) for i, operand in enumerate(node.operands)]
-        if not any(map(callable, parts)):
-            return apply_floats(operator, parts)
-
-        def forward(values: Floats) -> tuple[Any, Backward]:
-            operands, backwards = zip(
-                *[part(values) if callable(part) else (part, None) for part in parts], strict=True
-            )
-            value = apply_floats(operator, operands)
-
-            def backward(influence: Any, matrix: Floats) -> None:
-                for back, slope in zip(backwards, slopes_of(operator, value, operands), strict=True):
-                    if back:
-                        back(influence * slope, matrix)
-
-            return value, backward
-
-        return forward
+    def _inline(self, term: Term, operands: Sequence[int]) -> int:
+        if isinstance(term, Variable):
+            return operands[term.index]
+        if isinstance(term, Constant):
+            return self._fixed(float(term.value))
+        return self._call(term.operator, *(self._inline(operand, operands) for operand in term.operands))
 
 
-def values_of(formula: Node, columns: Sequence[Floats]) -> Floats:
-    tape = Tape(formula, columns)
-    return tape.forward(tape.start)[0]
+def values_of(formula: Node, table: Floats) -> Floats:
+    return table[formula.column] if isinstance(formula, Input) else Tape(formula).predicted(table)
 
 
-def _power(base: Any, exponent: float) -> Any:
-    if exponent == 1:
-        return base
-    if exponent < 0 and 2 * exponent % 1 == 0:
-        return 1 / _power(base, -exponent)
-    if exponent in (2, 3, 4, 5, 6):
-        return base * _power(base, exponent - 1)
-    return np.sqrt(base) if exponent == 0.5 else np.power(base, exponent)
-
-
-def _logs(values: Any) -> Floats:
-    return np.log(np.abs(values) + (values == 0))
+def finite(values: Floats) -> Floats:
+    return np.where(np.isfinite(values), values, 0)

@@ -11,6 +11,10 @@ class LawTuning(Tuning):
     switches = (
         "monomial",  # most laws of physics are one, and it needs no library
         "line",  # the law that any other must beat
+        "strays",  # those two without the rows that lie far from the rest
+        "curves",  # the grammar's named curves, as terms and as factors
+        "mixtures",  # sums of one curve, which are hard to reach one term at a time
+        "small forms",  # every form of the grammar, by size
         "factors",  # a monomial times powers of small expressions
         "sums",  # a few terms of the library
         "exponentials",  # a monomial times the exponential of a few terms
@@ -41,7 +45,16 @@ class LawTuning(Tuning):
     short_law: float = tuned(
         110.0, math.inf, "bits under which an exact law ends the search; long sums fit anything"
     )
-    pattern_patience: int = tuned(4, 0, "more rounds without a gain, while the errors have a pattern")
+    first_reach: float = tuned(
+        14.0, 1000.0, "bits of form that the openings cover, so that none shorter is left"
+    )
+    reach_per_round: float = tuned(18.0, 0.0, "bits more that each round covers")
+    patience: int = tuned(4, 0, "rounds without a gain, where the errors have a pattern or the law is long")
+    first_forms: int = tuned(
+        1000, 0, "small forms of one size in the first round; each later one has thrice the last's"
+    )
+    curve_beam: int = tuned(3, 0, "leaders that get a further curve in vain before a turn ends")
+    correlation_bits: float = tuned(9.0, math.inf, "for saying that neighbouring errors are alike, and how")
     few_rows: float = tuned(
         8.0, 0.0, "rows at which a form counts double; few cannot show their errors to be alike"
     )

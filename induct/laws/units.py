@@ -1,14 +1,25 @@
 """Dimensional analysis: which formulas make sense, and which units their constants need."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
 
 from induct.algebra.linear import reduced, solve_exactly
 from induct.language.types import Floats, Mask
-from induct.laws.formula import Apply, Input, Node, Number, Product, Sum, monomial
+from induct.laws.formula import (
+    Apply,
+    Input,
+    Node,
+    Number,
+    Product,
+    Sum,
+    children,
+    is_curve,
+    monomial,
+    written_out,
+)
 
 _ADDITIVE = ("sum", "difference", "negation")
 
@@ -29,6 +40,11 @@ class Dimensions:
         matrix = np.array([[float(power.get(base, 0)) for base in bases] for power in powers])
         return Dimensions(matrix[:-1], matrix[-1], tuple(base.strip("[]") for base in bases), written)
 
+    def of_leaves(self, sources: Sequence[int]) -> "Dimensions":
+        """With a row for each of these inputs. Those past the last, which are categories, have no dimensions."""
+        inputs = np.vstack([self.inputs, 0 * self.target])[np.minimum(sources, len(self.inputs))]
+        return replace(self, inputs=inputs, written=self.written and self.written.of_leaves(sources))
+
     def describe_constants(self, formula: Node) -> list[str]:
         """In the user's units, unless the formula holds only by converting between them."""
         if self.written and (own := self.written.describe_constants(formula)):
@@ -47,12 +63,10 @@ class Dimensions:
 
         return list(map(describe, self.of_constants(formula) or []))
 
-    def with_probes(self, columns: Sequence[Floats]) -> list[Floats]:
-        """The columns, then their first two rows as they would read in other base units."""
+    def with_probes(self, table: Floats) -> Floats:
+        """The table, then its first two rows as they would read in other base units."""
         factors = np.exp(self.inputs @ (0.1 * np.sqrt(np.arange(len(self.target)) + 2.0)))
-        return [
-            np.append(column, factor * column[:2]) for column, factor in zip(columns, factors, strict=True)
-        ]
+        return np.hstack([table, factors[:, None] * table[:, :2]])
 
     @staticmethod
     def are_consistent(values: Floats) -> Mask:
@@ -98,6 +112,16 @@ class Dimensions:
                     equations.extend([inner, of(exponent)] if exponent.free else [])
                     total = total + exponent.value * inner
                 return total
+            if is_curve(node):
+                numbers = [
+                    n._replace(name=f"{len(unknowns)} {i}")
+                    for i, n in enumerate(node.operands)
+                    if isinstance(n, Number)
+                ]
+                named = Apply(node.operator, node.operands[0], *numbers)
+                for operand in named.operands:  # so that they are numbered in order
+                    of(operand)
+                return of(written_out(named))
             parts = [of(part) for part in (node.terms if isinstance(node, Sum) else node.operands)] or [
                 known()
             ]
@@ -122,7 +146,10 @@ class Dimensions:
 
 def _combined(node: Sum | Apply, parts: list[Floats], equations: list[Floats]) -> Floats:
     if isinstance(node, Sum) or node.operator.shape.keeps_units or node.operator.role in _ADDITIVE:
-        equations.extend(part - parts[0] for part in parts[1:])
+        operands = children(node)  # zero has any dimensions
+        equations.extend(
+            part - parts[0] for part, o in zip(parts[1:], operands[1:], strict=True) if o != Number(0.0)
+        )
         return parts[0]
     role, exponent = node.operator.role, node.operator.exponent
     if role in ("product", "quotient"):
@@ -131,5 +158,5 @@ def _combined(node: Sum | Apply, parts: list[Floats], equations: list[Floats]) -
         exponent = fixed.value
     if exponent is not None:
         return parts[0] * exponent
-    equations.extend(parts)
+    equations.extend([] if node.operator.shape.ignores_scale else parts)
     return 0 * parts[0]

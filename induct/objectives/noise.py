@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +12,26 @@ from induct.language.types import Floats, Integers
 from induct.objectives.losses import HUBER_BEND, LossFunction, Objective, huber, squared
 
 PRECISION = 2e-12  # relative errors below this are the rounding of floats
+LEAST_ROWS_FOR_OUTLIERS = 10
 _OUTLYING = 5.0  # standard deviations
 _MOST_OUTLIERS = 0.08
+_WRONG_BARS = 6.0  # bits, for the claim that the error bars are too small
 _NO_ROWS = np.empty(0, np.int64)
+
+
+class Aim(NamedTuple):
+    """A problem of least squares. With a knee, its target is in asinh(y / knee)."""
+
+    rows: Floats  # the target, and its weights
+    knee: float
+
+
+class Correlation(NamedTuple):
+    """A `share` of the errors' variance wanders along an order of the rows, and keeps `memory` of itself a row on."""
+
+    order: Integers
+    share: float
+    memory: float
 
 
 class NoiseModel:
@@ -29,28 +47,17 @@ class NoiseModel:
         self._stretch_bits = -float(np.log2(self.weights).sum())
         self.floor = (PRECISION**2 * float(np.mean((self.weights * y) ** 2))) or PRECISION**2
         self._spread = float(np.ptp(y * self.weights if self.is_additive else self._bent)) + PRECISION
-        self._has_one_sign = bool(y.min() >= 0 or y.max() <= 0)
+        # The bend is left out where it would bar crossing zero.
+        is_bent = not self.is_additive and (y.min() >= 0 or y.max() <= 0)
+        self.aim = Aim(
+            np.array([self._bent, np.ones_like(y)] if is_bent else [y, self.weights]),
+            knee if is_bent else 0.0,
+        )
 
     def errors(self, predicted: Floats) -> Floats:
         if self.is_additive:
             return (self.y - predicted) * self.weights
         return self._bent - np.arcsinh(predicted / self.knee)
-
-    def linearised(self, predicted: Floats, kept: Floats | None) -> tuple[float, Floats, Floats]:
-        """What fitting makes small, and the errors and slopes of the squares that stand in for it."""
-        # The bend is left out where it would bar crossing zero.
-        if self.is_additive or not self._has_one_sign:
-            errors, slopes = (self.y - predicted) * self.weights, self.weights
-        else:
-            ratio = predicted / self.knee
-            errors, slopes = self._bent - np.arcsinh(ratio), 1 / (self.knee * np.sqrt(1 + ratio * ratio))
-        if kept is not None:
-            errors, slopes = errors * kept, slopes * kept
-        return float(errors @ errors), errors, slopes
-
-    def sharpness(self, predicted: Floats) -> Floats | None:
-        """The slopes that give the constants' errors, where they are not those that fitting uses."""
-        return None
 
     def fit(self, predicted: Floats) -> "NoiseFit":
         squares = self.errors(predicted) ** 2
@@ -59,7 +66,7 @@ class NoiseModel:
             return NoiseFit(math.inf, math.inf, self, _NO_ROWS, False)
         variance, outliers = total / count + self.floor, _NO_ROWS
         bits = _gaussian_bits(count, variance)
-        if count >= 12 and squares.max() > min(0.4 * total, 14 * variance):
+        if count >= LEAST_ROWS_FOR_OUTLIERS and squares.max() > min(0.4 * total, 14 * variance):
             most = max(1, int(_MOST_OUTLIERS * count))
             ranked = np.partition(squares, (count // 2, count - most - 1))
             # For Gaussian errors the median square is 0.455 of the variance.
@@ -77,6 +84,24 @@ class NoiseModel:
         return NoiseFit(
             (bits + self._stretch_bits) / self.occam, variance, self, outliers, variance < 4 * self.floor
         )
+
+
+class GivenModel(NoiseModel):
+    """Errors whose variance the user gave. A law that misses by much more pays for saying so."""
+
+    def __init__(self, y: Floats, trust: Floats, occam: float, surprise: float) -> None:
+        """`trust` is one over each error's size."""
+        super().__init__(y, math.inf, trust, occam)
+        self.variance, self._surprise = float(self.weights[0] / trust[0]) ** 2, surprise
+
+    def fit(self, predicted: Floats) -> "NoiseFit":
+        free, count = super().fit(predicted), len(self.y)
+        chi_squared = float(np.sum(self.errors(predicted) ** 2)) / self.variance
+        bits = _gaussian_bits(count, self.variance) + (chi_squared - count) / 2 / math.log(2)
+        given = replace(self._fit(bits, self.variance), is_rounding=free.is_rounding, is_given=True)
+        cost = free.negative_log_likelihood + self._surprise / self.occam
+        is_kept = chi_squared <= count or given.negative_log_likelihood <= cost
+        return given if is_kept else replace(free, negative_log_likelihood=cost)
 
 
 class LossModel(NoiseModel):
@@ -122,18 +147,18 @@ class LossModel(NoiseModel):
         forgiven = np.median(self.errors(predicted) ** 2) / 50
         return float(np.maximum(variance, forgiven)), lambda p, _: rows * self._losses(p)
 
-    def linearised(self, predicted: Floats, kept: Floats | None) -> tuple[float, Floats, Floats]:
-        """Reweighted least squares: each row gets the square that has the slope of its loss."""
+    def linearised(self, predicted: Floats) -> tuple[float, Aim]:
+        """What fitting makes small, and reweighted least squares: each row gets the square with the slope of its loss."""
         variance, loss = self._variance(predicted)
         if not math.isfinite(variance):
-            return math.inf, self.y, self.y
+            return math.inf, self.aim
         errors = self.y - predicted
         sizes = np.maximum(np.abs(errors), 1e-4 * np.median(np.abs(errors)) + PRECISION * self.unit)
         pulls = (loss(predicted - sizes / 64, self.y) - loss(predicted + sizes / 64, self.y)) * 32 / sizes
         slopes = np.sqrt(np.abs(pulls)) / np.sqrt(sizes)
-        pulls /= slopes + 1e-300
-        factor = math.sqrt(len(errors) * variance) / (float(np.linalg.norm(pulls)) or 1.0)
-        return len(errors) * variance, factor * pulls, factor * slopes
+        errors = np.sign(pulls) * sizes
+        slopes *= math.sqrt(len(errors) * variance) / (float(np.linalg.norm(errors * slopes)) or 1.0)
+        return len(errors) * variance, Aim(np.array([predicted + errors, slopes]), 0.0)
 
     def sharpness(self, predicted: Floats) -> Floats:
         """By the sandwich formula, with the loss's curvature taken over the width of the errors."""
@@ -159,16 +184,34 @@ class NoiseFit:
     model: NoiseModel
     outliers: Integers
     is_rounding: bool  # nothing is left but the rounding of floats
+    is_given: bool = False  # its variance is the user's
+    correlation: Correlation | None = None
 
 
 def _gaussian_bits(count: int, variance: float) -> float:
     return count / 2 * math.log2(2 * math.pi * math.e * variance)
 
 
-def noise_models_for(y: Floats, trust: Floats | None, objective: Objective) -> list[NoiseModel]:
-    """Additive first. Where the user has given a loss, error bars or weights, those settle it."""
+def tolerated(y: Floats) -> Floats:
+    """What a tolerance is a share of: each value; or their root mean square, if they reach zero."""
+    is_relative = y.min() > 0 or y.max() < 0
+    return np.abs(y) if is_relative else np.full_like(y, math.hypot(*y.tolist()) / math.sqrt(len(y)) or 1)
+
+
+def noise_models_for(
+    y: Floats,
+    trust: Floats | None,
+    objective: Objective,
+    has_error_bars: bool = False,
+    tolerance: float = 0.0,
+) -> list[NoiseModel]:
+    """Additive first. Where the user has given a loss, a tolerance, error bars or weights, those settle it."""
     if objective.loss:
         return [LossModel(y, trust, objective)]
+    if tolerance:  # the worst row's error is about three times the typical
+        return [GivenModel(y, 3 / (tolerance * tolerated(y)), objective.occam, 0.0)]
+    if has_error_bars and trust is not None:
+        return [GivenModel(y, trust, objective.occam, _WRONG_BARS)]
     sizes = np.abs(y[y != 0])
     # Noise in proportion to the value would hardly ever give an exact zero.
     if trust is not None or len(sizes) < max(4, 0.9 * len(y)):

@@ -15,8 +15,19 @@ from induct.sections.data import named
 
 
 @dataclass(frozen=True)
+class Parting:
+    """Where one measurement would decide between two laws: `at` these inputs, the `best` and the `rival` give these."""
+
+    at: dict[str, Any]
+    best: float
+    rival: float
+
+
+@dataclass(frozen=True)
 class Alternative:
     """A rival: a `program` that predicts differently from the best, its posterior `weight`, and its `answers`.
+
+    A law also has its `error`, the `name` of its curves or its form, and a `parting` if one is near.
 
     >>> rival = induct.solve("2*2=4, 0*0=0, 3*5=?").alternatives[0]
     >>> 0 < rival.weight <= 0.5, len(rival.answers)
@@ -26,6 +37,9 @@ class Alternative:
     program: Program
     weight: float
     answers: list[Value]
+    error: float | None = None
+    name: str = ""
+    parting: Parting | None = None
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,7 @@ class Result(Reported):
     evidence : the bits by which `best` beats luck.
     alternatives, frontier, nearest : its rivals, the best program at each size, and a rule that nearly fits.
     notes, reading : what was left out and why, and how the file was read.
+    ranges : the least and the greatest value of each numeric input in the data.
     measured, classified : how well a law or a classifier fits its table.
     reward, loss : that of `best`, where the search had one.
     sections : the task's own rows, tables and formulas. Each replaces any usual one of the same label.
@@ -63,6 +64,7 @@ class Result(Reported):
     questions: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     reading: str = ""
+    ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
     measured: "Measured | None" = None
     classified: "Classified | None" = None
     reward: float | None = None
@@ -124,7 +126,7 @@ class Result(Reported):
         return plain({
             "verdict": self.verdict, "program": self.best, "formula": self.formula,
             "size": self.best and self.best.size, **named(self, "answers weight"),
-            "alternatives": list(map(vars, self.alternatives)),
+            "alternatives": [vars(r) | {"parting": r.parting and vars(r.parting)} for r in self.alternatives],
             "frontier": [named(point, "program size error") for point in self.frontier],
             "nearest": nearest and named(nearest, "program answers") | {"mistakes": list(map(vars, nearest.mistakes))},
             "least_squares": self.least_squares and self.least_squares.summary(),

@@ -139,7 +139,9 @@ def _search(result: "Result") -> str:
     smallest = min(
         (point.size for point in result.frontier if not point.error), default=stop.complete_size + 1
     )
-    if best and stop.complete_size and best.size <= min(stop.complete_size + 1, smallest):
+    if result.measured:
+        claim = f"Every form up to size {stop.complete_size} was fitted. " * bool(stop.complete_size)
+    elif best and stop.complete_size and best.size <= min(stop.complete_size + 1, smallest):
         claim = "Nothing smaller fits. "
     else:
         size = min(stop.complete_size, smallest - 1)

@@ -44,7 +44,7 @@ def measurements(
     roles = _Roles(table, inputs, doubt, role)
     chosen = roles.last_number() if target is None else roles.numeric(target, "target")
     y, source = roles.values(chosen)
-    variables, columns = roles.inputs(chosen, takes_categories=False)
+    variables, columns = roles.inputs(chosen, for_law=True)
     if source.origin:
         roles.notes.append(f"{excerpt(table.names[chosen])} counts {source}.")
     kept = roles.complete()
@@ -52,7 +52,7 @@ def measurements(
         trust = None if doubt is None else roles.doubt[kept] ** (-1 if role == "errors" else 0.5)
     return Measurements(
         variables, [column[kept] for column in columns], table.names[chosen] or "y", y[kept], trust,
-        table.places[kept], table.place_word, tuple(roles.notes), source.unit,
+        table.places[kept], table.place_word, tuple(roles.notes), source.unit, errors is not None,
     )  # fmt: skip
 
 
@@ -64,7 +64,7 @@ def observations(
     chosen = roles.free[-1] if target is None else find_column(target, table.names)
     labels, codes = table.columns[chosen].labels(table.is_typed)
     roles.is_complete &= codes >= 0
-    variables, columns = roles.inputs(chosen, takes_categories=True)
+    variables, columns = roles.inputs(chosen, for_law=False)
     kept = roles.complete()
     present, y = np.unique(codes[kept], return_inverse=True)
     if len(present) > MOST_CLASSES:
@@ -145,7 +145,8 @@ class _Roles:
             self.notes.append(f"A limit such as {excerpt(column.texts[rows[0]])} counts as missing: {where}.")
         return numbers, source
 
-    def inputs(self, target: int, takes_categories: bool) -> tuple[tuple[Variable, ...], list[np.ndarray]]:
+    def inputs(self, target: int, for_law: bool) -> tuple[tuple[Variable, ...], list[np.ndarray]]:
+        """A law's categories come after its numbers, so that one which uses none can be called without them."""
         table, found, unusable = self.table, dict[int, tuple[np.ndarray, Source]](), []
         if target in (self.asked or []):
             raise InputError(f"{excerpt(table.names[target])} cannot be both an input and the target")
@@ -156,16 +157,17 @@ class _Roles:
                 self.notes.append(f"Left out {excerpt(table.names[i] or f'column {i + 1}')}, an identifier.")
             elif (column := table.columns[i]).is_numeric:
                 found[i] = self.values(i)
-            elif takes_categories and (texts := self._categories(column)) is not None:
+            elif (texts := self._categories(column, for_law)) is not None:
                 found[i] = texts, Source(table.cell(column))
             elif self.asked is not None:
                 self.numeric(column.name, "input")
             elif column.name:
                 unusable.append(excerpt(column.name))
-        usable = "numbers" + " or a few categories" * takes_categories
+        usable = "numbers or a few categories"
         self.notes += [f"Left out, for not holding {usable}: {', '.join(unusable)}."] * bool(unusable)
         if not found:
             raise InputError(f"it takes a column of {usable} besides the target")
+        found = dict(sorted(found.items(), key=lambda item: for_law and item[1][0].dtype == object))
         names = distinct_names([table.names[i] or f"x{i + 1}" for i in found])
         variables = tuple(
             Variable(name, index, TEXT if values.dtype == object else NUMBER, source=source)
@@ -174,9 +176,11 @@ class _Roles:
         self.notes += [f"{excerpt(v.name)} counts {v.source}." for v in variables if v.source.origin]
         return variables, [values for values, _ in found.values()]
 
-    def _categories(self, column: Column) -> np.ndarray | None:
+    def _categories(self, column: Column, for_law: bool) -> np.ndarray | None:
+        """For a law, a column with gaps is more likely one of remarks, and not worth the rows that it would cost."""
         labels, codes = column.labels(self.table.is_typed)
-        if not 0 < len(labels) <= min(_MOST_CATEGORIES, max(2, 0.6 * len(codes))) and self.asked is None:
+        is_suited = for_law < len(labels) <= min(_MOST_CATEGORIES, max(2, 0.6 * len(codes)))
+        if self.asked is None and not (is_suited and (not for_law or codes.min() >= 0)):
             return None
         self.is_complete &= codes >= 0
         return np.array([*map(str, labels), ""], object)[codes]

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from induct.errors import InputError, excerpt, needs_extra
-from induct.language.types import Floats
+from induct.language.types import NUMBER, Floats
 from induct.laws.units import Dimensions
 from induct.measurements import Measurements
 from induct.names import find_column, stem
@@ -46,7 +46,11 @@ def _registry() -> Any:
 
 def with_units(data: Measurements, units: Units) -> tuple[Measurements, Dimensions]:
     """`units` maps names to units, or lists them with the target's last, or is "header"."""
-    names, in_table = [*data.names, data.target], [*(v.source.unit for v in data.inputs), data.unit]
+    numeric = [v for v in data.inputs if v.type == NUMBER]
+    names, in_table = (
+        [*(v.name for v in numeric), data.target],
+        [*(v.source.unit for v in numeric), data.unit],
+    )
     if isinstance(units, str) and units != "header":
         raise InputError(f'units must map names to units, or be "header", not {excerpt(units)}')
     if isinstance(units, Mapping):
@@ -61,7 +65,9 @@ def with_units(data: Measurements, units: Units) -> tuple[Measurements, Dimensio
         f"{stem(name)} in {str(unit).replace('_', ' ')}" for name, unit in zip(names, read, strict=True)
     )
     inputs = tuple(
-        v if v.source.origin else replace(v, source=replace(v.source, unit=texts[v.index]))
+        v
+        if v.source.origin or v.type != NUMBER
+        else replace(v, source=replace(v.source, unit=texts[v.index]))
         for v in data.inputs
     )
     registry = _registry()

@@ -74,14 +74,14 @@ _add = binary(
     ratios=lambda a, b: (a[0] * b[1] + b[0] * a[1], a[1] * b[1]),
     least=operator.add,
     python="{0} + {1}", sympy=lambda _, a, b: a + b, smtlib="+",
-    slopes=lambda *_: (1, 1), spreadsheet="{0}+{1}",
+    slopes=lambda _, a, b: (1, 1), spreadsheet="{0}+{1}",
 )  # fmt: skip
 _sub = binary(
     "sub", **_everywhere(operator.sub), role="difference", reach=operator.add,
     ratios=lambda a, b: (a[0] * b[1] - b[0] * a[1], a[1] * b[1]),
     least=any_whole,
     python="{0} - {1}", sympy=lambda _, a, b: a - b, smtlib="-",
-    slopes=lambda *_: (1, -1), spreadsheet="{0}-{1}",
+    slopes=lambda _, a, b: (1, -1), spreadsheet="{0}-{1}",
 )  # fmt: skip
 _mul = binary(
     "mul", **_everywhere(operator.mul), role="product", commutes=True, reach=operator.mul,
@@ -98,7 +98,7 @@ _div = binary(
 _neg = unary(
     "neg", **_everywhere(operator.neg), role="negation", ratios=lambda a: (-a[0], a[1]),
     least=any_whole,
-    python="-{0}", sympy=lambda _, a: -a, smtlib="-", slopes=lambda *_: (-1,), spreadsheet="-{0}",
+    python="-{0}", sympy=lambda _, a: -a, smtlib="-", slopes=lambda _, a: (-1,), spreadsheet="-{0}",
 )  # fmt: skip
 _square = unary(
     "square", **_everywhere(lambda a: a * a), reach=lambda a: a * a, ratios=lambda a: (a[0] ** 2, a[1] ** 2),
@@ -158,13 +158,13 @@ OPERATORS = (
     ADD, SUB, MUL, DIV, NEG, SQUARE, CUBE, POWER, ABS, FLOOR_DIV, MOD, _sqrt.undone_by(_root_inverse),
     binary(
         "max", max, kernel=np.maximum, floats=np.maximum, commutes=True, shape=Shape(keeps_units=True),
-        numpy="np.maximum({0}, {1})", spreadsheet="MAX({0},{1})",
+        numpy="np.maximum({0}, {1})", spreadsheet="MAX({0},{1})", slopes=lambda _, a, b: (a >= b, a < b),
         least=max,
         python="max({0}, {1})", sympy=lambda s, a, b: s.Max(a, b), smtlib="(ite (< {0} {1}) {1} {0})",
     ),
     binary(
         "min", min, kernel=np.minimum, floats=np.minimum, commutes=True, shape=Shape(keeps_units=True),
-        numpy="np.minimum({0}, {1})", spreadsheet="MIN({0},{1})",
+        numpy="np.minimum({0}, {1})", spreadsheet="MIN({0},{1})", slopes=lambda _, a, b: (a <= b, a > b),
         least=min,
         python="min({0}, {1})", sympy=lambda s, a, b: s.Min(a, b), smtlib="(ite (< {0} {1}) {0} {1})",
     ),

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 import sympy
+from sympy.core.parameters import distribute
 
 from induct.language.operators import Operator
 from induct.language.program import Program
@@ -17,7 +18,9 @@ _LARGEST_EXPONENT = 1000
 
 
 def export(program: Program) -> Expression:
-    return to_sympy(program.term)
+    # Multiplied out, exp(k·(year - 1950)) would be a giant times a dwarf.
+    with distribute(not program.in_floats):
+        return to_sympy(program.term)
 
 
 def to_sympy(term: Term) -> Expression:

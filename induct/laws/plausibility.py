@@ -1,19 +1,37 @@
-"""Finds laws that blow up between the rows of the data."""
+"""Finds laws that fit the rows but misbehave between them: by a pole, an aliased wave, or a curve out of its range."""
 
 import numpy as np
 
 from induct.language.types import Floats
 from induct.laws.fitting import Law
-from induct.laws.formula import Apply, Node, Product, plays, walk
+from induct.laws.formula import ONE, Apply, Node, Number, Product, Sum, is_curve, plays, walk, written_out
 from induct.laws.sample import Sample
 from induct.laws.tape import values_of
 
 _LINES = 400
 
 
+def is_degenerate(law: Law, sample: Sample) -> bool:
+    """Whether a curve is bent out of its shape or its range, or a fitted wave is too fast for the rows to show."""
+    for _, node in walk(law.formula):
+        if isinstance(node, Product):
+            if any(is_curve(base) and exponent != ONE for base, exponent in node.factors):
+                return True
+        elif isinstance(node, Apply) and any(is_curve(part) for o in node.operands for _, part in walk(o)):
+            return isinstance(law.formula, Sum)
+        elif is_curve(node):
+            if any(isinstance(n, Number) and n.value in n.range[:2] for n in node.operands):
+                return True
+        elif isinstance(node, Apply) and node.unknowns and (period := node.operator.shape.period):
+            gaps = np.diff(np.unique(values_of(node.operands[0], sample.columns)))
+            if isinstance(law.formula, Sum) and len(gaps) and gaps.mean() > period / 2:
+                return True
+    return False
+
+
 class PoleFinder:
     def __init__(self, sample: Sample, seed: int) -> None:
-        self.sample, self.table = sample, np.array(sample.columns)
+        self.sample, self.table = sample, sample.columns
         chance = np.random.default_rng(seed)
         one, other = (self.table[:, chance.integers(len(sample), size=_LINES)] for _ in range(2))
         self.between = one + chance.random(_LINES) * (other - one)
@@ -30,15 +48,13 @@ class PoleFinder:
             return True
         if any(map(self._changes_sign, _divisors(law.formula, least_depth=2))):
             return False  # the whole may stay bounded, but it is undefined somewhere among the data
-        unexplained = np.mean((values_of(law.formula, self.sample.columns) - self.sample.y) ** 2) / np.var(
-            self.sample.y
-        )
+        unexplained = np.mean((law.predicted - self.sample.y) ** 2) / np.var(self.sample.y)
         if self.has_spikes and unexplained < 0.05:
             return True
         points = [self.between, *map(self._crossings, _divisors(law.formula))]
         points += [self.around] if unexplained > 0.05 else []
         return bool(
-            (np.abs(values_of(law.formula, list(np.hstack(points))) - self.middle) <= 2.5 * self.span).all()
+            (np.abs(values_of(law.formula, np.hstack(points)) - self.middle) <= 2.5 * self.span).all()
         )
 
     def _changes_sign(self, divisor: Node) -> bool:
@@ -52,7 +68,7 @@ class PoleFinder:
         above, below = self.table[:, signs][:, :count], self.table[:, ~signs][:, :count]
         for _ in range(18 if count else 0):
             middle = (above + below) / 2 + (above - below) / 64
-            is_above = values_of(divisor, list(middle)) > 0
+            is_above = values_of(divisor, middle) > 0
             above, below = np.where(is_above, middle, above), np.where(is_above, below, middle)
         return above
 
@@ -61,6 +77,8 @@ def _divisors(formula: Node, least_depth: int = 0) -> list[Node]:
     """What makes the formula infinite by being zero."""
     divisors: list[Node] = []
     for path, node in walk(formula):
+        if is_curve(node):
+            divisors += _divisors(written_out(node)) * (not least_depth)
         if len(path) < least_depth:
             continue
         if isinstance(node, Product):

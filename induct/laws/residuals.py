@@ -1,0 +1,67 @@
+"""What a law's errors show: whether they are noise, and how far each follows from its neighbours."""
+
+import itertools
+import math
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from induct.bank.kernels import compiled
+from induct.language.types import Floats, Integers
+from induct.laws.regression import orthonormal
+from induct.objectives.noise import Correlation
+
+# Errors are a white part plus a part that wanders: that one's share of the variance, and its memory for one row.
+_SHARES, _MEMORIES = np.array(
+    list(itertools.product((0.25, 0.6, 0.9, 1), (0.4, 0.7, 0.9, 0.97, 0.995, 0.9995)))
+).T
+_SURE = 4.0  # standard deviations
+
+
+@compiled
+def _filtered(errors: Any, shares: Any, memories: Any, sums: Any) -> None:
+    """A Kalman filter for each setting. It adds up the squared surprises, and the logarithms of their variances."""
+    for k in range(len(shares)):
+        level, doubt, product = 0.0, shares[k], 1.0
+        for i in range(len(errors)):
+            surprise, variance = errors[i] - level, doubt + 1 - shares[k]
+            gain = doubt / variance
+            sums[0, k] += surprise * surprise / variance
+            product *= variance
+            if product < 1e-200 or i == len(errors) - 1:
+                sums[1, k], product = sums[1, k] + math.log2(product), 1.0
+            level = memories[k] * (level + gain * surprise)
+            doubt = shares[k] + memories[k] ** 2 * (doubt * (1 - gain) - shares[k])
+
+
+def correlation(errors: Floats, order: Integers) -> tuple[float, Correlation | None]:
+    """The likeliest along that order of the rows, and the bits that it saves."""
+    errors, total = errors[order], errors @ errors
+    if not errors[1:] @ errors[:-1] > 2 * total / math.sqrt(len(errors)):
+        return 0.0, None
+    sums = np.zeros((2, len(_SHARES)))
+    _filtered(errors, _SHARES.copy(), _MEMORIES.copy(), sums)
+    saved = (len(errors) * np.log2(total / sums[0]) - sums[1]) / 2
+    best = int(saved.argmax())
+    return float(saved[best]), Correlation(order, float(_SHARES[best]), float(_MEMORIES[best]))
+
+
+def has_pattern(errors: Floats, table: Floats, predicted: Floats, used: Collection[int]) -> bool:
+    """Whether rows that are close have like errors, or a simple trend in the inputs explains some."""
+    orders = np.vstack([table, predicted]).argsort(axis=1, kind="stable")
+    ranks = (orders.argsort(axis=1) / len(errors) - 0.5).astype(np.float32)
+    points = ranks[sorted(used) or slice(-1)]
+    distances = (points**2).sum(axis=0) - 2 * points.T @ points
+    np.fill_diagonal(distances, np.inf)
+    signs = np.sign(errors - np.median(errors))
+    pairs = [(signs, signs[distances.argmin(axis=1)]), *((signs[o][1:], signs[o][:-1]) for o in orders)]
+    if any(one @ other > _SURE * math.sqrt(len(signs)) for one, other in pairs):
+        return True
+    # The errors' ranks stand in for them, so that neither outliers nor an uneven spread look like a trend.
+    scores = errors.argsort().argsort() - (len(errors) - 1) / 2
+    products = [a * b for a, b in itertools.combinations(points[:8], 2)]
+    trends = np.vstack([ranks, ranks**2, points**3, points**4, ranks[-1] ** 3, points * ranks[-1], *products])
+    basis = orthonormal((trends - trends.mean(axis=1, keepdims=True)).astype(float))
+    explained = np.sum((basis @ scores) ** 2) / scores.var()
+    return bool(explained > len(basis) + _SURE * math.sqrt(2 * len(basis)))
