@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from induct.language.terms import Variable
-from induct.language.types import NUMBER, Floats, Integers, Value
+from induct.language.types import NUMBER, TEXT, Floats, Integers, Value
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,14 @@ class Observations:
         )
 
 
-def ranges_of(inputs: Sequence[Variable], columns: Sequence[np.ndarray]) -> dict[str, tuple[float, float]]:
+def ranges_of(inputs: Sequence[Variable], columns: Sequence[Any]) -> dict[str, tuple[float, float]]:
     """The least and the greatest value of each input that is a number."""
-    pairs = zip(inputs, columns, strict=True)
-    return {v.name: (float(column.min()), float(column.max())) for v, column in pairs if v.type == NUMBER}
+    pairs = ((v, np.asarray(column)) for v, column in zip(inputs, columns, strict=True) if v.type == NUMBER)
+    return {v.name: (float(max(c.min(), -1e308)), float(min(c.max(), 1e308))) for v, c in pairs if len(c)}
+
+
+def categories_of(inputs: Sequence[Variable], columns: Sequence[np.ndarray]) -> dict[str, list[str]]:
+    return {v.name: sorted(set(column)) for v, column in zip(inputs, columns, strict=True) if v.type == TEXT}
 
 
 def listed(word: str, places: Integers) -> str:

@@ -18,6 +18,7 @@ from induct.io.tables.table import Reading
 from induct.language.catalog import watching
 from induct.language.grammar import Space
 from induct.language.program import Program
+from induct.measurements import categories_of, ranges_of
 from induct.objectives.losses import LossLike, read_objective
 from induct.report.result import Result
 
@@ -78,6 +79,13 @@ class Run:
         return replace(result, notes=[*result.notes, *notes])
 
     def finish(self, result: Result) -> Result:
+        if data := result.fitted and result.fitted.data:
+            ranges, categories = (of(data.inputs, data.columns) for of in (ranges_of, categories_of))
+            result = replace(result, ranges=ranges, categories=categories)  # type: ignore[arg-type]
+        elif result.problem and result.problem.examples:
+            rows = (example.inputs for example in result.problem.examples)
+            columns = ([v for v in column if v is not None] for column in zip(*rows, strict=True))
+            result = replace(result, ranges=ranges_of(result.problem.inputs, list(columns)))
         if self._checkpoint and result.programs:
             self._checkpoint.write(result.programs[:10], result.stop.position)
         if self._checkpoint and self._checkpoint.failure:

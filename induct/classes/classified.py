@@ -99,7 +99,9 @@ class Classified:
         boxes = self.boundaries and named(self.boundaries, "label specific general")
         return named(self, "target labels rows accuracy confusion mistakes") | {"boundaries": boxes}
 
-    def panels(self, best: Program) -> Sequence[Panel]:
+    def panels(self, result: Result) -> Sequence[Panel]:
+        best = result.best
+        assert best
         has_axes = any(v.type == NUMBER for v in best.space.inputs)
         return [partial(draw_classes, best, self.data, self.boundaries)] if self.data and has_axes else ()
 

@@ -52,7 +52,16 @@ def parser() -> argparse.ArgumentParser:
     )
     fit.add_argument("--errors", metavar="NAME", help="the column of error bars")
     fit.add_argument("--guess", metavar="FORMULA", help="a formula to start from")
-    fit.add_argument("--form", metavar="FORMULA", help='a formula to fill in, such as "a*exp(-k*t) + ?"')
+    fit.add_argument(
+        "--form", metavar="FORMULA", dest="forms", action="append",
+        help='a formula to fill in, such as "a*exp(-k*t) + ?"; repeat it to compare several, with "?" for the free search',
+    )  # fmt: skip
+    fit.add_argument("--bounds", metavar="LIST", help='for the constants of a form, such as "k=0:,a=1:5"')
+    fit.add_argument("--initial", metavar="LIST", help='their first values, such as "k=0.2"')
+    fit.add_argument("--shape", metavar="LIST", help='such as "positive,increasing" or "dose=concave"')
+    fit.add_argument(
+        "--tolerance", metavar="SHARE", help="choose the shortest law within this relative error"
+    )
 
     fill = commands.add_parser("fill", parents=[shared], help="fill in a table's output column, in a copy")
     fill.add_argument("table", metavar="FILE", help="a table in which a few rows have their output")
@@ -69,6 +78,10 @@ def parser() -> argparse.ArgumentParser:
         "table", metavar="FILE|-", help="a table with a column for each input that the program uses"
     )
     predict.add_argument("--output", metavar="FILE", help="a new file (default: standard output)")
+    predict.add_argument(
+        "--interval", metavar="SHARE", type=float, nargs="?", const=0.95,
+        help="add the range that holds this share of new measurements (default 0.95)",
+    )  # fmt: skip
 
     solve.add_argument("--target", metavar="NAME", help="in a table, the column of outputs")
     for command in (fit, classify, fill):

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import induct
-from induct.errors import InputError, excerpt
+from induct.errors import InputError
 from induct.files import unused_path
 from induct.io.examples.problems import from_file, from_text
+from induct.io.law_options import LAW_OPTIONS, read_law_options
 from induct.io.saving.documents import check_output
 from induct.io.tables.reading import is_table, reading_options
 from induct.io.tables.table import Reading
@@ -30,12 +31,14 @@ Options = dict[str, Any]
 
 _OPTIONS = (
     "grammar", "seconds", "threads", "max_size", "memory", "seed", "loss", "occam", "checkpoint",
-    "target", "units", "weights", "errors", "guess", "form", *Reading.__annotations__,
+    "target", *LAW_OPTIONS, *Reading.__annotations__,
 )  # fmt: skip
 
 
 def run(arguments: Namespace) -> int:
-    options = {name: value for name, value in vars(arguments).items() if name in _OPTIONS}
+    options = {
+        name: value for name, value in vars(arguments).items() if name in _OPTIONS and value is not None
+    }
     if getattr(arguments, "inputs", None):
         options["inputs"] = [name.strip() for name in re.split(r",(?![^(\[]*[)\]])", arguments.inputs)]
     operators = operators_in(Path(arguments.operators)) if "operators" in arguments else []
@@ -76,12 +79,9 @@ def _solve(arguments: Namespace, options: Options) -> Result:
 def _fit(arguments: Namespace, options: Options) -> Result:
     if arguments.allowed:
         options["operators"] = arguments.allowed.replace(",", " ").split()
-    if arguments.units and arguments.units != "header":
-        if bad := [pair for pair in arguments.units.split(",") if "=" not in pair]:
-            raise InputError(f"--units takes NAME=UNIT pairs, not {excerpt(bad[0])}")
-        pairs = (pair.rpartition("=") for pair in arguments.units.split(","))
-        options["units"] = {name.strip(): unit for name, _, unit in pairs}
-    return _searched(induct.fit, Path(arguments.table), arguments, options)
+    if arguments.forms:
+        options["form"] = ";".join(arguments.forms)
+    return _searched(induct.fit, Path(arguments.table), arguments, read_law_options(options))
 
 
 def _classify(arguments: Namespace, options: Options) -> Result:
@@ -139,12 +139,11 @@ def _show(found: Result | Program, arguments: Namespace) -> None:
 def _predict(found: Result | Program, arguments: Namespace, options: Options) -> None:
     from induct.api.predicting import with_predictions
 
-    best = found.best if isinstance(found, Result) else found
-    if best is None:
+    if isinstance(found, Result) and found.best is None:
         raise InputError(f"{arguments.saved} holds no program, since none was found")
-    fitted = isinstance(found, Result) and found.fitted
-    name = f"predicted {fitted.target}" if fitted else "predicted"
-    edit, notes = with_predictions(best, Path(arguments.table), name, **reading_options(options))
+    edit, notes = with_predictions(
+        found, Path(arguments.table), arguments.interval, **reading_options(options)
+    )
     if arguments.output:
         edit.write(Path(arguments.output))
     else:

@@ -52,10 +52,30 @@ def _is_c_locale() -> bool:
 
 def _read_as_utf8(arguments: Namespace) -> None:
     """The bytes of typed text that the locale gave no meaning. A file's name must stay as it came."""
-    for name in ("problem", "target", "inputs", "sheet", "weights", "errors", "units", "guess", "form"):
-        if (text := getattr(arguments, name, None)) and not os.path.exists(text):
-            with suppress(UnicodeError):
-                setattr(arguments, name, text.encode("utf-8", "surrogateescape").decode())
+    for name in (
+        "problem",
+        "target",
+        "inputs",
+        "sheet",
+        "weights",
+        "errors",
+        "units",
+        "guess",
+        "forms",
+        "bounds",
+        "initial",
+        "shape",
+    ):
+        if given := getattr(arguments, name, None):
+            setattr(
+                arguments, name, list(map(_decoded, given)) if isinstance(given, list) else _decoded(given)
+            )
+
+
+def _decoded(text: str) -> str:
+    with suppress(UnicodeError):
+        return text if os.path.exists(text) else text.encode("utf-8", "surrogateescape").decode()
+    return text
 
 
 def _keep_data_whole(stream: io.TextIOWrapper, arguments: Namespace) -> None:

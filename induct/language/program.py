@@ -151,7 +151,8 @@ class Program:
         return replace(self, term=parse(text, self.space).term)
 
     def export(self, name: str) -> str:
-        """The program in another notation: "python", "sympy", "latex", "spreadsheet" or "smtlib".
+        """The program in another notation: "python", "sympy", "latex", "spreadsheet" or "smtlib"; and for a
+        formula of real numbers, "c", "fortran", "julia", "jax" or "torch".
 
         Raises
         ------

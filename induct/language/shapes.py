@@ -13,7 +13,7 @@ class Shape:
     period: float | None = None
     saturates: bool = False  # it levels off, on one side at least
     is_positive: bool = False  # or at least never negative
-    domain: tuple[float, float] = (-math.inf, math.inf)
+    domain: tuple[float, float] = (-math.inf, math.inf)  # where it is defined, without a gap
     poles: Any = None  # the operator whose zeros they are
     keeps_units: bool = False  # its operands and its value have the same; otherwise they have none
     ignores_scale: bool = False  # f(c·x) is f(x) for any positive c, so its operand may have units

@@ -70,7 +70,7 @@ def student_quantile(share: float, freedom: float) -> float:
     return math.sqrt(freedom) * math.tan(np.interp((2 * share - 1) * shares[-1], shares, angles))
 
 
-def parting(ours: Band, theirs: Band, best: Program, rival: Program, data: Measurements) -> Parting | None:
+def parting(ours: Band, best: Program, rival: Program, data: Measurements) -> Parting | None:
     """The nearest place, among the data or up to their span beyond, at which one measurement would tell them apart."""
     used = sorted(variables(best.term) | variables(rival.term), key=lambda v: v.index)
     chance = np.random.default_rng(0)

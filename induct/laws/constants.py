@@ -41,7 +41,7 @@ class Settled:
         wanted = {
             name: wishes.get(name) or next(letters, "c") for name in self._in_order(draft) if name[0] == "#"
         }
-        names = {}
+        names: dict[str, str] = {}
         for name, wish in wanted.items():
             is_shared = list(wanted.values()).count(wish) > 1
             tries = (f"{wish}{i or ''}" for i in itertools.count(is_shared))
@@ -147,7 +147,7 @@ class Settled:
         # A constant that the data leave wholly open may overflow, but then it changes nothing either.
         centre = self.language.program(tape.with_values(law.values))
         nudged = [replace(centre, term=term) for term in moved if term]
-        freedom = math.inf if noise.is_given else max(count - len(self.law.values), 1)
+        freedom = math.inf if noise.is_given else float(max(count - len(self.law.values), 1))
         deviation = math.sqrt(noise.variance * (1 if noise.is_given else count / freedom))
         return Band(
             weight,

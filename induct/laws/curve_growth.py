@@ -3,6 +3,7 @@
 The law's other constants are projected out, so one matrix product finds each curve's best start at a site.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -12,12 +13,11 @@ import numpy as np
 
 from induct.bank.selection import smallest
 from induct.driver.budget import Budget
-from induct.language.operators import Operator
 from induct.language.types import Floats, Integers
 from induct.laws.curves import curve_family, curves_of, has_own_origin
 from induct.laws.features import Features, joined
 from induct.laws.fitting import screened
-from induct.laws.formula import ONE, Input, Node, Product, Sum, as_sum, free, is_curve
+from induct.laws.formula import ONE, Curve, Input, Node, Product, Sum, as_sum, free
 from induct.laws.prior import formula_bits
 from induct.laws.regression import orthonormal, saved_bits, single_gains, solve
 from induct.laws.sample import Sample
@@ -58,24 +58,20 @@ class _Argument:
             for c in curves_of(language.grammar)
             if language.writes(c) and not (is_shifted and has_own_origin(c))
         )
-        found = [
-            f for c in curves if (f := curve_family(c, self.node, self.values, ROWS, sample.choices == 1))
-        ]
-        firsts = [node for family in found if is_curve(node := family.node(0))]
+        made = {c: curve_family(c, self.node, self.values, ROWS, sample.choices == 1) for c in curves}
+        if not (found := {curve: family for curve, family in made.items() if family}):
+            return None
+        firsts = (family.node(0) for family in found.values())
         bits = [formula_bits(node, sample.choices) + _BITS_PER_CONSTANT * node.unknowns for node in firsts]
-        features = (
-            joined([replace(f, bits=f.bits + b) for f, b in zip(found, bits, strict=True)]) if found else None
-        )
-        return features and _Families(
-            features, np.cumsum([0, *map(len, found)]), np.array(bits), [n.operator for n in firsts]
-        )
+        features = joined([replace(f, bits=f.bits + b) for f, b in zip(found.values(), bits, strict=True)])
+        return _Families(features, np.cumsum([0, *map(len, found.values())]), np.array(bits), list(found))
 
 
 class _Families(NamedTuple):
     features: Features
     edges: Integers  # where each curve's start
     bits: Floats
-    curves: list[Operator]
+    curves: list[Curve]
 
 
 class CurveGrowth:
@@ -97,19 +93,18 @@ class CurveGrowth:
 
     def mixtures(self, argument: Node) -> Iterator[Features]:
         """For sums of one cheap curve, as of decays or of peaks: its grid, beside the cheapest curves for a ground."""
-        families = self._known(argument).families
-        costs = [curve.cost for curve in families.curves] if families else []
-        for place in (place for place, cost in enumerate(costs) if cost <= min(costs) + 1):
-            assert families
-            rows = np.arange(*families.edges[place : place + 2])
-            ground = [
-                i
-                for i, cost in enumerate(costs)
-                if cost < costs[place] and len(families.curves[i].constants) == 1
-            ]
-            rows = np.concatenate([rows, *(np.arange(*families.edges[i : i + 2]) for i in ground)])
-            if len(rows) > 1:
-                yield families.features.take(rows)
+        if (families := self._known(argument).families) is None:
+            return
+        grids = dict(
+            zip(
+                families.curves, itertools.starmap(np.arange, itertools.pairwise(families.edges)), strict=True
+            )
+        )
+        least = min(curve.cost for curve in grids)
+        ground = [rows for curve, rows in grids.items() if curve.cost == least and len(curve.constants) == 1]
+        for curve, rows in grids.items():
+            if curve.cost <= least + 1 and len(rows) > 1:
+                yield families.features.take(np.concatenate([rows, *ground * (curve.cost > least)]))
 
     def _known(self, argument: Node) -> _Argument:
         if argument.key not in self._arguments:
@@ -160,7 +155,7 @@ class CurveGrowth:
                 yield Sum([*site.others, Product(coefficient, [*site.term.factors, (node, ONE)])])
 
         bits = formula_bits(tape.formula, sample.choices) + _BITS_PER_CONSTANT * len(tape.parameters)
-        bits += len(sample) / 2 * np.log2(wanted @ wanted)
+        bits += len(sample) / 2 * float(np.log2(wanted @ wanted))
         for families in filter(None, (argument.families for argument in arguments)):
             self.budget.candidates += len(families.features)
             gains = np.nan_to_num(single_gains(families.features, term[None], wanted, basis)[0])

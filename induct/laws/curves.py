@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -139,11 +139,15 @@ def has_own_origin(curve: Curve) -> bool:
     return any(kind in _OWN_ORIGINS for _, kind in curve.constants)
 
 
-def curves_of(grammar: Grammar) -> Iterator[Curve]:
-    return (_read(declaration, grammar.syntax) for declaration in _DECLARATION.findall(grammar.text))
+def curves_of(grammar: Grammar) -> list[Curve]:
+    return _declared(grammar.text, cast(Hashable, grammar.syntax))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=16)
+def _declared(text: str, syntax: Syntax) -> list[Curve]:
+    return [_read(declaration, syntax) for declaration in _DECLARATION.findall(text)]
+
+
 def _read(declaration: str, syntax: Syntax) -> Curve:
     head, *clauses = (clause.strip() for clause in declaration.split(";"))
     if not (parts := re.fullmatch(r"([^:]+): *(\w+) times (.+)", head)):

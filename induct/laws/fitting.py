@@ -10,7 +10,7 @@ from induct.algebra.failures import NUMERICAL_FAILURES
 from induct.driver.executor import Check
 from induct.language.types import Floats, Integers
 from induct.laws import kernel
-from induct.laws.formula import Node, Number
+from induct.laws.formula import Node, Number, Product, Sum
 from induct.laws.residuals import correlation
 from induct.laws.sample import Sample
 from induct.laws.tape import Callbacks, Tape
@@ -18,6 +18,8 @@ from induct.objectives.noise import Aim, LossModel, NoiseFit
 
 _RIDGE = 4e-15
 _FEW_DIGITS = 3.0
+_WORK = 16_000  # steps times rows times numbers: about as long as the rest of a fit takes
+_LEAST_STEPS = 8
 _WORTH_A_STEP = 0.3  # of one row's squared error: a fraction of a bit
 
 
@@ -99,9 +101,15 @@ def screened(
 
 
 def fit(
-    formula: Node, sample: Sample, steps: int = 20, patient: bool = False, check: Check = lambda: None
+    formula: Node,
+    sample: Sample,
+    steps: int | None = None,
+    patient: bool = False,
+    check: Check = lambda: None,
 ) -> Law | None:
     """None where the formula is undefined on a row, or a step fails."""
+    if steps is None:
+        steps = max(_LEAST_STEPS, _WORK // (len(sample) * max(formula.unknowns, 4)))
     try:
         return _fit(Tape(formula), sample, steps, patient, check)
     except NUMERICAL_FAILURES:
@@ -158,11 +166,7 @@ def _fit(tape: Tape, sample: Sample, steps: int, patient: bool, check: Check) ->
     variance = max(total, model.floor * len(sample)) / max(len(sample) - count, 0.5)
     variance = noise.variance if noise.is_given else variance
     root = np.linalg.cholesky(found.gram + count * _RIDGE * np.eye(count)) / math.sqrt(variance)
-    widths = [
-        p.number.range.width or max(abs(value), p.factor is not None)
-        for value, p in zip(values.tolist(), tape.parameters, strict=True)
-    ]
-    digit_bits = np.log2(2 + widths * root.diagonal() / found.units)
+    digit_bits = np.log2(2 + _prior_widths(tape, values, found, sample) * root.diagonal())
     # A number that no row feels, such as the place of a step, must still pick a gap between rows.
     digit_bits[found.gram.diagonal() == 0] = math.log2(len(sample))
     fitted = tape.with_values(values)
@@ -170,3 +174,32 @@ def _fit(tape: Tape, sample: Sample, steps: int, patient: bool, check: Check) ->
         fitted, noise, sample.form_bits(fitted), digit_bits, root, found.units, tape, values, found.predicted,
         has_converged,
     )  # fmt: skip
+
+
+def _prior_widths(tape: Tape, values: Floats, found: Descent, sample: Sample) -> Floats:
+    """How wide each number's prior is about its value, in its unit.
+
+    A term of the law is expected to be about as large as the target, by Cauchy's distribution. So a tiny correction
+    is not cheap, and giants that cancel are dear. Of any other number, only its own size says anything.
+    """
+    pairs = zip(values.tolist(), tape.parameters, strict=True)
+    widths = (
+        np.array([p.number.range.width or max(abs(v), p.factor is not None) for v, p in pairs]) / found.units
+    )
+    terms = tape.formula.terms if isinstance(tape.formula, Sum) and sample.tuning.term_size else ()
+    places = [i for i, p in enumerate(tape.parameters) if p.factor is None and p.owner in terms]
+    if len(terms) > 1 and places:
+        whole, varying = sample.sizes()
+        expected = np.full(len(places), whole)
+        for base in (
+            i for i in places if isinstance(owner := tape.parameters[i].owner, Product) and not owner.factors
+        ):
+            # Beside a constant term, a term's level is free, and only its variation counts.
+            expected = np.where(
+                np.equal(places, base),
+                whole,
+                varying / np.sqrt(np.maximum(1 - found.gram[base, places] ** 2, 1e-12)),
+            )
+        expected = expected * sample.tuning.term_size + 1e-300
+        widths[places] = (expected + widths[places] ** 2 / expected) / 2
+    return widths

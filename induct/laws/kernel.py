@@ -8,6 +8,7 @@ Numba's cache misses edits in other files, so the entry points are keyed by a di
 import math
 import zlib
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numba
@@ -22,7 +23,12 @@ INPUT, FIXED, FREE = -3, -2, -1  # other codes are places in CASES; those past i
 LOW, HIGH, IS_LINEAR, DRIFT = range(4)  # the drift is that of the anchor's logarithm, for each unit of a step
 CASES = [operator for operator in BUILT_IN.values() if operator.slopes]
 
-_inner = numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+def _inner(function: Callable[..., Any], **options: Any) -> Any:
+    """Without the wrappers that Python would need, which take time to compile."""
+    return numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(
+        function
+    )
 
 
 def _generated() -> tuple[Any, Any, int]:
@@ -61,7 +67,7 @@ _call = intrinsic(lambda context, f, code, r, a, b, way: _call_definition(contex
 _COMPILED = len(CASES)
 
 
-@numba.njit(fastmath={"reassoc", "contract"}, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+@partial(_inner, fastmath={"reassoc", "contract"})
 def _dot(one: Any, i: int, other: Any, j: int) -> float:
     total = 0.0
     for k in range(one.shape[1]):

@@ -235,9 +235,9 @@ class LawLanguage:
             roots = [(base, ONE) for base, e in factors if abs(e.value) == 0.5 and not e.free]
             for base, exponent in factors:
                 if is_curve(base) and exponent == ONE:
-                    top, bottom = _sides(self._write(base))
-                    side += top
-                    last += bottom
+                    over, under = _sides(self._write(base))
+                    side += over
+                    last += under
                 elif len(roots) < 2 or abs(exponent.value) != 0.5 or exponent.free:
                     side += self._write_power((base, exponent._replace(value=abs(exponent.value))))
             if len(roots) > 1:

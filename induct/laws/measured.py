@@ -7,9 +7,11 @@ from functools import cached_property
 from statistics import NormalDist
 from typing import Any, Literal
 
+import numpy as np
+
 from induct.language.program import Program
-from induct.language.types import write_number
-from induct.laws.bands import Band
+from induct.language.types import Floats, write_number
+from induct.laws.bands import Band, interval
 from induct.laws.plot import law_panels
 from induct.measurements import Measurements
 from induct.report import usual
@@ -21,6 +23,8 @@ from induct.sections.kinds import Formula, Row, Section, Table
 from induct.sections.text import show
 
 _LONGEST_SHOWN = 70
+YOURS = "your form"
+_SHOWN = 0.001
 _OPEN = 0.02  # the weight of a rival that is worth a measurement
 _WHY = {
     "exact": "it fits every row to the precision of floats",
@@ -113,7 +117,10 @@ class Measured:
         noise = self.noise + ", correlated" * self.is_correlated
         yield Row("Verdict", f"{result.verdict}: {_WHY[result.verdict].format(noise=noise)}")
         if self.form and result.best.used:
-            yield Row("Form", self.form + f"   ({self.name})" * bool(self.name))
+            yield Row(
+                "Form",
+                self.form + f"   ({YOURS if self.name.startswith(YOURS) else self.name})" * bool(self.name),
+            )
         yield Row("Constants", [*self.constants, *self.readings] * (self.rows > 1))
         error = f"{self.error:.3g} on {self.rows:,} rows (R² {self.r_squared:.6g})"
         if self.unseen_error is not None:
@@ -124,7 +131,8 @@ class Measured:
         yield from self.comparisons(result)
         yield from (*self.shortlist(result), usual.frontier(result))
 
-    def shortlist(self, result: Result) -> Iterator[Section]:
+    def shortlist(self, result: Result, everything: bool = False) -> Iterator[Section]:
+        """Unless `everything` is asked for, a terminal gets only the user's forms and the laws with some weight."""
         assert result.best
         entries = [Alternative(result.best, result.weight, [], self.error, self.name), *result.alternatives]
         rows = [
@@ -133,9 +141,10 @@ class Measured:
         ]
         lines = [
             f"{weight:>4}  error {error:<9} {result.simplify(program)}" + f"   ({name})" * bool(name)
-            for weight, error, program, name in rows
+            for (weight, error, program, name), entry in zip(rows, entries, strict=False)
+            if everything or entry.weight >= _SHOWN or entry.name.startswith(YOURS)
         ]
-        yield Table("Shortlist", ["Weight", "Error", "Law", "Shape"], rows, lines)
+        yield Table("Shortlist", ["Weight", "Error", "Law", "Shape"], rows, lines * (len(lines) > 1))
         open_ = ((n, e.parting) for n, e in enumerate(entries, 1) if e.parting and e.weight >= _OPEN)
         if (rival := next(open_, None)) and result.verdict != "none":
             number, parting = rival
@@ -164,8 +173,11 @@ class Measured:
             "polynomial": self.polynomial and self.polynomial.summary(),
         }
 
-    def panels(self, best: Program) -> Sequence[Panel]:
-        return law_panels(best, self.data, self.noise == "relative") if self.data else ()
+    def interval(self, inputs: Sequence[np.ndarray], level: float) -> tuple[Floats, Floats]:
+        return interval(self.bands, inputs, level)
+
+    def panels(self, result: Result) -> Sequence[Panel]:
+        return law_panels(result, self.bands, self.data, self.noise == "relative") if self.data else ()
 
 
 def _beside_law(line: Comparison) -> str:

@@ -22,7 +22,6 @@ from induct.laws.rewrites import loosened
 from induct.laws.sample import Sample
 from induct.laws.snapping import tidied
 
-_FIRST_WORK = 12_000  # steps times rows times numbers: about as long as the rest of a fit takes
 _BITS_PER_UNIT = 8  # for each constant that has to carry units
 
 
@@ -94,6 +93,7 @@ class Population:
             or len(law.values) > self._most_numbers
             or (known and known.data_bits < law.data_bits + 0.01)
             or is_degenerate(law, self.sample)
+            or (not as_sum(law.formula).terms and not law.is_exact)  # 0 would pass for a law with no constant
         ):
             return
         self.laws[law.formula.key] = law = self.with_units(law) or law
@@ -209,8 +209,8 @@ class Population:
             or formula.unknowns > self._most_numbers + 8
         ):
             return None
-        steps = max(8, _FIRST_WORK // (len(self.sample) * max(formula.unknowns, 4)))
-        law = fit(formula, self.sample, steps, check=self.budget.check)
-        if law and not law.has_converged and self._lag(law) < 0.5 * len(self.sample):
-            law = fit(law.formula, self.sample, 4 * steps, check=self.budget.check) or law
+        law = fit(formula, self.sample, check=self.budget.check)
+        for _ in range(3):
+            if law and not law.has_converged and self._lag(law) < 0.5 * len(self.sample):
+                law = fit(law.formula, self.sample, check=self.budget.check) or law
         return law

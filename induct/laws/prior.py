@@ -14,8 +14,9 @@ _BRACKET_BITS = 1.5
 _FUNCTION_BITS = 4.0
 BITS_PER_COST = 1.5  # of an operator, an input or a constant in the grammar
 _ACCIDENT_BITS = 4.0
-_BASELINE_BITS = 3.0  # off the first constant term, which measurements have as often as not
-_CURVE_BITS = 0.75  # for each operand
+_BASELINE_BITS = 2.0  # off the first constant term, which measurements have as often as not
+_CURVE_BITS = 0.5  # for each operand
+_MIXING_BITS = 5.0
 _FORM_BITS = 6.0
 _DIGIT_BITS = math.log2(10)
 
@@ -27,7 +28,7 @@ EXPONENTS = sorted(
 
 def formula_bits(node: Node, columns: int) -> float:
     input_bits = 0.7 + math.log2(max(columns, 1))
-    named = set()
+    named: set[object] = set()
 
     def bits(node: Node) -> float:
         if isinstance(node, Input):
@@ -38,8 +39,9 @@ def formula_bits(node: Node, columns: int) -> float:
         if isinstance(node, Sum):
             return _BRACKET_BITS + sum(map(bits, node.terms)) - _order_bits(len(node.terms))
         if is_curve(node):
-            # A second peak or decay is likelier than the first.
-            naming = BITS_PER_COST * (0 if node.operator in named else node.operator.cost)
+            # Most laws have one curve; and a second peak or decay is likelier than a curve of another kind.
+            naming = BITS_PER_COST * (node.operator.cost - 1) + _MIXING_BITS * bool(named)
+            naming *= node.operator not in named
             named.add(node.operator)
             return _CURVE_BITS * len(node.operands) + naming + bits(node.operands[0])
         if isinstance(node, Apply):

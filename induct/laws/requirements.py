@@ -36,10 +36,10 @@ class Requirements:
         if tolerance is not None and not 0 < tolerance < 1:
             raise InputError(f"tolerance must be a share between 0 and 1, such as 0.001, not {tolerance}")
         numeric = [v.index for v in data.inputs if v.type == NUMBER]
-        asked = shape if isinstance(shape, Mapping) else {None: shape or ()}
+        asked = shape if isinstance(shape, Mapping) else {"": shape or ()}
         shapes = []
         for name, words in asked.items():
-            indices = numeric if name is None else [find_column(name, [data.names[i] for i in numeric])]
+            indices = numeric if name == "" else [find_column(name, [data.names[i] for i in numeric])]
             for word in [words] if isinstance(words, str) or not isinstance(words, Sequence) else words:
                 if str(word).lower() not in _SHAPES:
                     raise InputError(f"the shape {excerpt(word)} is not one of {', '.join(_SHAPES)}")

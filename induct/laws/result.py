@@ -19,7 +19,7 @@ from induct.language.program import Program
 from induct.language.types import NUMBER, Floats, Integers
 from induct.laws.bands import parting
 from induct.laws.constants import Settled, curve_names, with_deserved_digits
-from induct.laws.measured import ChiSquared, Measured
+from induct.laws.measured import YOURS, ChiSquared, Measured
 from induct.laws.selection import Choice, Finalists, choose
 from induct.laws.study import Study
 from induct.measurements import Measurements, listed
@@ -27,6 +27,7 @@ from induct.objectives.noise import tolerated
 from induct.report.record import Alternative, Comparison, FrontierPoint, falling
 from induct.report.result import Result
 
+_LEAST_WEIGHT = 0.0005  # of a rival that may widen an interval
 _MOST_COMPARED_CELLS = 600_000
 _MOST_MEASURED_ROWS = 20_000  # for the errors of rivals and of the frontier
 
@@ -39,14 +40,17 @@ def law_result(study: Study, found: Sequence[Finalists], stop: Stop) -> Result:
     error, spread = _error(best, data, slice(None)), root_mean_square(data.y - data.y.mean())
     # Where the error is this small, rows stand out only because floats round unevenly.
     has_outliers = choice.is_law and len(law.noise.outliers) > 0 and error > 1e-9 * root_mean_square(data.y)
-    bands = [one.band(weight) for one, weight in zip(settled, choice.weights, strict=True)]
-    names = [entry.form or curve_names(entry.law.formula) for entry in choice.shortlist]
+    weights = choice.weights
+    bands = [
+        one.band(w) for one, w in zip(settled, weights, strict=True) if w > _LEAST_WEIGHT or one is first
+    ]
+    names = [f"{YOURS} {e.form}" if e.form else curve_names(e.law.formula) for e in choice.shortlist]
     alternatives = [
         Alternative(
-            rival.program, band.weight, [], _error(rival.program, data, some), name,
-            parting(bands[0], band, best, rival.program, data),
+            rival.program, weight, [], _error(rival.program, data, some), name,
+            parting(bands[0], best, rival.program, data),
         )
-        for rival, band, name in zip(rivals, bands[1:], names[1:], strict=True)
+        for rival, weight, name in zip(rivals, weights[1:], names[1:], strict=True)
     ]  # fmt: skip
     front = (
         program(with_deserved_digits(other, one.population.sample.columns))
@@ -65,13 +69,12 @@ def law_result(study: Study, found: Sequence[Finalists], stop: Stop) -> Result:
         alternatives=alternatives,
         frontier=falling(points, FrontierPoint(best, error)),
         notes=[*data.notes, *study.notes, *_notes(study, choice, best, has_outliers, chi_squared)],
-        ranges=data.ranges,
         measured=Measured(
             data.target, len(data.y), error,
             _error(program(choice.shortlist[0].blind), data, unseen) if len(unseen) else None, len(unseen),
             1 - (error / spread) ** 2 if spread else 0.0,
             "additive" if law.noise.model.is_additive else "relative", first.constants,
-            name=names[0] if choice.shortlist[0].form is None else "your form", form=first.form and _formula(first.form), readings=first.readings, chi_squared=chi_squared,
+            name=names[0], form=first.form and _formula(first.form), readings=first.readings, chi_squared=chi_squared,
             is_correlated=law.noise.correlation is not None, bits=choice.shortlist[0].bits, bands=bands,
             compare=partial(_compare, data, seen, unseen, best, error, None), data=data,
         ),
@@ -82,6 +85,7 @@ def law_result(study: Study, found: Sequence[Finalists], stop: Stop) -> Result:
 
 def _chi_squared(choice: Choice) -> ChiSquared:
     law, sample = choice.shortlist[0].law, choice.sample
+    assert sample.trust is not None
     misses = np.delete((sample.y - law.predicted) * sample.trust, law.noise.outliers if choice.is_law else [])
     return ChiSquared(float(misses @ misses), max(len(misses) - len(law.values), 1))
 

@@ -17,7 +17,7 @@ from induct.laws.tuning import LawTuning
 from induct.objectives.losses import Objective
 from induct.objectives.noise import Aim, NoiseFit, NoiseModel, likeliest, noise_models_for
 
-_ROWS_OF_A_WALK = 20  # with fewer, any curve would pass for a constant whose errors wander
+_ROWS_OF_A_WALK = 20  # with fewer, any bend would pass for errors that wander
 
 
 @dataclass(eq=False)
@@ -76,11 +76,16 @@ class Sample:
     def noise_of(self, predicted: Floats) -> NoiseFit:
         """A constant cannot blame an input for its errors: that they follow the input would be a law."""
         noise, cost = likeliest(self.noise_models, predicted), self.tuning.correlation_bits
-        if noise.is_rounding or noise.is_given or not math.isfinite(noise.negative_log_likelihood + cost):
+        if (
+            len(self) < _ROWS_OF_A_WALK
+            or noise.is_rounding
+            or noise.is_given
+            or not math.isfinite(noise.negative_log_likelihood + cost)
+        ):
             return noise
         errors = noise.model.errors(predicted)
         errors[noise.outliers] = 0
-        orders = self.orders if np.ptp(predicted) else self.in_rows * (len(self) >= _ROWS_OF_A_WALK)
+        orders = self.orders if np.ptp(predicted) else self.in_rows
         found = (correlation(errors, order) for order in orders)
         saved, likeness = max(found, key=lambda pair: pair[0], default=(0.0, None))
         saved = min(saved, len(self) / 2 * math.log2(noise.variance / noise.model.floor / 4)) - cost
@@ -99,6 +104,14 @@ class Sample:
         aim = self.noise_model.aim
         return (
             aim if self.kept is None else aim._replace(rows=np.array([aim.rows[0], aim.rows[1] * self.kept]))
+        )
+
+    def sizes(self) -> tuple[float, float]:
+        """The length of the weighted target, and of what its mean leaves."""
+        weights = self.weights
+        weighted = weights * self.y
+        return float(np.linalg.norm(weighted)), float(
+            np.linalg.norm(weighted - weights * (weighted @ weights) / (weights @ weights))
         )
 
     def head(self, rows: int) -> tuple[Floats, Aim]:

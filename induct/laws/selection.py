@@ -25,10 +25,12 @@ from induct.laws.formula import (
     is_curve,
 )
 from induct.laws.population import Population
+from induct.laws.prior import BITS_PER_COST
 from induct.laws.rewrites import loosened
 from induct.laws.sample import Sample
 from induct.laws.snapping import tidied
 from induct.laws.study import Study
+from induct.laws.tape import values_of
 
 _CHOOSING_ROWS = 10_000
 _SHORTLIST = 5
@@ -125,26 +127,20 @@ def choose(study: Study, found: Sequence[Finalists]) -> Choice:
     if len(study.seen) > len(sample) and not is_rushed:
         sample = study.whole.take(study.seen[:_CHOOSING_ROWS])
         entries = [entry for one in found for entry in _chosen_again(one, sample)] or entries
-    constant = _constant(sample)
     entries = [entry for entry in entries if entry.form is not None or columns_of(entry.blind)]
-    entries.sort(key=lambda entry: _rank(entry, study))
-    gains = [_gain(entry.law, constant, sample) for entry in entries]
-    has_forms = any(one.form is not None for one in found)
-    if entries and gains[0] <= least and not has_forms:
+    entries = sorted(list(_within_tolerance(entries, study)) or entries, key=lambda entry: entry.bits)
+    constant, has_forms = _constant(sample), any(one.form is not None for one in found)
+    gains = {entry.blind: _gain(entry.law, constant, sample) for entry in entries}
+    if entries and gains[entries[0].blind] <= least and not has_forms:
         # Strictness decides between laws, but a modest one that is clearly better than none should not lose by it.
-        modest = (
-            i for i, e in enumerate(entries) if gains[i] > least + 3 and 3 * len(e.law.values) <= len(sample)
-        )
-        if first := next(modest, 0):
-            entries[0 : first + 1] = [entries[first]._replace(bits=entries[0].bits), *entries[:first]]
-            gains[0] = gains[first]
+        modest = (e for e in entries if gains[e.blind] > least + 3 and 3 * len(e.law.values) <= len(sample))
+        first = next(modest, entries[0])
+        entries = [first._replace(bits=entries[0].bits), *(entry for entry in entries if entry is not first)]
     everything = study.whole.take(np.sort(study.fitted[-_CHOOSING_ROWS if is_rushed else 0 :]))
     refits = ((entry, _refitted(entry.law, everything, patient=True)) for entry in _shown(entries))
-    shortlist = [
-        entry._replace(law=law) for entry, law in refits if law
-    ]  # or it is undefined on an unseen row
-    first = next((i for i, e in enumerate(entries) if shortlist and e.blind is shortlist[0].blind), None)
-    gain = 0.0 if first is None else gains[0] if first == 0 else _gain(entries[first].law, constant, sample)
+    # A law may be undefined on a row that it had not seen.
+    shortlist = [entry._replace(law=law) for entry, law in refits if law]
+    gain = gains[shortlist[0].blind] if shortlist else 0.0
     if not shortlist or (gain <= least and not has_forms):
         bits = shortlist[0].bits + gain - least if shortlist else 0.0
         shortlist = [
@@ -154,14 +150,12 @@ def choose(study: Study, found: Sequence[Finalists]) -> Choice:
     return Choice(shortlist, everything, gain, gain > least)
 
 
-def _rank(entry: Listed, study: Study) -> tuple[float, float]:
-    """Within a tolerance, only size counts."""
+def _within_tolerance(entries: Sequence[Listed], study: Study) -> Iterator[Listed]:
+    """Among those, only size counts."""
     whole = study.whole
-    if whole.requirements.tolerance and whole.requirements.tolerates(
-        entry.law.tape.predicted(whole.columns, entry.law.values), whole.y
-    ):
-        return getattr(study.language.term(entry.blind), "size", math.inf), entry.bits
-    return math.inf, entry.bits
+    for entry in entries if whole.requirements.tolerance else ():
+        if whole.requirements.tolerates(values_of(entry.blind, whole.columns), whole.y):
+            yield entry._replace(bits=BITS_PER_COST * study.language.program(entry.blind).size)
 
 
 def _shown(entries: list[Listed]) -> list[Listed]:
@@ -186,7 +180,7 @@ def _chosen_again(found: Finalists, sample: Sample) -> Iterator[Listed]:
     if loose and loose.data_bits < refits[0].data_bits - _REAL_GAIN:
         # Its poles and its units are judged on the rows of the search.
         looser = population.candidate(fit(tidied(loose, sample).formula, population.sample, 0))
-        refits += filter(None, [looser and _refitted(looser.state, sample)])
+        refits += filter(None, [_refitted(looser.state, sample)] if looser else [])
     listed: list[Law] = []
     for law in sorted(refits, key=lambda law: law.bits)[: None if found.form is None else 1]:
         if _is_new(law, listed):

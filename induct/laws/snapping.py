@@ -78,17 +78,18 @@ def _fixings(law: Law, sample: Sample) -> Iterator[list[Number]]:
         # A term's size is known well at its factors' typical values, and that says whether it is there at all.
         # Its coefficient, which is its size where they are 1, may be known far less well.
         raw = tape.changes(values, axes)
+        sizes, deviations = (np.hypot.reduce(steps, initial=0).tolist() for steps in (axes, raw))
         options = [
             (
-                sample.strictness * saving + law.digit_bits[i] - _BITS_PER_SQUARED_DEVIATION * misses**2,
+                sample.strictness * saving + law.digit_bits[i] - _BITS_PER_SQUARED_DEVIATION * miss**2,
                 i,
                 target,
             )
-            for i, deviations in enumerate(
-                np.hypot.reduce([axes, raw], axis=1).T.tolist() if len(axes) else ()
+            for i, parameter in enumerate(parameters)
+            if i not in fixed and sizes[i] > 0 and deviations[i] > 0
+            for target, saving, miss in _targets(
+                parameter, values[i], sizes[i], deviations[i], sample.choices
             )
-            if i not in fixed and isinstance(parameters[i].owner, Product) and min(deviations) > 0
-            for target, saving, misses in _targets(parameters[i], values[i], *deviations, sample.choices)
         ]
         gain, i, target = max(options, default=(0, 0, 0))
         if not gain > 0:

@@ -115,10 +115,8 @@ def _more_curves(population: Population, derived: Sequence[Node]) -> Proposals:
             yield from population.offer(
                 population.curves.proposals(law.formula, [*sample.inputs, *derived], 10), keep=2
             )
-        has_gained = best and population.best and population.best.bits < best.bits - 3
-        patience -= not (
-            has_gained and len(population.best.values) <= 12 and population.has_pattern(population.best)
-        )  # type: ignore[union-attr]
+        new = population.best
+        patience -= not (best and new and new.bits < best.bits - 3 and population.has_pattern(new))
 
 
 def _bare_library(population: Population) -> Library:
@@ -227,7 +225,13 @@ def _grow(law: Law, round_: Round) -> Proposals:
         yield from offer(Growth(pruned.formula, library, only=path).proposals(1), keep=1)
 
 
-OPENINGS = {"monomial": _monomial, "line": _line, "strays": _strays, "curves": _first_curves}
+def openings(population: Population, small_forms: Proposals) -> dict[str, Proposals]:
+    """The strategies that come before any round, in the order of their turns."""
+    return {
+        "monomial": _monomial(population), "line": _line(population), "strays": _strays(population),
+        "small forms": small_forms, "curves": _first_curves(population),
+    }  # fmt: skip
+
 
 # Those of a round, in the order of their turns, with the roles that they need.
 _STRATEGIES: dict[str, tuple[Callable[[Round], Proposals], tuple[Role, ...]]] = {

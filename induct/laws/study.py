@@ -17,7 +17,7 @@ from induct.objectives.losses import Objective
 _SEARCHED_ROWS = 1000
 _FITTED_ROWS = 100_000
 _LEAST_ROWS_TO_SPARE = 60
-_WITHOUT_ORIGIN = 1.0  # bits, for using a year as it stands
+_WITHOUT_ORIGIN = 3.0  # bits, for using a year as it stands
 
 
 class Study:

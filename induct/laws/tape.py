@@ -190,12 +190,10 @@ class Tape:
             return self._number(node, node, None, anchor, is_linear)
         if isinstance(node, Apply):
             return self._apply(node, path, anchor, is_linear)
-        self.registers[path] = (self._sum if isinstance(node, Sum) else self._product)(
-            node,
-            path,
-            anchor,
-            is_linear,  # type: ignore[arg-type]
-        )
+        if isinstance(node, Sum):
+            self.registers[path] = self._sum(node, path, anchor, is_linear)
+        else:
+            self.registers[path] = self._product(node, path, anchor, is_linear)
         return self.registers[path]
 
     def _sum(self, node: Sum, path: Path, anchor: int, is_linear: bool) -> int:

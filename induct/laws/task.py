@@ -53,11 +53,7 @@ class LawTask(Task[Finalists]):
 
     def strategies(self) -> Sequence[Strategy]:
         # These have said all that they can after one turn.
-        once = {
-            name: propose(self.population)
-            for name, propose in strategies.OPENINGS.items()
-            if self.form is None
-        }
+        once = strategies.openings(self.population, self._small_forms(0)) if self.form is None else {}
         each_round = strategies.needs(self.population.is_form)
         return [
             *(Strategy(name, lambda _, p=laws: p) for name, laws in once.items()),  # type: ignore[misc]
@@ -143,7 +139,6 @@ class LawTask(Task[Finalists]):
         best = self.population.best
         is_telling = len(self.sample) >= _TELLING_ROWS and best and columns_of(best.formula)
         if is_telling and self.form is None and self._is_settled(number + share):
-            yield from self._small_forms(0)
             raise Stopped("solved")
         if self._round is None or self._round.number != number:
             self._round, self.population.round = None, number  # the last library goes before the next is made
@@ -153,8 +148,7 @@ class LawTask(Task[Finalists]):
         yield from strategies.turn(name, self._round)
 
     def _small_forms(self, number: int) -> Iterator[Candidate]:
-        most = self.tuning.first_forms * 3 ** min(number, 20) * ("small forms" not in self.tuning.without)
-        return self.population.offer(self._forms.fitted(most))
+        yield from self.population.offer(self._forms.fitted(self.tuning.first_forms * 3 ** min(number, 20)))
 
     def _later_round(self, number: int) -> Sequence[Term]:
         if self._is_unit(number):

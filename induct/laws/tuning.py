@@ -54,6 +54,7 @@ class LawTuning(Tuning):
         1000, 0, "small forms of one size in the first round; each later one has thrice the last's"
     )
     curve_beam: int = tuned(3, 0, "leaders that get a further curve in vain before a turn ends")
+    term_size: float = tuned(0.5, 0.0, "the share of the target that a term is expected to make up")
     correlation_bits: float = tuned(9.0, math.inf, "for saying that neighbouring errors are alike, and how")
     few_rows: float = tuned(
         8.0, 0.0, "rows at which a form counts double; few cannot show their errors to be alike"

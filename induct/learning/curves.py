@@ -15,13 +15,13 @@ from induct.arguments import checking
 from induct.driver.loop import searches_as_steps
 from induct.errors import InputError, excerpt
 from induct.io.tables.column import Column
-from induct.io.tables.program_inputs import measured_inputs
 from induct.io.tables.roles import holds_classes
 from induct.io.tables.table import from_data
 from induct.language.program import Program
 from induct.language.types import LABEL
 from induct.learning.splits import Part, checked, folds, take
 from induct.report.plots import plot_curve
+from induct.report.predictions import Predictions
 from induct.report.result import Result
 from induct.sections.kinds import Row, Section, Table
 from induct.sections.reported import Reported
@@ -206,7 +206,7 @@ def error_of(model: Any, X: Any, y: Any) -> float:
     table, actual = from_data(checked(X, y).X), np.asarray(y)
     with np.errstate(all="ignore"):
         if isinstance(model, Program):
-            predicted = model(*measured_inputs(model, table, []))
+            predicted = Predictions(model, table).of(model)
         elif isinstance(model, LeastSquares):
             predicted = model(*(c.cells for c in table.columns))
         elif hasattr(model, "predict"):

@@ -13,6 +13,7 @@ from induct.api.run import Run
 from induct.errors import InputError, excerpt
 from induct.files import require_new, unused_path, write_new
 from induct.io.examples.literals import ARROW, read_records
+from induct.io.law_options import LAW_OPTIONS
 from induct.io.saving.documents import kind_in
 from induct.io.tables.reading import is_table, read_table
 from induct.io.tables.roles import holds_classes
@@ -43,6 +44,7 @@ SETTINGS: dict[str, Callable[[str], Any]] = {
     "grammar": str, "loss": str, "occam": float,
     "seconds": float, "threads": int, "max_size": int, "memory": str, "seed": int,
     "encoding": str, "sheet": str, "decimal": str, "header": _truth, "day_first": _truth,
+    **dict.fromkeys(LAW_OPTIONS, str),
 }  # fmt: skip
 WELCOME = "Type examples such as 6*8=62 and queries such as 3*5=?, or load a table. help lists the commands."
 
@@ -186,6 +188,8 @@ def _show(session: Session, _: str) -> str:
 def _rivals(session: Session, _: str) -> str:
     """rivals: other programs that fit, with their weights"""
     result = session.result
+    if result.measured and result.alternatives:
+        return as_text(list(result.measured.shortlist(result, everything=True)))
     if result.fitted:
         return _frontier(session, "")
     if not (result.best and result.alternatives):
@@ -225,7 +229,8 @@ def _try(session: Session, argument: str) -> str:
 @command
 def _predict(session: Session, argument: str) -> str:
     """predict 3, 5: the best program's value on these inputs"""
-    return show(session.predict(read_records(f"{argument} -> ?")[0][0] if argument else ()))
+    inputs = read_records(f"{argument} -> ?")[0][0] if argument else ()
+    return show(session.predict(inputs)) + session.doubt(inputs)
 
 
 @command
@@ -270,7 +275,7 @@ def _plot(session: Session, argument: str) -> str:
 
 @command
 def _export(session: Session, argument: str) -> str:
-    """export NOTATION [FILE]: the best program in python, sympy, latex, spreadsheet or smtlib"""
+    """export NOTATION [FILE]: the best program in python, latex, spreadsheet, c or another notation"""
     notation, _, name = (argument or "python").partition(" ")
     text = session.best.export(notation.lower()).rstrip()
     if not name:
@@ -326,7 +331,7 @@ def _set(session: Session, name: str, text: str) -> str:
     else:
         options[name] = _read(name, text)
     state, undone = replace(session.state, options=options), f"Back to the {name} before."
-    if name not in ("grammar", "loss", "occam", "max_size"):
+    if name not in ("grammar", "loss", "occam", "max_size", *LAW_OPTIONS):
         session.change(state, undone)
         return _set(session, name, "")
     return session.change_and_search(state, undone) or _set(session, name, "")
@@ -341,7 +346,9 @@ def _read(name: str, text: str) -> Any:
         raise InputError(
             f"{name} takes a {'whole ' * (SETTINGS[name] is int)}number, not {excerpt(text)}"
         ) from None
-    if name not in Reading.__annotations__:
+    if name in LAW_OPTIONS:
+        LAW_OPTIONS[name](text)
+    elif name not in Reading.__annotations__:
         Run(**{name: value})  # refuses what a search would
     return value
 

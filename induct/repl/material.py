@@ -18,6 +18,7 @@ from induct.io.examples.problems import from_file
 from induct.io.examples.puzzle import Equation, from_equations, read_equations
 from induct.io.examples.sequence import read_sequence
 from induct.io.examples.tables import ExampleTable
+from induct.io.law_options import read_law_options
 from induct.io.tables.cells import text_of
 from induct.io.tables.column import Column
 from induct.io.tables.reading import is_table, read_table
@@ -174,7 +175,7 @@ class Rows:
         return replace(self, table=replace(table, columns=columns, places=np.append(table.places, last + 1)))
 
     def search(self, **options: Any) -> Result:
-        return fit(self.table, target=self.target, inputs=self.inputs, **options)
+        return fit(self.table, target=self.target, inputs=self.inputs, **read_law_options(options))
 
 
 class RowTexts(Mapping[int, str]):

@@ -1,5 +1,6 @@
 """Scores a formula that the user typed, beside the best that the search found."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,6 @@ from induct.exact.task import ExactTask
 from induct.language.program import Program
 from induct.language.sequence_programs import inputs_at, order_of
 from induct.language.terms import value_or_none
-from induct.laws.language import LawLanguage
-from induct.laws.task import LawTask
 from induct.objectives.losses import read_objective
 from induct.problem import Example
 from induct.repl.material import Terms
@@ -55,18 +54,21 @@ def score_formula(session: Session, text: str) -> str:
 def _laws(session: Session, text: str) -> list[Score]:
     """Names that are not columns are constants to fit."""
     best, options = session.live_result, session.state.options
-    own = session.material.search(**(options | {"form": text, "max_size": None}))
-    assert best.measured and best.measured.data and best.best
-    data, objective = best.measured.data, read_objective(options.get("loss"), options.get("occam", 1))
-    task = LawTask(data, LawLanguage(best.best.space.grammar, data.inputs), Budget(), objective)
+    unsuited = ("guess", "bounds", "initial", "max_size")
+    own = session.material.search(
+        **{name: v for name, v in options.items() if name not in unsuited} | {"form": text}
+    )
     scores = []
     for result in (own, best):
         assert result.best and result.measured
-        candidate = task.score(result.best.term)
-        bits, fit = candidate.bits if candidate else None, f"error {result.measured.error:.3g}"
-        scores.append(
-            Score(str(result.formula), result.best.size, fit, (np.inf if bits is None else bits,), bits)
-        )
+        bits, fit = result.measured.bits, f"error {result.measured.error:.3g}"
+        scores.append(Score(str(result.formula), result.best.size, fit, (bits,), bits))
+    assert own.measured and best.measured
+    # The same law costs a little more or less by whether it was typed or found.
+    if len(own.measured.constants) == len(best.measured.constants) and math.isclose(
+        own.measured.error, best.measured.error, rel_tol=1e-3
+    ):
+        scores[0] = scores[0]._replace(rank=scores[1].rank, bits=scores[1].bits)
     return scores
 
 

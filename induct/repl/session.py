@@ -9,11 +9,12 @@ from induct.driver.budget import Budget
 from induct.errors import InputError, UndefinedError
 from induct.exact.suggestions import space_for
 from induct.io.examples.literals import read_records
+from induct.io.law_options import LAW_OPTIONS
 from induct.io.tables.reading import reading_options
 from induct.io.tables.table import Reading
 from induct.language import catalog
 from induct.language.program import Program
-from induct.language.types import Value
+from induct.language.types import NUMBER, Value
 from induct.repl.material import Material, Rows, Terms, first_typed
 from induct.report.progress import live_progress
 from induct.report.result import Result
@@ -80,6 +81,8 @@ class Session:
         with live_progress() as progress:
             options = {"hasty": True, "start": start, "progress": progress} | self.state.options | options
             reading_options(options)
+            if not isinstance(self.material, Rows):  # they wait for the next table
+                options = {name: value for name, value in options.items() if name not in LAW_OPTIONS}
             result = self.material.search(**options)
         self.state = replace(self.state, result=result)
         return result
@@ -122,7 +125,13 @@ class Session:
 
     def predict(self, inputs: Sequence[Value]) -> Value:
         best = self.best
-        if len(inputs) != len(best.inputs):
+        # A law's categories come last, and may be left off if it uses none.
+        needed = (
+            [v for v in best.space.inputs if v.type == NUMBER or v in best.used]
+            if self.result.measured
+            else best.inputs
+        )
+        if not len(needed) <= len(inputs) <= len(best.inputs):
             raise InputError(f"give a value for each input: {', '.join(best.inputs)}")
         try:
             return best(
@@ -133,6 +142,23 @@ class Session:
         except (TypeError, ValueError, OverflowError) as error:
             raise InputError(f"these do not suit {', '.join(best.inputs)}: {error}") from None
 
+    def doubt(self, inputs: Sequence[Value]) -> str:
+        """What to say after a law's value."""
+        result = self.result
+        if not (result.measured and result.measured.bands):
+            return ""
+        row = result.predict(
+            {
+                name: float(v) if isinstance(v, Fraction) else v
+                for name, v in zip(self.best.inputs, inputs, strict=False)
+            }
+        ).iloc[0]
+        remarks = [f"95%: {row.low:.4g} to {row.high:.4g}"] * bool(
+            result.verdict != "exact" and row.low < row.high
+        )
+        remarks += ["outside the data"] * bool(row.is_outside)
+        return f"   ({'; '.join(remarks)})" * bool(remarks)
+
     def _take_rows(self, rows: Rows, line: str) -> str:
         result, answers = self.result, []
         fitted, new = result.fitted, rows
@@ -140,9 +166,9 @@ class Session:
         for inputs, output, _ in read_records(line):
             value = self.predict(inputs)
             if output is None:
-                answers.append(f"{fitted.target} = {show(value)}")
+                answers.append(f"{fitted.target} = {show(value)}{self.doubt(inputs)}")
             else:
-                cells = dict(zip((*self.best.inputs, fitted.target), (*inputs, output), strict=True))
+                cells = dict(zip(self.best.inputs, inputs, strict=False)) | {fitted.target: output}
                 new = new.with_row(
                     {name: float(v) if type(v) in (int, Fraction) else v for name, v in cells.items()}
                 )

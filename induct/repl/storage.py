@@ -8,6 +8,7 @@ import numpy as np
 from induct.api.run import Run
 from induct.errors import InputError
 from induct.io.examples.puzzle import Equation, from_equations
+from induct.io.law_options import LAW_OPTIONS
 from induct.io.saving import documents
 from induct.io.saving.programs import ProgramWriter, grammar_json
 from induct.io.saving.results import read_result, result_json
@@ -31,7 +32,9 @@ def save_session(state: State, path: Path) -> None:
         grammar = state.options.get("grammar")
         return {
             "material": state.material and _material_json(state.material),
-            "options": {name: state.options[name] for name in _SAVED_OPTIONS if name in state.options},
+            "options": {
+                name: state.options[name] for name in (*_SAVED_OPTIONS, *LAW_OPTIONS) if name in state.options
+            },
             "grammar": grammar and grammar_json(catalog.grammar(grammar)),
             "result": state.result and result_json(state.result, writer),
         }
@@ -45,6 +48,7 @@ def load_session(path: Path, session: Session) -> State:
             raise InputError(f"it holds a {kind} and no examples; `induct show` and `induct predict` take it")
         options = {name: value for name, value in content["options"].items() if name in _SAVED_OPTIONS}
         Run(**options)
+        options |= {name: str(text) for name, text in content["options"].items() if name in LAW_OPTIONS}
         options |= {"grammar": reader.grammar(content["grammar"])} if content["grammar"] else {}
         material = _read_material(content["material"]) if content["material"] else None
         return State(material, options, read_result(content["result"], reader) if content["result"] else None)

@@ -38,7 +38,7 @@ def plot(result: "Result", path: Target = None) -> Any:
         raise InputError("there is no program to plot")
     best, panels = result.best, list[Panel]()
     if best and result.fitted:
-        panels += result.fitted.panels(best)
+        panels += result.fitted.panels(result)
     elif best and result.problem and _is_drawable(result.problem):
         panels.append(partial(_examples, best, result.problem))
     elif isinstance(best, SequenceProgram):

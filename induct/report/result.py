@@ -40,7 +40,7 @@ class Result(Reported):
     evidence : the bits by which `best` beats luck.
     alternatives, frontier, nearest : its rivals, the best program at each size, and a rule that nearly fits.
     notes, reading : what was left out and why, and how the file was read.
-    ranges : the least and the greatest value of each numeric input in the data.
+    ranges, categories : the least and the greatest value of each numeric input in the data, and the others' words.
     measured, classified : how well a law or a classifier fits its table.
     reward, loss : that of `best`, where the search had one.
     sections : the task's own rows, tables and formulas. Each replaces any usual one of the same label.
@@ -65,6 +65,7 @@ class Result(Reported):
     notes: list[str] = field(default_factory=list)
     reading: str = ""
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
+    categories: dict[str, list[str]] = field(default_factory=dict)
     measured: "Measured | None" = None
     classified: "Classified | None" = None
     reward: float | None = None
@@ -138,6 +139,32 @@ class Result(Reported):
     def plot(self, path: str | os.PathLike[str] | None = None) -> Any:
         """A Matplotlib figure of the fit and the frontier; it is saved if a path is given."""
         return plot(self, path)
+
+    def predict(self, table: Any, interval: float | None = 0.95, **reading: Any) -> Any:
+        """A data frame with the `value`, `low`, `high` and `is_outside` of each row.
+
+        Parameters
+        ----------
+        table : a data frame, a mapping or a path, whose columns go by name; or an array of the inputs in order.
+        interval : the share of new measurements that lie between `low` and `high`. It counts the noise, the errors
+            of the constants, and the rivals. With None, those two columns are left out.
+        **reading : for a file, as in `solve`.
+
+        Examples
+        --------
+        >>> law = induct.fit({"x": [1, 2, 3, 4, 5, 6], "y": [2.1, 3.9, 6.1, 8.0, 9.9, 12.1]})
+        >>> row = law.predict({"x": [10]}).iloc[0]
+        >>> bool(row.low < 20 < row.high), bool(row.is_outside)
+        (True, True)
+        """
+        import pandas as pd
+
+        from induct.report.predictions import predicted, table_for
+
+        index = table.index if isinstance(table, pd.DataFrame | pd.Series) else None
+        read = table_for(self.best, table, reading)
+        columns = predicted(self, read, interval)[0]
+        return pd.DataFrame(columns, None if index is None else index[read.places - 1])
 
     def probabilities(self, *inputs: Any) -> Floats:
         """For classes: the chance of each of `classified.labels`, in the last axis."""

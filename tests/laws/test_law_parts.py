@@ -11,6 +11,7 @@ import induct
 from induct.algebra.exact_constants import nearest_simple
 from induct.driver.budget import Budget
 from induct.language.floats import evaluate_floats
+from induct.language.subsets import restricted
 from induct.language.terms import Variable
 from induct.laws.features import Features, monomial_powers
 from induct.laws.formula import Input, as_sum
@@ -19,9 +20,14 @@ from induct.laws.normal_form import normal
 from induct.laws.regression import Regression, orthonormal, single_gains
 from induct.laws.rewrites import loosened, shortest
 from induct.laws.tape import Tape, values_of
+from induct.measurements import Measurements
 
-LANGUAGE = LawLanguage(induct.grammar("laws"), [Variable("x", 0), Variable("y", 1)])
-COLUMNS = [np.array([0.3, 0.7, 0.9, 0.55]), np.array([-0.8, 0.4, -0.15, 0.6])]
+COLUMNS = np.array([[0.3, 0.7, 0.9, 0.55], [-0.8, 0.4, -0.15, 0.6]])
+DATA = Measurements(
+    (Variable("x", 0), Variable("y", 1)), COLUMNS, "z", COLUMNS[0], None, np.arange(4), "row", ()
+)
+SMOOTH = [a.operator.name for a in induct.grammar("laws").alternatives if hasattr(a, "operator")]
+LANGUAGE = LawLanguage(restricted("laws", set(SMOOTH) - {"indicator", "step", "min", "max"}), DATA)
 INPUTS = [Input(0, True), Input(1, False)]
 
 
@@ -47,11 +53,11 @@ def test_rewriting_keeps_the_values(term):
 
 @given(terms(LANGUAGE.space, depth=2))
 def test_derivatives_agree_with_differences(term):
-    tape = Tape(loosened(normal(tame(term)[1])), COLUMNS)
+    tape = Tape(loosened(normal(tame(term)[1])))
     for step, slopes in zip(
-        1e-6 * np.eye(len(tape.start)), tape.forward(tape.start)[1](np.ones(4)), strict=True
+        1e-6 * np.eye(len(tape.start)), tape.jacobian(COLUMNS, tape.start, np.ones(4)), strict=True
     ):
-        up, down = (tape.forward(tape.moved(tape.start, sign * step))[0] for sign in (1, -1))
+        up, down = (tape.predicted(COLUMNS, tape.start + sign * step) for sign in (1, -1))
         assume(np.isfinite(up + down).all())
         assert slopes == pytest.approx((up - down) / 2e-6, rel=1e-4, abs=1e-5)
 

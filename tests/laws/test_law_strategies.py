@@ -8,16 +8,32 @@ from induct.driver.budget import Budget, WarmStart
 from induct.driver.loop import run
 from induct.laws.formula import is_monomial
 from induct.laws.language import LawLanguage
+from induct.laws.result import law_result
 from induct.laws.snapping import tidied
+from induct.laws.study import Study
 from induct.laws.task import LawTask
 from induct.laws.tuning import LawTuning
 
 X = np.random.default_rng(0).uniform(1, 4, (120, 3))
 a, b, c = X.T
-PARTS = {"wrapping", "relaxing", "pruning", "offsets", "shifts", "differences", "hints", "narrowing", "laps"}
+PARTS = {
+    "wrapping",
+    "relaxing",
+    "pruning",
+    "offsets",
+    "shifts",
+    "differences",
+    "hints",
+    "narrowing",
+    "laps",
+    "mixtures",
+    "strays",
+}
 LAWS = {
     "monomial": 2.7 * a**1.3 / b,
     "line": 1.3 * a - 0.7 * b + 2.2,
+    "curves": 5.3 * a / (0.7 + a),
+    "small forms": 2.2 * np.log(a) * 1.3 + 0.4,
     "factors": a * (b + c) ** 1.7,
     "sums": 1.3 * a * b + 0.7 * np.sin(c),
     "exponentials": a * np.exp(0.3 * b * c - 1.1 * c),
@@ -41,9 +57,9 @@ def first_round(monkeypatch):
     return lambda y, *names: induct.fit(X, y, seconds=100, tuning=only(*names))
 
 
-def task_for(y, **options):
+def task_for(y, tuning=LawTuning()):
     data = induct.fit(X, y, seconds=1e-9).measured.data
-    return LawTask(data, LawLanguage(induct.grammar("laws"), data.inputs), Budget(100, 1), **options)
+    return LawTask(Study(data, LawLanguage(induct.grammar("laws"), data), tuning=tuning), Budget(100, 1))
 
 
 def test_every_strategy_has_a_switch_and_a_test():
@@ -76,7 +92,8 @@ def test_the_result_comes_from_the_archive_and_scores_alike():
     y = 2.7 * a / b + 0.05 * np.random.default_rng(1).normal(size=len(a))
     task = task_for(y, tuning=only("monomial", "line", "sums"))
     with np.errstate(all="ignore"):
-        result = run(task, task.budget, WarmStart(), keep=task.seconds_to_conclude)
+        found = run(task, task.budget, WarmStart(), keep=1)
+        result = law_result(task.study, [found], found.stop)
     best = task.archive.best
     assert task.budget.seconds == 100
     assert {point.size for point in result.frontier} <= task.archive.by_size.keys()
@@ -97,6 +114,6 @@ def test_an_exact_law_loses_a_factor_that_does_nothing():
 def test_a_later_lap_finds_a_law_and_counts_its_work():
     task = task_for(LAWS["factors"], tuning=only("laps", "factors"))
     with np.errstate(all="ignore"):
-        result = run(task, task.budget, WarmStart(position=5))
-    assert (result.verdict, result.stop.position) == ("exact", 5)
-    assert result.stop.candidates > 0
+        found = run(task, task.budget, WarmStart(position=5))
+    assert (found.laws[0].is_exact, found.stop.position) == (True, 5)
+    assert found.stop.candidates > 0

@@ -1,4 +1,4 @@
-"""A copy of a table in which one column has new cells. In the table's own format, nothing else changes."""
+"""A copy of a table in which a column has new cells, or which has new columns. In the table's own format, nothing else changes."""
 
 import csv
 import io
@@ -6,7 +6,7 @@ import itertools
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -48,6 +48,7 @@ class Edit:
     column: int  # one past the last is a new one
     values: Mapping[int, Value]  # by the row's index in the table
     name: str = ""  # of a new column
+    further: Mapping[str, Mapping[int, Value]] = field(default_factory=dict)  # new columns after it
 
     def write(self, path: Path) -> None:
         check_output(self.table, path)
@@ -56,7 +57,9 @@ class Edit:
         if file and file.encoding and (is_same or _suits(self.table.separator, suffix)):
             data = self._encoded("".join(self._lines(file, whole=True)), file)
         elif file and is_same and suffix in _EDITABLE:
-            data = self._workbook(file, suffix)
+            data = file.data
+            for offset, step in enumerate(self._steps):
+                data = step._workbook(replace(file, data=data, width=file.width + offset), suffix)
         elif suffix in _TYPED:
             data = _typed_file(self.columns(), suffix)
         else:
@@ -78,7 +81,14 @@ class Edit:
         columns += [[None] * len(self.table.places)] * bool(self.name)
         for row, value in self.values.items():
             columns[self.column][row] = plain(value)
-        return dict(zip(distinct_names([*self.table.names, self.name]), columns, strict=False))
+        further = {name: list(map(plain, values.values())) for name, values in self.further.items()}
+        return dict(zip(distinct_names([*self.table.names, self.name]), columns, strict=False)) | further
+
+    @property
+    def _steps(self) -> list["Edit"]:
+        """An edit for each of its columns."""
+        further = enumerate(self.further.items(), self.column + 1)
+        return [self, *(Edit(self.table, column, values, name) for column, (name, values) in further)]
 
     @cached_property
     def _format(self) -> CellFormat:
@@ -97,8 +107,14 @@ class Edit:
         for start, end in itertools.pairwise(starts):  # into one record
             if end > start + 1:
                 lines[start - 1 : end - 1] = ["".join(lines[start - 1 : end - 1]), *[""] * (end - start - 1)]
-        places = self.table.places[list(self.values)].tolist()
-        cells = {file.header: CellFormat()(self.name)} if self.name and file.header else {}
+        for step in self._steps:
+            places = step._put(lines, text, file.header, whole)
+        yield from lines if whole else (lines[place - 1] for place in places)
+
+    def _put(self, lines: list[str], text: str, header: int, whole: bool) -> list[int]:
+        """Changes the lines, and gives the numbers of those that it changed."""
+        separator, places = self.table.separator, self.table.places[list(self.values)].tolist()
+        cells = {header: CellFormat()(self.name)} if self.name and header else {}
         cells.update(zip(places, map(self._format, self.values.values()), strict=True))
         is_padded, joint = (
             delimited.is_padded(text, separator),
@@ -114,7 +130,7 @@ class Edit:
             else:
                 new = _with_cell(delimited.raw_cells(bare, separator), self.column, cell, joint, is_padded)
             lines[place - 1] = new + (line[len(bare) :] if whole else "\n")
-        yield from lines if whole else (lines[place - 1] for place in cells)
+        return list(cells)
 
     def _encoded(self, text: str, file: File) -> bytes:
         try:

@@ -1,5 +1,7 @@
 """Finds, in a new table, the inputs that a program takes, in the units that it was found in."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from induct.errors import InputError, excerpt
@@ -18,26 +20,28 @@ def column_of(v: Variable, table: Table) -> Column:
     return table.columns[find_column(v.name, distinct_names(table.names))]
 
 
-def measured_inputs(program: Program, table: Table, notes: list[str]) -> list[np.ndarray]:
-    """For a program in floats. Those that it does not use need not be there."""
-    words = tuple(p.value for p in subterms(program.term) if isinstance(p, Constant) and p.type == TEXT)
-    columns = [np.zeros(len(table.places)) for _ in program.inputs]
-    for v in program.used:
+def measured_inputs(
+    programs: Sequence[Program], wanted: Sequence[Variable], table: Table, notes: list[str]
+) -> dict[Variable, np.ndarray]:
+    """For programs in floats."""
+    parts = (part for program in programs for part in subterms(program.term))
+    words, columns = tuple(p.value for p in parts if isinstance(p, Constant) and p.type == TEXT), {}
+    for v in wanted:
         column = column_of(v, table)
         if v.type != NUMBER:
             labels, codes = column.labels(table.is_typed, words)
-            columns[v.index] = np.array([*map(str, labels), np.nan], object)[codes]
+            columns[v] = np.array([*map(str, labels), np.nan], object)[codes]
             continue
         if column.kind != "gap" and (column.kind in ("date", "time")) != bool(v.source.origin):
             if column.kind != "word":
-                wanted = f"counts {v.source}" if v.source.origin else "takes numbers"
-                raise InputError(f"{excerpt(column.name)} holds {column.kind}s, but the program {wanted}")
+                taken = f"counts {v.source}" if v.source.origin else "takes numbers"
+                raise InputError(f"{excerpt(column.name)} holds {column.kind}s, but the program {taken}")
         numbers, source = table.values(column, v.source)
         unit = v.source.unit or unit_in(v.name)  # version 1 of the format kept only the name
         if source.unit and unit and source.unit != unit and not v.source.origin:
             numbers = converted(numbers, source.unit, unit, column.name)
             notes.append(f"Converted {excerpt(column.name)} from {source.unit} to {unit}.")
-        columns[v.index] = numbers
+        columns[v] = numbers
     return columns
 
 

@@ -38,7 +38,7 @@ def _special(name: str, slopes: Function | None, shape: Shape) -> Operator:
         except (ValueError, OverflowError):
             return math.nan
 
-    on_arrays = np.vectorize(or_nan, [float])
+    on_arrays = np.errstate(all="ignore")(np.vectorize(or_nan, [float]))
     return _function(name, on_arrays, slopes, shape, numpy=f"each(math.{name}, {{0}})", calls_by_row=True)
 
 
