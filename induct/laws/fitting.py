@@ -20,6 +20,7 @@ _RIDGE = 4e-15
 _FEW_DIGITS = 3.0
 _WORK = 16_000  # steps times rows times numbers: about as long as the rest of a fit takes
 _LEAST_STEPS = 8
+_POLISHING_STEPS = 3
 _WORTH_A_STEP = 0.3  # of one row's squared error: a fraction of a bit
 
 
@@ -107,11 +108,33 @@ def fit(
     patient: bool = False,
     check: Check = lambda: None,
 ) -> Law | None:
-    """None where the formula is undefined on a row, or a step fails."""
+    """None where the formula is undefined on a row, or a step fails. By default most steps see only the first rows."""
+    rows = min(len(sample), sample.tuning.screening_rows)
+    is_screened = (
+        steps is None
+        and formula.unknowns > 1
+        and 2 * rows < len(sample)
+        and not isinstance(sample.noise_model, LossModel)
+    )
     if steps is None:
-        steps = max(_LEAST_STEPS, _WORK // (len(sample) * max(formula.unknowns, 4)))
+        steps = max(
+            _LEAST_STEPS, _WORK // ((rows if is_screened else len(sample)) * max(formula.unknowns, 4))
+        )
     try:
-        return _fit(Tape(formula), sample, steps, patient, check)
+        tape = Tape(formula)
+        if is_screened:
+            head = descend(
+                tape.program[None],
+                tape.numbers[None],
+                tape.about,
+                tape.callbacks,
+                *sample.head(rows),
+                steps,
+                check=check,
+            )
+            if law := _fit(tape, head.numbers, sample, _POLISHING_STEPS, patient, check):
+                return law
+        return _fit(tape, tape.numbers[None], sample, _LEAST_STEPS if is_screened else steps, patient, check)
     except NUMERICAL_FAILURES:
         return None
 
@@ -126,7 +149,7 @@ def warm_up() -> None:
     correlation(np.ones(9), np.arange(9))
 
 
-def _fit(tape: Tape, sample: Sample, steps: int, patient: bool, check: Check) -> Law | None:
+def _fit(tape: Tape, start: Floats, sample: Sample, steps: int, patient: bool, check: Check) -> Law | None:
     def towards(aim: Aim, numbers: Floats, steps: int) -> Descent:
         return descend(
             tape.program[None],
@@ -141,7 +164,7 @@ def _fit(tape: Tape, sample: Sample, steps: int, patient: bool, check: Check) ->
         )
 
     model, count = sample.noise_model, len(tape.parameters)
-    found = towards(sample.aim, tape.numbers[None], 0 if isinstance(model, LossModel) else steps)
+    found = towards(sample.aim, start, 0 if isinstance(model, LossModel) else steps)
     total, has_converged = float(found.totals[0]), found.steps < steps
     if isinstance(model, LossModel) and math.isfinite(total):
         total, aim = model.linearised(found.predicted)

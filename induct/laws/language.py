@@ -99,7 +99,8 @@ class LawLanguage:
         def variant(operator: Operator) -> Operator:
             is_function = len(operator.takes) == 1 and not _is_arithmetic(operator)
             is_root = (operator.exponent or 1) < 1
-            extra = 2 if operator.role == "power" else is_function or is_root
+            is_kink = len(operator.takes) == 2 and operator.shape.keeps_units
+            extra = 2 if operator.role == "power" or is_kink else is_function or is_root
             if is_function and operator.calls_by_row:
                 operator = replace(operator, floats=_interpolated(operator))
             return replace(operator, cost=operator.cost + extra)

@@ -9,13 +9,15 @@ from induct.laws.sample import Sample
 from induct.laws.tape import values_of
 
 _LINES = 400
+_MOST_CURVES = 3  # in one product; more only mimic something else
 
 
 def is_degenerate(law: Law, sample: Sample) -> bool:
     """Whether a curve is bent out of its shape or its range, or a fitted wave is too fast for the rows to show."""
     for _, node in walk(law.formula):
         if isinstance(node, Product):
-            if any(is_curve(base) and exponent != ONE for base, exponent in node.factors):
+            exponents = [exponent for base, exponent in node.factors if is_curve(base)]
+            if len(exponents) > _MOST_CURVES or set(exponents) - {ONE}:
                 return True
         elif isinstance(node, Apply) and any(is_curve(part) for o in node.operands for _, part in walk(o)):
             return isinstance(law.formula, Sum)

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+
 from induct.algebra.failures import NUMERICAL_FAILURES
 from induct.algebra.validation import root_mean_square
 from induct.driver.archive import Archive, Candidate
@@ -22,6 +24,7 @@ from induct.laws.rewrites import loosened
 from induct.laws.sample import Sample
 from induct.laws.snapping import tidied
 
+_FURTHER_WORK = 80_000  # steps times rows times numbers, for a fit that promises well
 _BITS_PER_UNIT = 8  # for each constant that has to carry units
 
 
@@ -39,7 +42,7 @@ class Population:
         self._bits_to_beat = math.inf
         self._poles = PoleFinder(sample, budget.seed)
         self._most_numbers = 10 + min(len(sample.inputs), 30)
-        self._front: list[Law] = []
+        self._fronts: list[list[Law]] = [[], []]  # without curves, and with them
         self._tested: tuple[Law | None, bool] = None, False
         self.curves = CurveGrowth(sample, budget)
 
@@ -47,14 +50,18 @@ class Population:
     def best(self) -> Law | None:
         return self.archive.best.state if self.archive.best else None
 
-    def ranked(self) -> list[Law]:
-        return sorted(self.laws.values(), key=lambda law: law.bits)
+    def ranked(self, with_curves: bool = True) -> list[Law]:
+        """Curves can mimic much, so laws with them would crowd out those that are one step from exact."""
+        return sorted(
+            (law for law in self.laws.values() if with_curves or not law.tape.curves),
+            key=lambda law: law.bits,
+        )
 
-    def front(self, depth: int = 1) -> list[Law]:
+    def front(self, depth: int = 1, with_curves: bool = True) -> list[Law]:
         """The laws that fewer than `depth` shorter ones fit better than, shortest first."""
         kept: list[Law] = []
         leading: list[float] = []
-        for law in sorted(self.laws.values(), key=lambda law: (law.length, law.data_bits)):
+        for law in sorted(self.ranked(with_curves), key=lambda law: (law.length, law.data_bits)):
             # A law that a shorter one matches is the same idea with something idle added.
             is_new = all(abs(law.data_bits - other) > 2 for other in leading)
             if is_new and (len(leading) < depth or law.data_bits < leading[-1]):
@@ -64,7 +71,7 @@ class Population:
 
     def survivors(self) -> list[Law]:
         """The best, those on or near the front, and the leaders."""
-        laws = (*filter(None, [self.best]), *self.front(3), *self.ranked()[:40])
+        laws = (*filter(None, [self.best]), *self.front(1), *self.front(3, False), *self.ranked()[:40])
         return list({law.formula.key: law for law in laws}.values())
 
     def offer(self, formulas: Iterable[Node], keep: int = 3) -> Iterator[Candidate]:
@@ -97,8 +104,11 @@ class Population:
         ):
             return
         self.laws[law.formula.key] = law = self.with_units(law) or law
-        if not any(other.length <= law.length and other.data_bits <= law.data_bits for other in self._front):
-            self._front = self.front()
+        for with_curves in range(bool(law.tape.curves), 2):
+            if not any(
+                o.length <= law.length and o.data_bits <= law.data_bits for o in self._fronts[with_curves]
+            ):
+                self._fronts[with_curves] = self.front(1, bool(with_curves))
         if self.best is None or law.bits < self.best.bits:
             yield from self.promote(self.candidate(law))
 
@@ -113,16 +123,17 @@ class Population:
         if law.bits < self._bits_to_beat:
             self.improved_in, self._bits_to_beat = self.round, law.bits - 3
         self.sample.assume(law.noise)
-        limit = self.sample.tuning.short_law + 50 * self.round + 5 * len(self.sample.inputs)
-        # Where the grammar's costs make up most of its size, there may be a cheaper way to say it.
-        is_dear = candidate.term.size > 2 * len(list(subterms(candidate.term)))
-        if (
-            law.is_exact
-            and law.form_bits + 15 * len(law.values) < limit
-            and not is_dear
-            and not self.sample.requirements.tolerance
-        ):
+        if law.is_exact and self._is_plain(candidate) and not self.sample.requirements.tolerance:
             raise Stopped("solved")
+
+    def _is_plain(self, candidate: Candidate) -> bool:
+        """Whether it shows no sign that there is a shorter way to say it."""
+        law, sample = candidate.state, self.sample
+        sizes = np.sort(np.abs(law.values))
+        has_twins = (np.diff(sizes) < 1e-9 * sizes[1:]).any()
+        is_dear = candidate.term.size > 2 * len(list(subterms(candidate.term)))  # by the grammar's costs
+        limit = sample.tuning.short_law + 50 * self.round + 5 * sample.choices
+        return law.form_bits + 15 * len(law.values) < limit and not (has_twins or is_dear)
 
     def candidate(self, law: Law | None) -> Candidate | None:
         """The law, if the grammar can write it and it keeps to the size, the units and the range of the data."""
@@ -195,7 +206,11 @@ class Population:
         """How much worse it fits than the best law of the length that tidying might bring it to."""
         hoped = law.length - 0.35 * law.length * min(1, len(law.values) / 4)
         idle = int((law.digit_bits < 2.5).sum())
-        rivals = (other.data_bits for other in self._front if other.length <= hoped - 8 * idle)
+        rivals = (
+            other.data_bits
+            for other in self._fronts[bool(law.tape.curves)]
+            if other.length <= hoped - 8 * idle
+        )
         return law.data_bits - min(rivals, default=math.inf)
 
     def _fitted(self, formula: Node) -> Law | None:
@@ -210,7 +225,14 @@ class Population:
         ):
             return None
         law = fit(formula, self.sample, check=self.budget.check)
-        for _ in range(3):
-            if law and not law.has_converged and self._lag(law) < 0.5 * len(self.sample):
-                law = fit(law.formula, self.sample, check=self.budget.check) or law
+        if law and not law.has_converged and self._lag(law) < 0.5 * len(self.sample):
+            law = (
+                fit(
+                    law.formula,
+                    self.sample,
+                    _FURTHER_WORK // len(self.sample) // max(len(law.values), 4),
+                    check=self.budget.check,
+                )
+                or law
+            )
         return law

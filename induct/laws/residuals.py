@@ -22,17 +22,19 @@ _SURE = 4.0  # standard deviations
 @compiled
 def _filtered(errors: Any, shares: Any, memories: Any, sums: Any) -> None:
     """A Kalman filter for each setting. It adds up the squared surprises, and the logarithms of their variances."""
-    for k in range(len(shares)):
-        level, doubt, product = 0.0, shares[k], 1.0
-        for i in range(len(errors)):
-            surprise, variance = errors[i] - level, doubt + 1 - shares[k]
-            gain = doubt / variance
-            sums[0, k] += surprise * surprise / variance
-            product *= variance
-            if product < 1e-200 or i == len(errors) - 1:
-                sums[1, k], product = sums[1, k] + math.log2(product), 1.0
-            level = memories[k] * (level + gain * surprise)
-            doubt = shares[k] + memories[k] ** 2 * (doubt * (1 - gain) - shares[k])
+    levels, doubts, products = np.zeros(len(shares)), shares.copy(), np.ones(len(shares))
+    for i in range(len(errors)):
+        for k in range(len(shares)):
+            surprise, variance = errors[i] - levels[k], doubts[k] + 1 - shares[k]
+            precision = 1 / variance
+            gain = doubts[k] * precision
+            sums[0, k] += surprise * surprise * precision
+            products[k] *= variance
+            levels[k] = memories[k] * (levels[k] + gain * surprise)
+            doubts[k] = shares[k] + memories[k] * memories[k] * (doubts[k] * (1 - gain) - shares[k])
+        if i % 64 == 63 or i == len(errors) - 1:  # before the products underflow
+            for k in range(len(shares)):
+                sums[1, k], products[k] = sums[1, k] + math.log2(products[k]), 1.0
 
 
 def correlation(errors: Floats, order: Integers) -> tuple[float, Correlation | None]:

@@ -1,11 +1,13 @@
 """Other ways to write a formula, and formulas that are one change away."""
 
 import itertools
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from induct.algebra.exact_constants import recognise
 from induct.language.types import Floats
 from induct.laws.formula import (
     ONE,
@@ -42,12 +44,42 @@ def shortest(formula: Node, columns: int) -> Node:
     def length(node: Node) -> float:
         return formula_bits(node, columns) + _BITS_PER_FREE_NUMBER * node.unknowns
 
-    least = length(formula)
-    while True:
-        best = min(map(normal, _equal_forms(formula)), key=length, default=formula)
-        if length(best) > least - 0.01:
-            return formula
-        formula, least = best, length(best)
+    def descended(node: Node) -> Node:
+        while (
+            length(best := min(map(normal, _equal_forms(node)), key=length, default=node))
+            < length(node) - 0.01
+        ):
+            node = best
+        return node
+
+    # Terms may cancel only when several brackets are opened at once.
+    opened = normal(_multiplied_out(formula))
+    is_worth_it = opened.unknowns <= formula.unknowns and length(opened) < length(formula)
+    return descended(opened if is_worth_it else formula)
+
+
+def _multiplied_out(node: Node) -> Node:
+    if not isinstance(node, Sum):
+        return node
+    terms = []
+    for term in node.terms:
+        products = [Product(term.coefficient)]
+        for base, exponent in term.factors:
+            opens = (
+                isinstance(base, Sum)
+                and exponent[:2] in ((1, False), (2, False))
+                and len(products) * len(base.terms) ** exponent.value < 30
+            )
+            for parts in (
+                [as_sum(base).terms] * int(exponent.value) if opens else [[scaled(base, ONE, exponent)]]
+            ):
+                products = [
+                    Product(a.coefficient.times(b.coefficient), [*a.factors, *b.factors])
+                    for a in products
+                    for b in parts
+                ]
+        terms += products
+    return Sum(terms)
 
 
 def _equal_forms(formula: Node) -> Iterator[Node]:
@@ -60,6 +92,8 @@ def _equal_forms(formula: Node) -> Iterator[Node]:
                 others = node.factors[:i] + node.factors[i + 1 :]
                 if plays(base, "logarithm") and exponent == ONE:
                     yield from (replaced(formula, path, f) for f in _with_power_outside(node, base, others))
+                if plays(base, "exponential") and node.coefficient.free and exponent == ONE:
+                    yield from (replaced(formula, path, f) for f in _with_scale_inside(node, base, others))
                 if isinstance(base, Sum):
                     yield from (
                         replaced(formula, path, f) for f in _rebracketed(node, base, exponent, others)
@@ -122,6 +156,13 @@ def _numbers(node: Node) -> list[float]:
     return [
         number.value for p in products for number in (p.coefficient, *(exponent for _, exponent in p.factors))
     ]
+
+
+def _with_scale_inside(product: Product, exp: Apply, others: tuple[Factor, ...]) -> Iterator[Product]:
+    """2.718281828·exp(x) is exp(1 + x)."""
+    if (scale := product.coefficient.value) and abs(scale) != 1 and recognise(shift := math.log(abs(scale))):
+        inner = Sum([*as_sum(exp.operands[0]).terms, Product(Number(round(shift, 12)))])
+        yield Product(Number(math.copysign(1, scale)), [*others, (Apply(exp.operator, inner), ONE)])
 
 
 def _with_power_outside(product: Product, log: Apply, others: tuple[Factor, ...]) -> Iterator[Product]:
@@ -204,6 +245,15 @@ def _freed(node: Node, may_vary: Callable[[Node], bool], extra: Sequence[Input],
         factors += [(v, free(0)) for v in extra if term.factors]
         terms.append(Product(term.coefficient if term is anchor else free(term.coefficient.value), factors))
     return Sum(terms)
+
+
+def unwrapped(formula: Node) -> Iterator[Node]:
+    """The formula with an operand in the place of its function, which on these rows may do nothing."""
+    for path, node in walk(formula):
+        if isinstance(node, Apply) and isinstance(formula, Sum):
+            yield from (
+                replaced(formula, path, as_sum(o)) for o in node.operands if not isinstance(o, Number)
+            )
 
 
 def removals(formula: Node, columns: Floats) -> Iterator[tuple[Node, Path]]:

@@ -55,8 +55,8 @@ class Round:
 
         So the laws to build on are the best under each of several limits of length.
         """
-        used = max((len(columns_of(law.formula)) for law in self.population.front()[:8]), default=1)
-        best = self.population.best
+        used = max((len(columns_of(law.formula)) for law in self.population.front(1, False)[:8]), default=1)
+        best = next(iter(self.population.ranked(with_curves=False)), None)
         longest = best.length + 20 if best and columns_of(best.formula) else np.inf
         return [min(limit + 8 * used + 3 * self.number, longest) for limit in (45, 28, 65, 36, 95)]
 
@@ -70,7 +70,7 @@ class Round:
         )
         inputs, derived = sample.inputs, self.population.hints
         if self.number:
-            ranked = self.population.ranked()
+            ranked = self.population.ranked(with_curves=False)
             shorter = (
                 [law.formula for law in ranked if law.length <= limit] for limit in self.lengths()[::2]
             )

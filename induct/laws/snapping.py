@@ -1,5 +1,6 @@
 """Fixes free numbers at simple values, or at zero, where that shortens the description."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -11,7 +12,7 @@ from induct.laws.fitting import Law, fit
 from induct.laws.formula import Node, Number, Product, scaled
 from induct.laws.normal_form import normal
 from induct.laws.prior import EXPONENTS, coefficient_bits, exponent_bits, formula_bits
-from induct.laws.rewrites import removals, shortest, unfolded
+from induct.laws.rewrites import removals, shortest, unfolded, unwrapped
 from induct.laws.sample import Sample
 from induct.laws.tape import Parameter
 
@@ -47,7 +48,10 @@ def _neighbours(law: Law, sample: Sample) -> Iterator[Law | None]:
             snapped = fit(normal(plain.tape.with_numbers(stages[-1])), sample)
             yield snapped and (tidied(snapped, sample) if snapped.is_exact else snapped)
     if law.is_exact:  # it may end the search, before growth has pruned it of a part that does nothing
-        smaller = (fit(normal(formula), sample, 2) for formula, _ in removals(law.formula, sample.columns))
+        formulas = itertools.chain(
+            (f for f, _ in removals(law.formula, sample.columns)), unwrapped(law.formula)
+        )
+        smaller = (fit(normal(formula), sample, 2) for formula in formulas)
         if pruned := next((other for other in smaller if other and other.is_exact), None):
             yield tidied(pruned, sample)
 

@@ -75,7 +75,7 @@ def _strays(population: Population) -> Proposals:
 
 
 def _first_curves(population: Population) -> Proposals:
-    """Every curve of the likeliest inputs, alone and above a floor; then as in any round."""
+    """Every curve of the likeliest inputs, alone and above a floor."""
     sample, mean = population.sample, Sum([Product(free(1))])
     for model in reversed(sample.noise_models[:: len(sample.noise_models) - 1 or 1]):
         sample.noise_model, sample.kept = model, None
@@ -92,31 +92,26 @@ def _first_curves(population: Population) -> Proposals:
                 yield from population.offer(
                     sparse_sums(plain_view(library), library, features, 32, 4, 2), keep=1
                 )
-    yield from _more_curves(population, [])
 
 
-def _more_curves(population: Population, derived: Sequence[Node]) -> Proposals:
-    """Each leader gets a further curve once. It goes on for as long as that brings a new best."""
-    sample, patience = population.sample, population.sample.tuning.curve_beam
-    while patience:
-        leaders = population.ranked()[:40]
+def _more_curves(population: Population, derived: Sequence[Node], turns: int) -> Proposals:
+    """Gives a further curve to the leaders that have had none, until a few have had one in vain."""
+    sample, in_vain = population.sample, 0
+    for _ in range(turns):
         # A law that fits best but is dear may be so only because its curves are spelt out.
+        by_fit = sorted(population.front(), key=lambda law: law.data_bits + law.length / 2)
         leaders = (
-            leaders
-            if patience % 3 != 2
-            else sorted(population.front(), key=lambda law: law.data_bits + law.length / 2)
+            law for law in (by_fit if in_vain % 2 else population.ranked()[:40]) if columns_of(law.formula)
         )
-        fresh = (law for law in leaders if columns_of(law.formula))
-        law = next((law for law in fresh if f"curve {law.formula.key}" not in population.grown), None)
-        if law is None:
+        law = next((law for law in leaders if f"curve {law.formula.key}" not in population.grown), None)
+        if law is None or in_vain == sample.tuning.curve_beam:
             return
         population.grown[f"curve {law.formula.key}"], best = population.round, population.best
         with suppress(*NUMERICAL_FAILURES):
             yield from population.offer(
-                population.curves.proposals(law.formula, [*sample.inputs, *derived], 10), keep=2
+                population.curves.proposals(law.formula, [*sample.inputs, *derived], 8), keep=2
             )
-        new = population.best
-        patience -= not (best and new and new.bits < best.bits - 3 and population.has_pattern(new))
+        in_vain += not (best and population.best and population.best.bits < best.bits - 3)
 
 
 def _bare_library(population: Population) -> Library:
@@ -124,7 +119,15 @@ def _bare_library(population: Population) -> Library:
 
 
 def _curves(round_: Round) -> Proposals:
-    return _more_curves(round_.population, round_.library.derived[:2])
+    population = round_.population
+    if "curve" not in population.grown:
+        population.grown["curve"] = round_.number
+        yield from _first_curves(population)
+    yield from _more_curves(population, round_.library.derived[:2], 6 if round_.sample.choices == 1 else 2)
+
+
+def _further_curves(round_: Round) -> Proposals:
+    return _more_curves(round_.population, round_.library.derived[:2], 3)
 
 
 def _factors(round_: Round) -> Proposals:
@@ -195,9 +198,10 @@ def _outer_functions(round_: Round) -> Proposals:
 
 def _growth(round_: Round) -> Proposals:
     """Grows the best law under each limit of length again after a round's rest, and each other law once."""
-    grown = round_.population.grown
-    for limit in itertools.islice(itertools.cycle(round_.lengths()), 10 if round_.number else 7):
-        short = [law for law in round_.population.ranked() if law.length <= limit]
+    grown, limits = round_.population.grown, itertools.cycle(round_.lengths())
+    for limit in [*itertools.islice(limits, 10 if round_.number else 7), np.inf]:
+        laws = round_.population.ranked(with_curves=limit == np.inf)
+        short = [law for law in laws if law.length <= limit]
         rested = [law for law in short[:1] if grown.get(law.formula.key, -2) < round_.number - 1]
         if law := next(iter(rested or [law for law in short if law.formula.key not in grown]), None):
             grown[law.formula.key] = round_.number
@@ -229,7 +233,7 @@ def openings(population: Population, small_forms: Proposals) -> dict[str, Propos
     """The strategies that come before any round, in the order of their turns."""
     return {
         "monomial": _monomial(population), "line": _line(population), "strays": _strays(population),
-        "small forms": small_forms, "curves": _first_curves(population),
+        "small forms": small_forms,
     }  # fmt: skip
 
 
@@ -238,13 +242,14 @@ _STRATEGIES: dict[str, tuple[Callable[[Round], Proposals], tuple[Role, ...]]] = 
     "factors": (_factors, ()),
     "sums": (_sums, ()),
     "exponentials": (_exponentials, ("exponential",)),
+    "curves": (_curves, ()),
     "tuned factors": (_tuned_factors, ("product",)),
     "pairs": (_pairs, ("product",)),
     "ratios": (_ratios, ("quotient",)),
     "powers": (_powers, ()),
     "dictionaries": (_dictionaries, ("product",)),
     "outer functions": (_outer_functions, ()),
-    "curves": (_curves, ()),
+    "further curves": (_further_curves, ()),
     "growth": (_growth, ()),
 }
 

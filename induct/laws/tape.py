@@ -77,6 +77,7 @@ class Tape:
         self.formula, self.callbacks = formula, Callbacks()
         self.parameters: list[Parameter] = []
         self.registers: dict[Path, int] = {}  # of each sum and product
+        self.curves = 0
         self._places: list[int] = []  # of each free number among the parameters
         self._slots: list[int] = []
         self._rows: list[tuple[int, int, int, int]] = []
@@ -240,6 +241,7 @@ class Tape:
 
     def _apply(self, node: Apply, path: Path, anchor: int, is_linear: bool) -> int:
         operator, operands = node.operator, []
+        self.curves += isinstance(operator, Curve)
         is_linear &= operator.role in ("sum", "difference", "negation", "product", "quotient")
         for i, operand in enumerate(node.operands):
             operands.append(self._build(operand, (*path, i), anchor, is_linear))

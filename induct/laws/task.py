@@ -138,6 +138,8 @@ class LawTask(Task[Finalists]):
             return
         best = self.population.best
         is_telling = len(self.sample) >= _TELLING_ROWS and best and columns_of(best.formula)
+        # On few inputs the user will want to know how the named curves compare.
+        is_telling = is_telling and (self.sample.choices > 2 or "curve" in self.population.grown)
         if is_telling and self.form is None and self._is_settled(number + share):
             raise Stopped("solved")
         if self._round is None or self._round.number != number:

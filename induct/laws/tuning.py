@@ -13,6 +13,7 @@ class LawTuning(Tuning):
         "line",  # the law that any other must beat
         "strays",  # those two without the rows that lie far from the rest
         "curves",  # the grammar's named curves, as terms and as factors
+        "further curves",  # the same, on what the scans have found
         "mixtures",  # sums of one curve, which are hard to reach one term at a time
         "small forms",  # every form of the grammar, by size
         "factors",  # a monomial times powers of small expressions
@@ -54,6 +55,7 @@ class LawTuning(Tuning):
         1000, 0, "small forms of one size in the first round; each later one has thrice the last's"
     )
     curve_beam: int = tuned(3, 0, "leaders that get a further curve in vain before a turn ends")
+    screening_rows: int = tuned(150, 10**9, "on which a new formula takes most of its steps")
     term_size: float = tuned(0.5, 0.0, "the share of the target that a term is expected to make up")
     correlation_bits: float = tuned(9.0, math.inf, "for saying that neighbouring errors are alike, and how")
     few_rows: float = tuned(
