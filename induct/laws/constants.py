@@ -17,7 +17,7 @@ from induct.laws.fitting import Law, fit
 from induct.laws.formula import Apply, Curve, Node, Number, Product, Sum, is_curve, map_numbers, walk
 from induct.laws.measured import Estimate
 from induct.laws.sample import Sample
-from induct.laws.tape import values_of
+from induct.laws.tape import finite, values_of
 
 
 class Settled:
@@ -90,8 +90,8 @@ class Settled:
         if not (likeness := law.noise.correlation) or not len(law.values):
             return law.axes
         slopes = law.tape.jacobian(self.sample.columns, law.values, law.noise.model.weights)
-        pulls = (law.tape.changes(law.values, law.axes) @ slopes)[:, likeness.order]
-        pulls /= np.linalg.norm(pulls, axis=1, keepdims=True) + 1e-300
+        pulls = finite(law.tape.changes(law.values, law.axes) @ slopes)[:, likeness.order]
+        pulls /= np.hypot.reduce(pulls, axis=1, keepdims=True) + 1e-300
         count = pulls.shape[1]
         lags = np.minimum(np.arange(2 * count), np.arange(2 * count, 0, -1))
         spectrum = np.fft.rfft(np.where(lags, likeness.share * likeness.memory**lags, 1))

@@ -28,6 +28,7 @@ class Axis(NamedTuple):
     levels: Floats  # each once, in order
     fineness: float  # of a constant's grid: the more constants, the coarser
     cycles: int  # the most that are worth trying
+    has_repeats: bool  # whether several rows have each level
 
     @property
     def span(self) -> float:
@@ -52,12 +53,14 @@ Grid = tuple[Floats, Range] | None  # a constant's starts and its range; None wh
 
 def _place(axis: Axis) -> Grid:
     gaps = (axis.levels[1:] + axis.levels[:-1]) / 2
+    gaps = np.sort([*gaps, *axis.levels[1:-1]]) if axis.has_repeats else gaps
     some = np.unique(np.linspace(0, len(gaps) - 1, round(20 * axis.fineness**2.5)).round().astype(int))
     return gaps[some], Range(axis.levels[0] - axis.span / 4, axis.levels[-1] + axis.span / 4, axis.span / 2)
 
 
 def _width(axis: Axis) -> Grid:
-    least = float(np.quantile(np.diff(axis.levels), 0.25)) / 2
+    """Not so narrow that it could rest on one row."""
+    least = float(np.quantile(np.diff(axis.levels), 0.25)) / (5 if axis.has_repeats else 2)
     return axis.spread(max(1.5 * least, axis.span / 100), axis.span / 2), Range(least, 3 * axis.span)
 
 
@@ -110,7 +113,10 @@ _OWN_ORIGINS = {"place", "shift", "phase"}
 def curve_family(curve: Curve, argument: Node, values: Floats, rows: int, is_alone: bool) -> Features | None:
     """The curve at a grid of constants, on the first rows. An argument that `is_alone` in its table gets a finer grid."""
     fineness = 2.0 + is_alone if len(curve.constants) == 1 else 1.0 if len(curve.constants) == 2 else 0.7
-    axis = Axis(np.unique(values), fineness, _MOST_CYCLES if is_alone else _MOST_CYCLES // 10)
+    levels = np.unique(values)
+    axis = Axis(
+        levels, fineness, _MOST_CYCLES if is_alone else _MOST_CYCLES // 10, len(values) >= 4 * len(levels)
+    )
     if len(axis.levels) < len(curve.constants) + 2 or not math.isfinite(axis.span):
         return None
     kinds = [kind for _, kind in curve.constants]

@@ -4,7 +4,7 @@ import math
 from functools import lru_cache
 
 from induct.algebra.exact_constants import recognise
-from induct.laws.formula import Apply, Input, Node, Number, Product, Sum, is_curve, walk
+from induct.laws.formula import Apply, Input, Node, Number, Product, Sum, columns_of, is_curve, walk
 
 FREE_COEFFICIENT_BITS = 3.0
 FREE_EXPONENT_BITS = 6.5
@@ -15,6 +15,7 @@ _FUNCTION_BITS = 4.0
 BITS_PER_COST = 1.5  # of an operator, an input or a constant in the grammar
 _ACCIDENT_BITS = 4.0
 _BASELINE_BITS = 2.0  # off the first constant term, which measurements have as often as not
+_EFFECT_BITS = 5.0  # off the first term in each further input: a column is in the table because it may matter
 _CURVE_BITS = 0.5  # for each operand
 _MIXING_BITS = 5.0
 _FORM_BITS = 6.0
@@ -54,7 +55,9 @@ def formula_bits(node: Node, columns: int) -> float:
     # Beside an arbitrary constant, a coefficient that is a simple number is mostly an accident.
     accidents = sum(not term.coefficient.free for term in terms)
     has_baseline = len(terms) > 1 and any(term.coefficient.free and not term.factors for term in terms)
-    return bits(node) + _ACCIDENT_BITS * accidents - _BASELINE_BITS * has_baseline
+    effects = {min(own) for term in terms if term.coefficient.free and len(own := columns_of(term)) == 1}
+    discount = _BASELINE_BITS * has_baseline + _EFFECT_BITS * max(len(effects) - 1, 0)
+    return bits(node) + _ACCIDENT_BITS * accidents - discount
 
 
 def user_bits(form: Node, columns: int) -> float:

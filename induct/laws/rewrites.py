@@ -247,6 +247,30 @@ def _freed(node: Node, may_vary: Callable[[Node], bool], extra: Sequence[Input],
     return Sum(terms)
 
 
+def upright(formula: Node, table: Floats) -> Node:
+    """With a positive coefficient before each curve that can turn over: by half a period, or by a swap of two constants."""
+    for path, node in walk(formula):
+        if isinstance(node, Product) and node.coefficient.free and node.coefficient.value < 0:
+            for i, (base, _) in enumerate(node.factors):
+                for other in _variants(base):
+                    if np.allclose(values_of(other, table), -values_of(base, table), rtol=1e-6, atol=1e-9):
+                        turned = Product(free(-node.coefficient.value), node.factors)
+                        return upright(replaced(formula, path, replaced(turned, (i,), other)), table)
+    return formula
+
+
+def _variants(node: Node) -> Iterator[Apply]:
+    if isinstance(node, Apply) and isinstance(node.operator, Curve):
+        kinds = [kind for _, kind in node.operator.constants]
+        for i, pair in enumerate(itertools.pairwise(kinds), 1):
+            one, other = node.operands[i : i + 2]
+            assert isinstance(one, Number) and isinstance(other, Number)
+            is_wave = pair == ("period", "phase")
+            if is_wave or pair[0] == pair[1]:
+                new = (one, other._replace(value=other.value - one.value / 2)) if is_wave else (other, one)
+                yield Apply(node.operator, *node.operands[:i], *new, *node.operands[i + 2 :])
+
+
 def unwrapped(formula: Node) -> Iterator[Node]:
     """The formula with an operand in the place of its function, which on these rows may do nothing."""
     for path, node in walk(formula):

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from induct.language.types import Floats, Integers
+from induct.language.types import Floats, Integers, Mask
 from induct.laws.formula import Input, Node, Sum
 from induct.laws.language import LawLanguage
 from induct.laws.prior import BITS_PER_COST, formula_bits, user_bits
@@ -15,8 +15,10 @@ from induct.laws.requirements import Requirements
 from induct.laws.residuals import correlation
 from induct.laws.tuning import LawTuning
 from induct.objectives.losses import Objective
-from induct.objectives.noise import Aim, NoiseFit, NoiseModel, likeliest, noise_models_for
+from induct.objectives.noise import Aim, NoiseFit, NoiseModel, noise_models_for
 
+_LEAST_CLUSTER = 4
+_MOST_COMPARED = 32
 _ROWS_OF_A_WALK = 20  # with fewer, any bend would pass for errors that wander
 
 
@@ -75,7 +77,8 @@ class Sample:
 
     def noise_of(self, predicted: Floats) -> NoiseFit:
         """A constant cannot blame an input for its errors: that they follow the input would be a law."""
-        noise, cost = likeliest(self.noise_models, predicted), self.tuning.correlation_bits
+        fits = (model.fit(predicted, self._are_scattered) for model in self.noise_models)
+        noise, cost = min(fits, key=lambda fit: fit.negative_log_likelihood), self.tuning.correlation_bits
         if (
             len(self) < _ROWS_OF_A_WALK
             or noise.is_rounding
@@ -84,13 +87,27 @@ class Sample:
         ):
             return noise
         errors = noise.model.errors(predicted)
-        errors[noise.outliers] = 0
+        errors[noise.outliers] = np.nan
+        errors = np.nan_to_num(errors - np.nanmean(errors)) if len(noise.outliers) else errors - errors.mean()
         orders = self.orders if np.ptp(predicted) else self.in_rows
         found = (correlation(errors, order) for order in orders)
         saved, likeness = max(found, key=lambda pair: pair[0], default=(0.0, None))
         saved = min(saved, len(self) / 2 * math.log2(noise.variance / noise.model.floor / 4)) - cost
         bits = noise.negative_log_likelihood - saved / self.objective.occam
         return replace(noise, negative_log_likelihood=bits, correlation=likeness) if saved > 0 else noise
+
+    def _are_scattered(self, is_far: Mask) -> bool:
+        """Rows that lie together are no outliers, but something that the law has missed."""
+        rows = np.flatnonzero(is_far)[:_MOST_COMPARED]
+        if len(rows) < _LEAST_CLUSTER:
+            return True
+        distances = (self._ranks**2).sum(axis=0) - 2 * self._ranks[:, rows].T @ self._ranks
+        distances[np.arange(len(rows)), rows] = np.inf
+        return bool(is_far[distances.argmin(axis=1)].sum() < max(_LEAST_CLUSTER, len(rows) / 3))
+
+    @cached_property
+    def _ranks(self) -> Floats:
+        return np.array([np.sort(column).searchsorted(column) / len(self) for column in self.columns])
 
     def __len__(self) -> int:
         return len(self.y)

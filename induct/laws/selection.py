@@ -13,9 +13,11 @@ from induct.driver.stops import Stop
 from induct.errors import InputError
 from induct.laws.fitting import Law, fit
 from induct.laws.formula import (
+    ONE,
     Apply,
     Input,
     Node,
+    Number,
     Product,
     Sum,
     as_sum,
@@ -26,7 +28,7 @@ from induct.laws.formula import (
 )
 from induct.laws.population import Population
 from induct.laws.prior import BITS_PER_COST
-from induct.laws.rewrites import loosened
+from induct.laws.rewrites import loosened, upright
 from induct.laws.sample import Sample
 from induct.laws.snapping import tidied
 from induct.laws.study import Study
@@ -36,6 +38,7 @@ _CHOOSING_ROWS = 10_000
 _SHORTLIST = 5
 _MOST_LOOKED_AT = 300
 _MOST_ON_FRONTIER = 24
+_CLOSE = 4.0  # bits
 _REAL_GAIN = 5.0  # bits in the errors, without which more parts make no other shape
 
 
@@ -82,11 +85,34 @@ def finalists(population: Population, stop: Stop, form: str | None) -> Finalists
         admitted(law)
     laws = list(filter(None, [population.shortest_tolerated() or best]))
     for law in population.ranked()[: _MOST_LOOKED_AT * (form is None and not (best and best.is_exact))]:
-        if len(laws) <= _SHORTLIST and columns_of(law.formula) and _is_new(law, laws):
+        # A law far behind is of use only as a shape that the user knows.
+        is_wanted = (
+            not laws
+            or _is_one_curve(law.formula)
+            or law.bits < laws[0].bits + _CLOSE
+            or population.sample.choices > 1
+        )
+        if len(laws) <= _SHORTLIST and is_wanted and columns_of(law.formula) and _is_new(law, laws):
             law = tidied(population.under_own_noise(law), population.sample)
-            laws += filter(None, [columns_of(law.formula) and _is_new(law, laws) and admitted(law)])  # type: ignore[list-item]
+            if columns_of(law.formula) and _is_new(law, laws):
+                laws += filter(None, [admitted(law)])
+    laws = [_upright(law, population.sample) for law in laws]
     shown = [candidate.state for candidate in archive.front() if form is None]
     return Finalists(laws, shown[:: len(shown) // _MOST_ON_FRONTIER + 1], population, stop, form)
+
+
+def _upright(law: Law, sample: Sample) -> Law:
+    formula = upright(law.formula, sample.columns)
+    return law if formula is law.formula else _refitted(replace(law, formula=formula), sample) or law
+
+
+def _is_one_curve(formula: Node) -> bool:
+    """A line, a parabola, or a named curve or a sum of it, with or without a baseline."""
+    bases = [base for term in as_sum(formula).terms for base, _ in term.factors]
+    is_plain = all(len(term.factors) < 2 for term in as_sum(formula).terms) and len(bases) <= 2
+    exponents = {exponent for term in as_sum(formula).terms for _, exponent in term.factors}
+    kinds = {base.operator if is_curve(base) else type(base) for base in bases}
+    return is_plain and len(kinds) == 1 and not kinds & {Sum, Apply} and exponents <= {ONE, Number(2.0)}
 
 
 def _is_new(law: Law, listed: Sequence[Law]) -> bool:

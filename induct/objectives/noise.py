@@ -1,14 +1,14 @@
 """How many bits the errors of a law cost, under noise that is additive, relative or in between."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from induct.errors import InputError
-from induct.language.types import Floats, Integers
+from induct.language.types import Floats, Integers, Mask
 from induct.objectives.losses import HUBER_BEND, LossFunction, Objective, huber, squared
 
 PRECISION = 2e-12  # relative errors below this are the rounding of floats
@@ -17,6 +17,13 @@ _OUTLYING = 5.0  # standard deviations
 _MOST_OUTLIERS = 0.08
 _WRONG_BARS = 6.0  # bits, for the claim that the error bars are too small
 _NO_ROWS = np.empty(0, np.int64)
+
+
+Straying = Callable[[Mask], bool]  # whether those rows can be outliers
+
+
+def _always(_: Mask) -> bool:
+    return True
 
 
 class Aim(NamedTuple):
@@ -59,7 +66,7 @@ class NoiseModel:
             return (self.y - predicted) * self.weights
         return self._bent - np.arcsinh(predicted / self.knee)
 
-    def fit(self, predicted: Floats) -> "NoiseFit":
+    def fit(self, predicted: Floats, may_stray: Straying = _always) -> "NoiseFit":
         squares = self.errors(predicted) ** 2
         count, total = len(squares), float(squares.sum())
         if not math.isfinite(total):
@@ -75,7 +82,9 @@ class NoiseModel:
             if flagged := int(far.sum()):
                 inner = float(squares[~far].mean()) + self.floor
                 each = math.log2(count / flagged) + 4 + math.log2(self._spread + math.sqrt(squares.max()))
-                if (trimmed := _gaussian_bits(count - flagged, inner) + flagged * each + 6) < bits:
+                if (
+                    trimmed := _gaussian_bits(count - flagged, inner) + flagged * each + 6
+                ) < bits and may_stray(far):
                     bits, variance, outliers = trimmed, inner, np.flatnonzero(far)
         return self._fit(bits + (0 if self.is_additive else 3), variance, outliers)  # 3 name the knee
 
@@ -94,8 +103,8 @@ class GivenModel(NoiseModel):
         super().__init__(y, math.inf, trust, occam)
         self.variance, self._surprise = float(self.weights[0] / trust[0]) ** 2, surprise
 
-    def fit(self, predicted: Floats) -> "NoiseFit":
-        free, count = super().fit(predicted), len(self.y)
+    def fit(self, predicted: Floats, may_stray: Straying = _always) -> "NoiseFit":
+        free, count = super().fit(predicted, may_stray), len(self.y)
         chi_squared = float(np.sum(self.errors(predicted) ** 2)) / self.variance
         bits = _gaussian_bits(count, self.variance) + (chi_squared - count) / 2 / math.log(2)
         given = replace(self._fit(bits, self.variance), is_rounding=free.is_rounding, is_given=True)
@@ -170,7 +179,7 @@ class LossModel(NoiseModel):
         plain = variance / (np.mean(self.errors(predicted) ** 2) + self.floor)  # as for least squares
         return self.weights * math.sqrt(min(ratio if ratio > plain / 4 else plain, 1e4) or 1)
 
-    def fit(self, predicted: Floats) -> "NoiseFit":
+    def fit(self, predicted: Floats, may_stray: Straying = _always) -> "NoiseFit":
         variance = self._variance(predicted)[0] + self.floor
         return self._fit(_gaussian_bits(len(self.y), variance), variance)
 
@@ -213,14 +222,11 @@ def noise_models_for(
     if has_error_bars and trust is not None:
         return [GivenModel(y, trust, objective.occam, _WRONG_BARS)]
     sizes = np.abs(y[y != 0])
-    # Noise in proportion to the value would hardly ever give an exact zero.
-    if trust is not None or len(sizes) < max(4, 0.9 * len(y)):
+    if trust is not None or len(sizes) < 4:
         return [NoiseModel(y, math.inf, trust, objective.occam)]
     middle, low = np.quantile(sizes, [0.5, 0.04])
     low = max(low / 4, sizes.max() * 1e-100)
     knees = [middle, low] if sizes.max() > 6 * middle or y.min() < 0 < y.max() or low < middle / 40 else [low]
+    # Noise in proportion to the value would hardly ever give an exact zero, but that of counts does.
+    knees = [middle] if len(sizes) < 0.9 * len(y) else knees
     return [NoiseModel(y, float(knee), None, objective.occam) for knee in (math.inf, *knees)]
-
-
-def likeliest(models: Sequence[NoiseModel], predicted: Floats) -> NoiseFit:
-    return min((model.fit(predicted) for model in models), key=lambda fit: fit.negative_log_likelihood)

@@ -28,6 +28,7 @@ PARTS = {
     "laps",
     "mixtures",
     "strays",
+    "further curves",
 }
 LAWS = {
     "monomial": 2.7 * a**1.3 / b,
