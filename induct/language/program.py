@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -14,7 +15,7 @@ from induct.language.exports import notation
 from induct.language.floats import evaluate_where_known
 from induct.language.grammar import Space
 from induct.language.operators import INVALID
-from induct.language.terms import Term, Variable, evaluate, subterms, variables
+from induct.language.terms import Call, Constant, Term, Variable, evaluate, subterms, variables
 from induct.language.types import BOOL, DICT, LIST, NUMBER, Floats, Value, frozen, thawed, type_of
 from induct.names import find_column, matches, unit_in
 
@@ -148,7 +149,7 @@ class Program:
 
     def parse(self, text: str) -> "Program":
         """The program that a text spells, over the same grammar and inputs: `best.parse("x + 1")`."""
-        return replace(self, term=parse(text, self.space).term)
+        return replace(self, term=parse(text, self.space, self.in_floats).term)
 
     def export(self, name: str) -> str:
         """The program in another notation: "python", "sympy", "latex", "spreadsheet" or "smtlib"; and for a
@@ -201,11 +202,20 @@ class Program:
         return self.export("smtlib")
 
 
-def parse(text: str, space: Space) -> Program:
-    term = space.admit(space.grammar.syntax.parse(text, space.inputs), space.start)
+def parse(text: str, space: Space, in_floats: bool = False) -> Program:
+    term: Term | None = space.grammar.syntax.parse(text, space.inputs)
+    term = term and space.admit(_with_floats(term) if in_floats else term, space.start)
     if term is None:
         raise InputError(f"{excerpt(text)} is not a program of {space.grammar.name} for these inputs")
     return Program(term, space)
+
+
+def _with_floats(term: Term) -> Term:
+    """As a fraction, 1e-30 would fit no pattern for decimals."""
+    if isinstance(term, Call):
+        return Call(term.operator, tuple(map(_with_floats, term.operands)))
+    is_decimal = isinstance(term, Constant) and isinstance(term.value, Fraction) and abs(term.value) < 1e300
+    return Constant(float(term.value)) if is_decimal else term  # type: ignore[union-attr]
 
 
 def _on_table(program: Program, table: Any) -> Any:

@@ -10,10 +10,10 @@ from induct.algebra.failures import NUMERICAL_FAILURES
 from induct.driver.executor import Check
 from induct.language.types import Floats, Integers
 from induct.laws import kernel
-from induct.laws.formula import Node, Number, Product, Sum
+from induct.laws.formula import Node, Number, Product, Sum, is_curve, walk
 from induct.laws.residuals import correlation
 from induct.laws.sample import Sample
-from induct.laws.tape import Callbacks, Tape
+from induct.laws.tape import Callbacks, Tape, values_of
 from induct.objectives.noise import Aim, LossModel, NoiseFit
 
 _RIDGE = 4e-15
@@ -21,6 +21,8 @@ _FEW_DIGITS = 3.0
 _WORK = 16_000  # steps times rows times numbers: about as long as the rest of a fit takes
 _LEAST_STEPS = 8
 _POLISHING_STEPS = 3
+_ROWS_THAT_OUTWEIGH_A_STRAY = 200
+_STRAY_BITS = 14.0
 _WORTH_A_STEP = 0.3  # of one row's squared error: a fraction of a bit
 
 
@@ -139,6 +141,23 @@ def fit(
         return None
 
 
+def with_steps_placed(law: Law, sample: Sample) -> Law:
+    """Descent cannot move the place of a step, so the gaps near it are tried in turn."""
+    for place, parameter in enumerate(law.tape.parameters):
+        for _, node in walk(law.tape.formula) if parameter.number.range.width else ():
+            if is_curve(node) and any(operand is parameter.number for operand in node.operands):
+                if not law.tape.jacobian(sample.columns, law.values, sample.weights)[place].any():
+                    levels = np.unique(values_of(node.operands[0], sample.columns))
+                    gaps, at = (levels[1:] + levels[:-1]) / 2, levels.searchsorted(law.values[place])
+                    for reach in (len(gaps) // 40, len(gaps) // 800, 0):
+                        near = gaps[np.clip(at + np.arange(-20, 21) * (reach // 20 + 1), 0, len(gaps) - 1)]
+                        starts = np.where(np.arange(len(law.values)) == place, near[:, None], law.values)
+                        values = screened(law.tape, starts, sample, len(sample), 0, lambda: None)[1]
+                        at = gaps.searchsorted(values[place])
+                    return fit(law.tape.with_values(values), sample, _LEAST_STEPS) or law
+    return law
+
+
 def warm_up() -> None:
     """Compiles or loads the kernel, so that this is not taken from a search's time."""
     tape, table = Tape(Number(1.0)), np.ones((1, 2))
@@ -188,15 +207,23 @@ def _fit(tape: Tape, start: Floats, sample: Sample, steps: int, patient: bool, c
         return None
     variance = max(total, model.floor * len(sample)) / max(len(sample) - count, 0.5)
     variance = noise.variance if noise.is_given else variance
+    for place in np.flatnonzero(found.gram.diagonal() == 0).tolist():
+        # No row feels a small move of a step, but it is known to within a gap between rows.
+        if width := tape.parameters[place].number.range.width:
+            found.gram[place, place], found.units[place] = 1, width / len(sample) / math.sqrt(variance)
     root = np.linalg.cholesky(found.gram + count * _RIDGE * np.eye(count)) / math.sqrt(variance)
     digit_bits = np.log2(2 + _prior_widths(tape, values, found, sample) * root.diagonal())
-    # A number that no row feels, such as the place of a step, must still pick a gap between rows.
-    digit_bits[found.gram.diagonal() == 0] = math.log2(len(sample))
     fitted = tape.with_values(values)
-    return Law(
+    law = Law(
         fitted, noise, sample.form_bits(fitted), digit_bits, root, found.units, tape, values, found.predicted,
         has_converged,
     )  # fmt: skip
+    if len(sample) < _ROWS_THAT_OUTWEIGH_A_STRAY and sample.strays and count > 1:
+        # A constant that one far row alone decides is an outlier by another name, and pays as one.
+        slopes = tape.jacobian(sample.columns[:, sample.strays], values, sample.weights[sample.strays])
+        leverages = ((tape.changes(values, law.axes) @ slopes) ** 2).sum(axis=0) / variance
+        digit_bits[0] += _STRAY_BITS * np.count_nonzero(leverages > 0.995)
+    return law
 
 
 def _prior_widths(tape: Tape, values: Floats, found: Descent, sample: Sample) -> Floats:

@@ -123,11 +123,11 @@ def _misfit(V: Any, aim: Any, knee: float, errors: Any, row: int) -> float:
 def _linearise(program: Any, numbers: Any, about: Any, slots: Any, A: Any, gram: Any, units: Any) -> None:
     """Scales each free number's row of the Jacobian to length 1, less what its anchor can take up."""
     for p in range(len(slots)):
-        largest = 1e-300
+        largest = 0.0
         for i in range(A.shape[1]):
             slope = A[slots[p], i] if abs(A[slots[p], i]) < math.inf else 0.0
             A[slots[p], i], largest = slope, max(largest, abs(slope))
-        units[p] = 1 / largest
+        units[p] = 1 / largest if largest > 1e-290 else 1.0
         for i in range(A.shape[1]):
             A[slots[p], i] *= units[p]
     for p in range(len(slots) - 1, -1, -1):

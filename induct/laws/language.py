@@ -67,6 +67,7 @@ class LawLanguage:
         self.functions = [
             o for o in operators if len(o.takes) == 1 and not _is_arithmetic(o) and o not in self._spare
         ]
+        self.kinks = [o for o in operators if len(o.takes) == 2 and o.shape.keeps_units]  # as min and max
         self._has_extra_costs = any(
             not isinstance(a, Production) and a.cost > 1 for a in grammar.alternatives
         ) or any(o.cost > 1 for o in operators if _is_arithmetic(o))
@@ -99,8 +100,7 @@ class LawLanguage:
         def variant(operator: Operator) -> Operator:
             is_function = len(operator.takes) == 1 and not _is_arithmetic(operator)
             is_root = (operator.exponent or 1) < 1
-            is_kink = len(operator.takes) == 2 and operator.shape.keeps_units
-            extra = 2 if operator.role == "power" or is_kink else is_function or is_root
+            extra = 2 if operator.role == "power" or operator in self.kinks else is_function or is_root
             if is_function and operator.calls_by_row:
                 operator = replace(operator, floats=_interpolated(operator))
             return replace(operator, cost=operator.cost + extra)
@@ -264,6 +264,9 @@ class LawLanguage:
             or ((simple.bottom > 1 or simple.pi < 0) and not self.has("quotient"))
             or (simple.pi and not self.has("pi"))
             or (simple.root and not root)
+            or (
+                simple.top > 1 and simple.bottom in (10, 20, 25, 100, 1000) and not (simple.pi or simple.root)
+            )  # 2.7
         ):
             return [Constant(size if number.free or not size.is_integer() else int(size))], []
         sides: list[list[Term]] = []

@@ -18,6 +18,8 @@ from induct.laws.prior import formula_bits
 from induct.laws.sample import Sample
 from induct.laws.tape import values_of
 
+_MOST_PAIRED = 4
+
 
 class Effort(NamedTuple):
     rows: int
@@ -64,6 +66,23 @@ class Library:
             self.effort.features,
             self.budget,
         )
+        # The bank seldom gets as far as the dear functions, even of a single input.
+        pairs = list(itertools.combinations(self.inputs[:_MOST_PAIRED], 2))
+        nodes = [
+            Apply(f, as_sum(v))
+            for f in self.language.functions
+            if f.cost > 2
+            for v in self.inputs[:_MOST_PAIRED]
+        ]
+        nodes += [Apply(kink, *map(as_sum, pair)) for kink in self.language.kinks for pair in pairs]
+        if nodes:
+            bits = np.array([formula_bits(node, self.sample.choices) for node in nodes])
+            features = joined(
+                [
+                    features,
+                    Features(np.array([values_of(n, columns) for n in nodes]), bits, nodes.__getitem__),
+                ]
+            )
         if self.dimensions:
             features = features.take(self.dimensions.are_consistent(features.values))
             features = Features(features.values[:, : self.rows], features.bits, features.node)

@@ -9,6 +9,7 @@ from induct.laws.sample import Sample
 from induct.laws.tape import values_of
 
 _LINES = 400
+_STEEPEST = 50  # a higher power mimics a step or an exponential
 _MOST_CURVES = 3  # in one product; more only mimic something else
 
 
@@ -17,6 +18,8 @@ def is_degenerate(law: Law, sample: Sample) -> bool:
     for _, node in walk(law.formula):
         if isinstance(node, Product):
             exponents = [exponent for base, exponent in node.factors if is_curve(base)]
+            if any(exponent.free and abs(exponent.value) > _STEEPEST for _, exponent in node.factors):
+                return True
             if len(exponents) > _MOST_CURVES or set(exponents) - {ONE}:
                 return True
         elif isinstance(node, Apply) and any(is_curve(part) for o in node.operands for _, part in walk(o)):
@@ -35,10 +38,11 @@ class PoleFinder:
     def __init__(self, sample: Sample, seed: int) -> None:
         self.sample, self.table = sample, sample.columns
         chance = np.random.default_rng(seed)
-        one, other = (self.table[:, chance.integers(len(sample), size=_LINES)] for _ in range(2))
+        usual = np.delete(self.table, sample.strays, axis=1)
+        one, other = (usual[:, chance.integers(usual.shape[1], size=_LINES)] for _ in range(2))
         self.between = one + chance.random(_LINES) * (other - one)
         # New rows will mix the inputs in new ways, and lie a little outside the old.
-        self.around = np.array([chance.choice(column, _LINES) for column in self.table])
+        self.around = np.array([chance.choice(column, _LINES) for column in usual])
         self.around += 0.15 * (self.around - other) * (np.abs(self.around - other) < np.abs(self.around))
         self.middle, self.span = float(np.median(sample.y)), float(np.ptp(sample.y))
         distances = np.sort(np.abs(sample.y - self.middle))

@@ -19,6 +19,7 @@ _EFFECT_BITS = 5.0  # off the first term in each further input: a column is in t
 _CURVE_BITS = 0.5  # for each operand
 _MIXING_BITS = 5.0
 _FORM_BITS = 6.0
+_NAME_BITS = 1.5
 _DIGIT_BITS = math.log2(10)
 
 # The exponents that laws are written with.
@@ -70,7 +71,7 @@ def user_bits(form: Node, columns: int) -> float:
         if not (n.free or recognise(n.value))
     )
     holes = sum(formula_bits(part, columns) for part in parts if isinstance(part, Sum))
-    return _FORM_BITS + FREE_COEFFICIENT_BITS * len({n.name for n in numbers if n.free}) + typed + holes
+    return _FORM_BITS + _NAME_BITS * len({n.name for n in numbers if n.free}) + typed + holes
 
 
 def _order_bits(terms: int) -> float:

@@ -21,6 +21,7 @@ from induct.laws.formula import (
     Product,
     Sum,
     as_sum,
+    columns_of,
     free,
     is_curve,
     is_positive,
@@ -205,10 +206,16 @@ def _rebracketed(product: Product, base: Sum, exponent: Number, others: tuple[Fa
 
 
 def unfolded(formula: Node, language: LawLanguage) -> Iterator[Node]:
-    """With one curve as an ordinary formula, whose constants may then be simple numbers; or with another logarithm."""
+    """With one curve as an ordinary formula, whose constants may then be simple numbers; or in another base."""
     for path, node in walk(formula):
         if isinstance(node, Apply) and isinstance(node.operator, Curve):
             yield normal(replaced(formula, path, language.formula(node.operator.body, node.operands)))
+        elif (
+            plays(node, "power") and not columns_of(base := node.operands[0]) and language.has("exponential")
+        ):
+            if (number := as_sum(base).terms[0].coefficient).free and number.value > 0:
+                inner = Sum([scaled(node.operands[1], free(math.log(number.value)))])
+                yield normal(replaced(formula, path, Apply(language.playing["exponential"], inner)))
         elif plays(node, "logarithm"):
             for other in (log for log in language.logarithms if log is not node.operator):
                 same = scaled(Apply(other, *node.operands), free(node.operator(2) / other(2)))

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from induct.bank.selection import smallest
 from induct.language.types import Floats, Integers, Mask
 from induct.laws.formula import Input, Node, Sum
 from induct.laws.language import LawLanguage
@@ -15,8 +16,9 @@ from induct.laws.requirements import Requirements
 from induct.laws.residuals import correlation
 from induct.laws.tuning import LawTuning
 from induct.objectives.losses import Objective
-from induct.objectives.noise import Aim, NoiseFit, NoiseModel, noise_models_for
+from induct.objectives.noise import LEAST_ROWS_FOR_OUTLIERS, Aim, NoiseFit, NoiseModel, noise_models_for
 
+_STRAY = 3  # times the spread of the middle rows
 _LEAST_CLUSTER = 4
 _MOST_COMPARED = 32
 _ROWS_OF_A_WALK = 20  # with fewer, any bend would pass for errors that wander
@@ -104,6 +106,15 @@ class Sample:
         distances = (self._ranks**2).sum(axis=0) - 2 * self._ranks[:, rows].T @ self._ranks
         distances[np.arange(len(rows)), rows] = np.inf
         return bool(is_far[distances.argmin(axis=1)].sum() < max(_LEAST_CLUSTER, len(rows) / 3))
+
+    @cached_property
+    def strays(self) -> list[int]:
+        """The few rows that lie far from the rest, in an input or in the target."""
+        table = np.vstack([self.columns, self.y])
+        low, high = np.quantile(table, [0.15, 0.85], axis=1, keepdims=True)
+        distances = np.nan_to_num(np.maximum(low - table, table - high) / (high - low), posinf=0).max(axis=0)
+        rows = smallest(-distances, (len(self) // 12 + 1) * (len(self) >= LEAST_ROWS_FOR_OUTLIERS))
+        return [row for row in rows.tolist() if distances[row] > _STRAY]
 
     @cached_property
     def _ranks(self) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 from induct.driver.archive import posterior
 from induct.driver.stops import Stop
 from induct.errors import InputError
-from induct.laws.fitting import Law, fit
+from induct.laws.fitting import Law, descend, fit, with_steps_placed
 from induct.laws.formula import (
     ONE,
     Apply,
@@ -33,6 +33,7 @@ from induct.laws.sample import Sample
 from induct.laws.snapping import tidied
 from induct.laws.study import Study
 from induct.laws.tape import values_of
+from induct.objectives.noise import Aim
 
 _CHOOSING_ROWS = 10_000
 _SHORTLIST = 5
@@ -92,9 +93,14 @@ def finalists(population: Population, stop: Stop, form: str | None) -> Finalists
             or law.bits < laws[0].bits + _CLOSE
             or population.sample.choices > 1
         )
-        if len(laws) <= _SHORTLIST and is_wanted and columns_of(law.formula) and _is_new(law, laws):
+        if (
+            len(laws) <= _SHORTLIST
+            and is_wanted
+            and columns_of(law.formula)
+            and _is_new(law, laws, population.sample)
+        ):
             law = tidied(population.under_own_noise(law), population.sample)
-            if columns_of(law.formula) and _is_new(law, laws):
+            if columns_of(law.formula) and _is_new(law, laws, population.sample):
                 laws += filter(None, [admitted(law)])
     laws = [_upright(law, population.sample) for law in laws]
     shown = [candidate.state for candidate in archive.front() if form is None]
@@ -115,16 +121,25 @@ def _is_one_curve(formula: Node) -> bool:
     return is_plain and len(kinds) == 1 and not kinds & {Sum, Apply} and exponents <= {ONE, Number(2.0)}
 
 
-def _is_new(law: Law, listed: Sequence[Law]) -> bool:
+def _is_new(law: Law, listed: Sequence[Law], sample: Sample) -> bool:
     """Whether it is more than one of those in other words, or with something idle added."""
     parts = Counter(_parts(law.formula))
     for other in listed:
         theirs, difference = Counter(_parts(other.formula)), np.abs(law.predicted - other.predicted)
         if parts == theirs or (theirs and parts > theirs and law.data_bits > other.data_bits - _REAL_GAIN):
             return False
-        if (difference * other.noise.model.weights).max() ** 2 < 1e-4 * other.noise.variance:
+        is_near = (difference * other.noise.model.weights).max() ** 2 < other.noise.variance
+        if is_near and (_can_be(law, other, sample) or _can_be(other, law, sample)):
             return False
     return True
+
+
+def _can_be(law: Law, other: Law, sample: Sample) -> bool:
+    """Whether some constants give it the other's values on every row, though it has no more of them."""
+    tape, aim = law.tape, Aim(np.array([other.predicted, other.noise.model.weights]), 0.0)
+    numbers = tape.numbers_with(law.values[None])
+    found = descend(tape.program[None], numbers, tape.about.copy(), tape.callbacks, sample.columns, aim, 10)
+    return len(law.values) <= len(other.values) and bool(found.totals[0] < 1e-8 * other.noise.variance)
 
 
 def _parts(formula: Node) -> Iterator[str]:
@@ -152,7 +167,7 @@ def choose(study: Study, found: Sequence[Finalists]) -> Choice:
     is_rushed |= any(calls_by_row(entry.blind) for entry in entries[:1])
     if len(study.seen) > len(sample) and not is_rushed:
         sample = study.whole.take(study.seen[:_CHOOSING_ROWS])
-        entries = [entry for one in found for entry in _chosen_again(one, sample)] or entries
+        entries = [entry for one in found for entry in _chosen_again(one, sample)]
     entries = [entry for entry in entries if entry.form is not None or columns_of(entry.blind)]
     entries = sorted(list(_within_tolerance(entries, study)) or entries, key=lambda entry: entry.bits)
     constant, has_forms = _constant(sample), any(one.form is not None for one in found)
@@ -163,7 +178,7 @@ def choose(study: Study, found: Sequence[Finalists]) -> Choice:
         first = next(modest, entries[0])
         entries = [first._replace(bits=entries[0].bits), *(entry for entry in entries if entry is not first)]
     everything = study.whole.take(np.sort(study.fitted[-_CHOOSING_ROWS if is_rushed else 0 :]))
-    refits = ((entry, _refitted(entry.law, everything, patient=True)) for entry in _shown(entries))
+    refits = ((entry, _refitted(entry.law, everything, patient=True)) for entry in _shown(entries, sample))
     # A law may be undefined on a row that it had not seen.
     shortlist = [entry._replace(law=law) for entry, law in refits if law]
     gain = gains[shortlist[0].blind] if shortlist else 0.0
@@ -184,10 +199,10 @@ def _within_tolerance(entries: Sequence[Listed], study: Study) -> Iterator[Liste
             yield entry._replace(bits=BITS_PER_COST * study.language.program(entry.blind).size)
 
 
-def _shown(entries: list[Listed]) -> list[Listed]:
+def _shown(entries: list[Listed], sample: Sample) -> list[Listed]:
     """Every form of the user's, and as many of the search's laws as there is room for, if they are other laws."""
     forms = [entry for entry in entries if entry.form is not None]
-    own = [e for e in entries if e.form is None and _is_new(e.law, [form.law for form in forms])]
+    own = [e for e in entries if e.form is None and _is_new(e.law, [form.law for form in forms], sample)]
     kept = {id(entry) for entry in (*forms, *own[: max(1, _SHORTLIST - len(forms))])}
     return [entry for entry in entries if id(entry) in kept]
 
@@ -209,7 +224,7 @@ def _chosen_again(found: Finalists, sample: Sample) -> Iterator[Listed]:
         refits += filter(None, [_refitted(looser.state, sample)] if looser else [])
     listed: list[Law] = []
     for law in sorted(refits, key=lambda law: law.bits)[: None if found.form is None else 1]:
-        if _is_new(law, listed):
+        if _is_new(law, listed, sample):
             listed.append(law)
             yield Listed(law, law.formula, law.bits, found.form)
 
@@ -239,6 +254,7 @@ def _refitted(law: Law, sample: Sample, patient: bool = False) -> Law | None:
     )
     sample.kept = None
     refit = fit(law.formula, sample, 0)
+    refit = refit and with_steps_placed(refit, sample)
     for _ in range(2):
         if refit:
             sample.assume(assumed := refit.noise)

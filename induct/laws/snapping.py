@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from induct.algebra.exact_constants import nearest_simple
-from induct.laws.fitting import Law, fit
+from induct.laws.fitting import Law, fit, with_steps_placed
 from induct.laws.formula import Node, Number, Product, scaled
 from induct.laws.normal_form import normal
 from induct.laws.prior import EXPONENTS, coefficient_bits, exponent_bits, formula_bits
@@ -36,6 +36,8 @@ def tidied(law: Law, sample: Sample, check: Callable[[], None] = lambda: None) -
 
 def _neighbours(law: Law, sample: Sample) -> Iterator[Law | None]:
     """Every promising change at once; failing that the first half of them, and so on."""
+    if law.tape.curves:
+        yield with_steps_placed(law, sample)
     stages = list(_fixings(law, sample))
     count = len(stages)
     while count:
@@ -45,8 +47,8 @@ def _neighbours(law: Law, sample: Sample) -> Iterator[Law | None]:
         yield fit(rewritten, sample)
     for formula in unfolded(law.formula, sample.language):
         if (plain := fit(formula, sample, 2)) and (stages := list(_fixings(plain, sample))):
-            snapped = fit(normal(plain.tape.with_numbers(stages[-1])), sample)
-            yield snapped and (tidied(snapped, sample) if snapped.is_exact else snapped)
+            plain = fit(normal(plain.tape.with_numbers(stages[-1])), sample)
+        yield plain and (tidied(plain, sample) if plain.is_exact and plain.bits < law.bits - 0.01 else plain)
     if law.is_exact:  # it may end the search, before growth has pruned it of a part that does nothing
         formulas = itertools.chain(
             (f for f, _ in removals(law.formula, sample.columns)), unwrapped(law.formula)

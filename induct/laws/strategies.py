@@ -10,7 +10,6 @@ from contextlib import suppress
 import numpy as np
 
 from induct.algebra.failures import NUMERICAL_FAILURES
-from induct.bank.selection import smallest
 from induct.driver.archive import Candidate
 from induct.language.operators import Role
 from induct.laws import curve_growth
@@ -27,13 +26,9 @@ from induct.laws.rewrites import loosened, relaxed, removals
 from induct.laws.rounds import EFFORTS, Round, plain_view
 from induct.laws.snapping import rounded
 from induct.laws.sums import pair_products, ratios, sparse_sums, weighted_sum
-from induct.laws.tape import finite
 from induct.laws.views import View, outer_views
-from induct.objectives.noise import LEAST_ROWS_FOR_OUTLIERS
 
 Proposals = Iterator[Candidate]
-
-_STRAY = 3  # times the spread of the middle rows
 
 
 def _monomial(population: Population) -> Proposals:
@@ -63,13 +58,9 @@ def _line(population: Population) -> Proposals:
 def _strays(population: Population) -> Proposals:
     """A row far from the rest pulls any fit to itself, so it can only show as an outlier to a fit without it."""
     sample = population.sample
-    table = np.vstack([sample.columns, sample.y])
-    low, high = np.quantile(table, [0.15, 0.85], axis=1, keepdims=True)
-    distances = finite(np.maximum(low - table, table - high) / (high - low)).max(axis=0)
-    rows = [row for row in smallest(-distances, len(sample) // 12 + 1) if distances[row] > _STRAY]
-    for opening in (_line, _monomial) if rows and len(sample) >= LEAST_ROWS_FOR_OUTLIERS else ():
+    for opening in (_line, _monomial) if sample.strays else ():
         sample.kept = np.ones(len(sample))
-        sample.kept[rows] = 0
+        sample.kept[sample.strays] = 0
         yield from opening(population)
     sample.kept = None
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from induct.errors import excerpt
 from induct.language.floats import evaluate_floats
+from induct.language.terms import Call
 from induct.language.types import Floats, Integers
 from induct.laws.formula import Input
 from induct.laws.language import LawLanguage
@@ -28,7 +29,11 @@ class Study:
         self.data, self.language, self.notes = data, language, list[str]()
         table = np.array([evaluate_floats(leaf, data.columns) for leaf in language.leaves], float)
         table = table.reshape(len(language.leaves), len(data.y))
-        shifted = {source_of(leaf).index for leaf in language.leaves[language.plain_leaves :]}
+        shifted = {
+            source_of(leaf).index
+            for leaf in language.leaves
+            if isinstance(leaf, Call) and leaf.operator.role != "indicator"
+        }
         self.inputs = [
             Input(i, bool(column.min() >= 0), _WITHOUT_ORIGIN * (i < language.plain_leaves and i in shifted))
             for i, column in enumerate(table)

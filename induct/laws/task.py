@@ -137,10 +137,10 @@ class LawTask(Task[Finalists]):
         if self._is_unit(number):
             return
         best = self.population.best
-        is_telling = len(self.sample) >= _TELLING_ROWS and best and columns_of(best.formula)
+        has_told = best is not None and len(self.sample) >= _TELLING_ROWS and bool(columns_of(best.formula))
         # On few inputs the user will want to know how the named curves compare.
-        is_telling = is_telling and (self.sample.choices > 2 or "curve" in self.population.grown)
-        if is_telling and self.form is None and self._is_settled(number + share):
+        has_compared = self.sample.choices > 2 or "curve" in self.population.grown
+        if has_told and has_compared and self.form is None and self._is_settled(number + share):
             raise Stopped("solved")
         if self._round is None or self._round.number != number:
             self._round, self.population.round = None, number  # the last library goes before the next is made

@@ -27,7 +27,7 @@ DATA = Measurements(
     (Variable("x", 0), Variable("y", 1)), COLUMNS, "z", COLUMNS[0], None, np.arange(4), "row", ()
 )
 SMOOTH = [a.operator.name for a in induct.grammar("laws").alternatives if hasattr(a, "operator")]
-LANGUAGE = LawLanguage(restricted("laws", set(SMOOTH) - {"indicator", "step", "min", "max"}), DATA)
+LANGUAGE = LawLanguage(restricted("laws", set(SMOOTH) - {"indicator", "is_code", "step", "min", "max"}), DATA)
 INPUTS = [Input(0, True), Input(1, False)]
 
 

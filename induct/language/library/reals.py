@@ -1,6 +1,7 @@
 """The functions of measured laws, which work in floats."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -91,11 +92,12 @@ INDICATOR = Operator(
     python="1.0 * ({0} == {1})", spreadsheet="IF(EXACT({0},{1}),1,0)",
     sympy=lambda s, a, b: s.Piecewise((1, s.Eq(a, b)), (0, True)),
 )  # fmt: skip
+IS_CODE = replace(INDICATOR, name="is_code", takes=(NUMBER, NUMBER), spreadsheet="IF({0}={1},1,0)")
 PI = Operator(
     "pi", (), NUMBER, lambda: math.pi, is_exact=False, role="pi", floats=lambda: np.float64(math.pi),
     python="np.pi", spreadsheet="PI()", sympy=lambda s: s.pi,
 )  # fmt: skip
 
 OPERATORS = (
-    SQRT, EXP, LOG, LOG10, SIN, COS, TAN, ASIN, ACOS, ATAN, TANH, SINH, COSH, ERF, GAMMA, STEP, INDICATOR, PI,
+    SQRT, EXP, LOG, LOG10, SIN, COS, TAN, ASIN, ACOS, ATAN, TANH, SINH, COSH, ERF, GAMMA, STEP, INDICATOR, IS_CODE, PI,
 )  # fmt: skip

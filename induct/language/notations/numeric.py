@@ -35,7 +35,7 @@ def function_of(program: Program, language: str, reserved: Collection[str]) -> F
     if program.term.type != NUMBER or any(v.implied for v in program.used) or type(program) is not Program:
         raise InputError(f"only a formula from numbers to a number can be written in {language}")
     leaves: list[Term] = [v for v in program.space.inputs if v.type == NUMBER and not v.implied]
-    leaves += dict.fromkeys(call for call in calls if call.operator.role == "indicator")
+    leaves += dict.fromkeys(call for call in calls if call.operands and call.operands[0].type != NUMBER)
     taken, names = {*_WORDS.split(), *map(str.lower, reserved)}, dict[Term, str]()
     for leaf in leaves:
         words = (str(getattr(part, "name", None) or getattr(part, "value", "")) for part in subterms(leaf))
@@ -74,4 +74,6 @@ def _in_floats(expression: Expression) -> Expression:
     operands = list(map(_in_floats, expression.args))
     if isinstance(expression, sympy.Heaviside):
         return sympy.Piecewise((1.0, operands[0] > 0), (0.0, operands[0] < 0), (0.5, True), evaluate=False)
+    if isinstance(expression, sympy.Max | sympy.Min):  # Fortran takes no integer beside a float
+        operands = [sympy.Float(operand, 17) if operand.is_Rational else operand for operand in operands]
     return expression.func(*operands)
