@@ -50,7 +50,9 @@ def behaviours(space, rows, largest):
 
 def random_term(space, head, depth, chance):
     productions = [
-        p for p in space.productions_of(head) if depth > 0 or all(map(space.leaves.get, p.operands))
+        p
+        for p in space.productions_of(head)
+        if all(space.leaves[o] or (depth > 0 and space.productions_of(o)) for o in p.operands)
     ] or space.productions_of(head)
     if space.leaves[head] and (depth <= 0 or not productions or chance.random() < 0.2):
         return chance.choice(space.leaves[head])

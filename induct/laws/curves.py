@@ -1,6 +1,5 @@
 """The grammar's named curves, such as a saturation or a peak, and where on an argument their constants may lie."""
 
-import math
 import re
 from collections.abc import Callable, Hashable
 from functools import lru_cache
@@ -117,7 +116,7 @@ def curve_family(curve: Curve, argument: Node, values: Floats, rows: int, is_alo
     axis = Axis(
         levels, fineness, _MOST_CYCLES if is_alone else _MOST_CYCLES // 10, len(values) >= 4 * len(levels)
     )
-    if len(axis.levels) < len(curve.constants) + 2 or not math.isfinite(axis.span):
+    if len(axis.levels) < len(curve.constants) + 2 or not 1e-150 < np.diff(levels).min() <= axis.span < 1e150:
         return None
     kinds = [kind for _, kind in curve.constants]
     if len(grids := [grid for kind in kinds if (grid := KINDS[kind](axis))]) < len(kinds):

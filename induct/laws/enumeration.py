@@ -10,6 +10,7 @@ import numpy as np
 
 from induct.bank.selection import smallest
 from induct.driver.budget import Budget
+from induct.language.library import is_built_in
 from induct.language.operators import Operator
 from induct.language.terms import Call, Constant, Term, Variable
 from induct.language.types import Floats, Integers
@@ -69,7 +70,9 @@ class Forms:
         operators = (
             o for o in sample.language.for_scans if o.role not in ("pi", "indicator") and len(o.takes) < 3
         )
-        self._operators = {self._callbacks.code(sample.language.for_scans[o]): o for o in operators}
+        self._operators = {
+            self._callbacks.code(o if is_built_in(o) else sample.language.for_scans[o]): o for o in operators
+        }
         inputs = [[(kernel.INPUT, v.column, 0, 0)] for v in sample.inputs]
         # By size: the forms that have an input, each padded at the front to as many rows as its size.
         self._levels = [np.empty((0, 0, 4), np.int16), np.array(inputs, np.int16)]

@@ -72,6 +72,10 @@ class LawLanguage:
             not isinstance(a, Production) and a.cost > 1 for a in grammar.alternatives
         ) or any(o.cost > 1 for o in operators if _is_arithmetic(o))
 
+    def __getstate__(self) -> dict[str, object]:
+        """A built-in operator is pickled by its name, so its quick variant would turn back into itself."""
+        return {name: value for name, value in vars(self).items() if name != "for_scans"}
+
     def has(self, *roles: Role) -> bool:
         return all(role in self.playing for role in roles)
 

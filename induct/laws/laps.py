@@ -11,7 +11,7 @@ from induct.driver.archive import Archive
 from induct.driver.blas import one_blas_thread
 from induct.driver.budget import Budget
 from induct.driver.stops import Stopped
-from induct.laws import strategies
+from induct.laws import fitting, strategies
 from induct.laws.formula import Node
 from induct.laws.population import Population
 from induct.laws.rounds import EFFORTS, Round
@@ -80,5 +80,6 @@ def later_rounds(population: Population, first: int) -> Iterator[Snapshot]:
 def _do_remotely(lap: _Lap, job: tuple[int, float, int, int, int]) -> Snapshot:
     number, seconds, max_size, memory, seed = job
     warm_up()
+    fitting.warm_up()
     with one_blas_thread(), np.errstate(all="ignore"):
         return lap.do_round(number, Budget(seconds, 1, max_size, memory, seed))

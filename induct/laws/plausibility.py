@@ -25,7 +25,7 @@ def is_degenerate(law: Law, sample: Sample) -> bool:
         elif isinstance(node, Apply) and any(is_curve(part) for o in node.operands for _, part in walk(o)):
             return isinstance(law.formula, Sum)
         elif is_curve(node):
-            if any(isinstance(n, Number) and n.value in n.range[:2] for n in node.operands):
+            if any(isinstance(n, Number) and not n.range.low < n.value < n.range.high for n in node.operands):
                 return True
         elif isinstance(node, Apply) and node.unknowns and (period := node.operator.shape.period):
             gaps = np.diff(np.unique(values_of(node.operands[0], sample.columns)))

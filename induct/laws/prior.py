@@ -4,7 +4,7 @@ import math
 from functools import lru_cache
 
 from induct.algebra.exact_constants import recognise
-from induct.laws.formula import Apply, Input, Node, Number, Product, Sum, columns_of, is_curve, walk
+from induct.laws.formula import ONE, Apply, Input, Node, Number, Product, Sum, columns_of, is_curve, walk
 
 FREE_COEFFICIENT_BITS = 3.0
 FREE_EXPONENT_BITS = 6.5
@@ -15,6 +15,7 @@ _FUNCTION_BITS = 4.0
 BITS_PER_COST = 1.5  # of an operator, an input or a constant in the grammar
 _ACCIDENT_BITS = 4.0
 _BASELINE_BITS = 2.0  # off the first constant term, which measurements have as often as not
+_INTERCEPT_BITS = 4.5  # all of them: a line has one more often than not. It is then as likely as two curves
 _EFFECT_BITS = 5.0  # off the first term in each further input: a column is in the table because it may matter
 _CURVE_BITS = 0.5  # for each operand
 _MIXING_BITS = 5.0
@@ -30,7 +31,7 @@ EXPONENTS = sorted(
 
 def formula_bits(node: Node, columns: int) -> float:
     input_bits = 0.7 + math.log2(max(columns, 1))
-    named: set[object] = set()
+    named: set[str] = set()
 
     def bits(node: Node) -> float:
         if isinstance(node, Input):
@@ -43,8 +44,8 @@ def formula_bits(node: Node, columns: int) -> float:
         if is_curve(node):
             # Most laws have one curve; and a second peak or decay is likelier than a curve of another kind.
             naming = BITS_PER_COST * (node.operator.cost - 1) + _MIXING_BITS * bool(named)
-            naming *= node.operator not in named
-            named.add(node.operator)
+            naming *= node.operator.name not in named
+            named.add(node.operator.name)
             return _CURVE_BITS * len(node.operands) + naming + bits(node.operands[0])
         if isinstance(node, Apply):
             # A function's operand needs no brackets of its own, and mostly no sign or coefficient.
@@ -57,7 +58,12 @@ def formula_bits(node: Node, columns: int) -> float:
     accidents = sum(not term.coefficient.free for term in terms)
     has_baseline = len(terms) > 1 and any(term.coefficient.free and not term.factors for term in terms)
     effects = {min(own) for term in terms if term.coefficient.free and len(own := columns_of(term)) == 1}
-    discount = _BASELINE_BITS * has_baseline + _EFFECT_BITS * max(len(effects) - 1, 0)
+    is_line = all(
+        len(t.factors) < 2 and all(isinstance(b, Input) and e == ONE for b, e in t.factors) for t in terms
+    )
+    discount = (_INTERCEPT_BITS if is_line else _BASELINE_BITS) * has_baseline + _EFFECT_BITS * max(
+        len(effects) - 1, 0
+    )
     return bits(node) + _ACCIDENT_BITS * accidents - discount
 
 
@@ -88,7 +94,8 @@ def coefficient_bits(number: Number) -> float:
 def _fixed_exponent_bits(value: float) -> float:
     bottom = next((b for b in (1, 2, 3, 4, 5) if abs(value * b - round(value * b)) < 1e-9), 16)
     top = max(1, abs(round(value * bottom)))
-    return 0.7 + 0.6 * (value < 0) + 1.6 * math.log2(top) + {1: 0, 2: 2.3, 3: 5}.get(bottom, 6.5)
+    size = 1.6 * math.log2(top) if bottom == 1 else 0.8 * math.log2(top) + {2: 3.6, 3: 5.6}.get(bottom, 7.5)
+    return 0.7 + 0.6 * (value < 0) + size
 
 
 def exponent_bits(number: Number) -> float:

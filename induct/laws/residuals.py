@@ -37,16 +37,16 @@ def _filtered(errors: Any, shares: Any, memories: Any, sums: Any) -> None:
                 sums[1, k], products[k] = sums[1, k] + math.log2(products[k]), 1.0
 
 
-def correlation(errors: Floats, order: Integers) -> tuple[float, Correlation | None]:
-    """The likeliest along that order of the rows, and the bits that it saves."""
+def correlation(errors: Floats, order: Integers) -> Correlation | None:
+    """The likeliest along that order of the rows, if there is any sign of one."""
     errors, total = errors[order], errors @ errors
     if not errors[1:] @ errors[:-1] > 2 * total / math.sqrt(len(errors)):
-        return 0.0, None
+        return None
     sums = np.zeros((2, len(_SHARES)))
     _filtered(errors, _SHARES.copy(), _MEMORIES.copy(), sums)
     saved = (len(errors) * np.log2(total / sums[0]) - sums[1]) / 2
     best = int(saved.argmax())
-    return float(saved[best]), Correlation(order, float(_SHARES[best]), float(_MEMORIES[best]))
+    return Correlation(order, float(_SHARES[best]), float(_MEMORIES[best]), float(saved[best]))
 
 
 def has_pattern(errors: Floats, table: Floats, predicted: Floats, used: Collection[int]) -> bool:

@@ -25,6 +25,7 @@ from induct.laws.formula import (
     free,
     is_curve,
     is_positive,
+    map_numbers,
     plays,
     replaced,
     scaled,
@@ -209,7 +210,16 @@ def unfolded(formula: Node, language: LawLanguage) -> Iterator[Node]:
     """With one curve as an ordinary formula, whose constants may then be simple numbers; or in another base."""
     for path, node in walk(formula):
         if isinstance(node, Apply) and isinstance(node.operator, Curve):
-            yield normal(replaced(formula, path, language.formula(node.operator.body, node.operands)))
+            yield normal(
+                replaced(
+                    formula,
+                    path,
+                    language.formula(
+                        node.operator.body,
+                        [map_numbers(o, lambda n: Number(n.value, n.free)) for o in node.operands],
+                    ),
+                )
+            )
         elif (
             plays(node, "power") and not columns_of(base := node.operands[0]) and language.has("exponential")
         ):

@@ -92,11 +92,17 @@ class Sample:
         errors[noise.outliers] = np.nan
         errors = np.nan_to_num(errors - np.nanmean(errors)) if len(noise.outliers) else errors - errors.mean()
         orders = self.orders if np.ptp(predicted) else self.in_rows
-        found = (correlation(errors, order) for order in orders)
-        saved, likeness = max(found, key=lambda pair: pair[0], default=(0.0, None))
-        saved = min(saved, len(self) / 2 * math.log2(noise.variance / noise.model.floor / 4)) - cost
-        bits = noise.negative_log_likelihood - saved / self.objective.occam
-        return replace(noise, negative_log_likelihood=bits, correlation=likeness) if saved > 0 else noise
+        found = filter(None, (correlation(errors, order) for order in orders))
+        if (likeness := max(found, key=lambda one: one.saved, default=None)) is None:
+            return noise
+        most = len(self) / 2 * math.log2(noise.variance / noise.model.floor / 4)
+        saved = (min(likeness.saved, most) - cost) / self.objective.occam
+        bits = noise.negative_log_likelihood - saved
+        return (
+            replace(noise, negative_log_likelihood=bits, correlation=likeness._replace(saved=saved))
+            if saved > 0
+            else noise
+        )
 
     def _are_scattered(self, is_far: Mask) -> bool:
         """Rows that lie together are no outliers, but something that the law has missed."""

@@ -117,7 +117,7 @@ def _is_one_curve(formula: Node) -> bool:
     bases = [base for term in as_sum(formula).terms for base, _ in term.factors]
     is_plain = all(len(term.factors) < 2 for term in as_sum(formula).terms) and len(bases) <= 2
     exponents = {exponent for term in as_sum(formula).terms for _, exponent in term.factors}
-    kinds = {base.operator if is_curve(base) else type(base) for base in bases}
+    kinds = {base.operator.name if is_curve(base) else type(base) for base in bases}
     return is_plain and len(kinds) == 1 and not kinds & {Sum, Apply} and exponents <= {ONE, Number(2.0)}
 
 
@@ -170,8 +170,8 @@ def choose(study: Study, found: Sequence[Finalists]) -> Choice:
         entries = [entry for one in found for entry in _chosen_again(one, sample)]
     entries = [entry for entry in entries if entry.form is not None or columns_of(entry.blind)]
     entries = sorted(list(_within_tolerance(entries, study)) or entries, key=lambda entry: entry.bits)
-    constant, has_forms = _constant(sample), any(one.form is not None for one in found)
-    gains = {entry.blind: _gain(entry.law, constant, sample) for entry in entries}
+    means, has_forms = _means(sample), any(one.form is not None for one in found)
+    gains = {entry.blind: _gain(entry.law, means, sample) for entry in entries}
     if entries and gains[entries[0].blind] <= least and not has_forms:
         # Strictness decides between laws, but a modest one that is clearly better than none should not lose by it.
         modest = (e for e in entries if gains[e.blind] > least + 3 and 3 * len(e.law.values) <= len(sample))
@@ -185,7 +185,7 @@ def choose(study: Study, found: Sequence[Finalists]) -> Choice:
     if not shortlist or (gain <= least and not has_forms):
         bits = shortlist[0].bits + gain - least if shortlist else 0.0
         shortlist = [
-            Listed(_constant(everything), constant.formula, bits, None),
+            Listed(_means(everything)[0], means[0].formula, bits, None),
             *shortlist[: _SHORTLIST - 1],
         ]
     return Choice(shortlist, everything, gain, gain > least)
@@ -229,21 +229,28 @@ def _chosen_again(found: Finalists, sample: Sample) -> Iterator[Listed]:
             yield Listed(law, law.formula, law.bits, found.form)
 
 
-def _gain(law: Law, constant: Law, sample: Sample) -> float:
-    """Strictness decides between laws. Whether there is any law is judged without it."""
-    leniency = (1 - 1 / sample.strictness) * (law.form_bits - constant.form_bits)
-    return constant.bits - law.bits + leniency if columns_of(law.formula) else 0.0
+def _gain(law: Law, means: Sequence[Law], sample: Sample) -> float:
+    """Over the mean. Strictness decides between laws, but whether there is any law is judged without it.
+
+    Two series that merely wander leave errors that wander too. So only against such a law may the mean's do so.
+    """
+    bits = min(
+        mean.bits
+        + (likeness.saved if (likeness := mean.noise.correlation) and not law.noise.correlation else 0)
+        for mean in means
+    )
+    leniency = (1 - 1 / sample.strictness) * (law.form_bits - means[0].form_bits)
+    return bits - law.bits + leniency if columns_of(law.formula) else 0.0
 
 
-def _constant(sample: Sample) -> Law:
-    """The mean, charged for its errors as any law is."""
+def _means(sample: Sample) -> list[Law]:
+    """The plain mean, and then the like under each kind of noise."""
     sample.noise_model, sample.kept = sample.noise_models[0], None
     law = fit(Sum([Product(free(sample.y[0]))]), sample, patient=True)
     if law is None:
         raise InputError("the target or its weights are too near the limits of floats; rescale them")
     others = (_refitted(replace(law, noise=replace(law.noise, model=m)), sample) for m in sample.noise_models)
-    least = min(other.data_bits for other in (law, *others) if other)
-    return replace(law, noise=replace(law.noise, negative_log_likelihood=least))
+    return [law, *filter(None, others)]
 
 
 def _refitted(law: Law, sample: Sample, patient: bool = False) -> Law | None:

@@ -39,6 +39,7 @@ class Correlation(NamedTuple):
     order: Integers
     share: float
     memory: float
+    saved: float  # in bits
 
 
 class NoiseModel:

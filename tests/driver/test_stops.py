@@ -100,9 +100,9 @@ print(induct.search(noise, max_size=9, seconds=600).stop.reason)
     assert (done.stdout, done.stderr) == ("size\n", "")
 
 
-@pytest.mark.parametrize("step", ["svd", "lstsq", "qr", "inv", "solve", "eigh"])
+@pytest.mark.parametrize("step", ["svd", "lstsq", "qr", "inv", "cholesky", "eigh"])
 def test_failed_steps_do_not_lose_the_law(step, monkeypatch):
-    period = 97 if step in ("inv", "solve") else 3
+    period = 97 if step in ("inv", "cholesky") else 3
     failures = fail_at(
         monkeypatch,
         np.linalg,

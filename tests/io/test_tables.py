@@ -377,7 +377,7 @@ def test_the_repl_reads_with_its_settings(run):
     lines = "load t.csv\ndecimal ,\nload t.csv\ninputs z\n13 -> 3900\nsave s.json\nclear\nload s.json\n20 -> ?\nlist 14"
     _, out, error = run(typed=lines)
     assert "--decimal" in error
-    assert out.endswith("y = 6000\n14. z = 13, y = 3.900\n")
+    assert out.endswith("y = 6000   (outside the data)\n14. z = 13, y = 3.900\n")
 
 
 def test_a_session_of_format_1_loses_its_units_and_totals_as_it_did(run):

@@ -35,6 +35,7 @@ def as_a_spreadsheet_would(formula):
     functions |= {"PI": lambda: math.pi, "NA": lambda: math.nan, "INT": math.floor, "ISNUMBER": math.isfinite}
     functions |= {"IF": lambda test, a, b: a if test else b, "COUNT": lambda *cells: len(cells)}
     functions |= {"AND": lambda *tests: all(tests), "OR": lambda *tests: any(tests)}
+    functions |= {"MIN": min, "MAX": max, "SIGN": np.sign}
     python = re.sub("(?<![<>])=", "==", formula[1:]).replace("^", "**")
     return eval(python, functions | {"A2": POINT[0], "B2": POINT[1]})
 

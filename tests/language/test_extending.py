@@ -64,7 +64,7 @@ def test_a_notation_is_one_function(monkeypatch, capsys):
     monkeypatch.setitem(NOTATIONS, "lisp", lambda program: lisp(program.term))
     main(["solve", "2 -> 4, 3 -> 9, 7 -> 49, 11 -> 121", "--grammar", "arithmetic", "--export", "lisp"])
     assert capsys.readouterr().out in ("(mul x x)\n", "(mul a a)\n")
-    with pytest.raises(induct.InputError, match=r"'cobol' is not one of latex, python.*lisp"):
+    with pytest.raises(induct.InputError, match=r"'cobol' is not one of c, .*lisp"):
         induct.search([(1, 1), (2, 2)]).best.export("cobol")
 
 

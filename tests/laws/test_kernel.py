@@ -73,11 +73,11 @@ def test_ctrl_c_in_a_users_function_passes_through_the_kernel():
 
 def test_the_filter_gives_the_likelihood_of_the_full_covariance():
     errors = np.convolve(np.random.default_rng(1).normal(size=120), 0.9 ** np.arange(41), "valid")
-    saved, found = correlation(errors, np.arange(80))
+    found = correlation(errors, np.arange(80))
     lags = np.abs(np.subtract.outer(np.arange(80), np.arange(80)))
     covariance = np.where(lags, found.share * found.memory**lags, 1)
     left = errors @ np.linalg.solve(covariance, errors)
-    assert saved == pytest.approx(
+    assert found.saved == pytest.approx(
         40 * np.log2(errors @ errors / left) - np.linalg.slogdet(covariance)[1] / np.log(4)
     )
 

@@ -108,7 +108,7 @@ def test_texts_sequences_and_truth_tables(say):
 
 def test_a_table(say):
     assert say(f"load {EXAMPLES / 'planets.csv'}").startswith("period = 365.215·a^(3/2)")
-    assert say("4 -> ?") == "period = 2921.72"
+    assert say("4 -> ?") == "period = 2921.72   (95%: 2918 to 2925)"
     assert say("try k*a").endswith("the search's is better")
     assert "on 7 rows" in say("drop 2")
     assert "on 8 rows" in say("4 -> 2922")

@@ -92,7 +92,13 @@ INDICATOR = Operator(
     python="1.0 * ({0} == {1})", spreadsheet="IF(EXACT({0},{1}),1,0)",
     sympy=lambda s, a, b: s.Piecewise((1, s.Eq(a, b)), (0, True)),
 )  # fmt: skip
-IS_CODE = replace(INDICATOR, name="is_code", takes=(NUMBER, NUMBER), spreadsheet="IF({0}={1},1,0)")
+IS_CODE = replace(
+    INDICATOR,
+    name="is_code",
+    takes=(NUMBER, NUMBER),
+    spreadsheet="IF({0}={1},1,0)",
+    numpy="np.where(np.isnan({0} + {1}), np.nan, {0} == {1})",
+)
 PI = Operator(
     "pi", (), NUMBER, lambda: math.pi, is_exact=False, role="pi", floats=lambda: np.float64(math.pi),
     python="np.pi", spreadsheet="PI()", sympy=lambda s: s.pi,
