@@ -76,7 +76,13 @@ def outcome(number):
             sep="\t",
             flush=True,
         )
-    return found[0], any(found), np.mean((predicted.low <= later) & (later <= predicted.high)), seconds
+    return (
+        found[0],
+        any(found),
+        np.mean((predicted.low <= later) & (later <= predicted.high)),
+        seconds,
+        result.weight,
+    )
 
 
 if __name__ == "__main__":
@@ -86,7 +92,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     with np.errstate(all="ignore"):
         figures = np.array([outcome(arguments.first + number) for number in range(arguments.tables)])
-    first, listed, covered, _ = figures.mean(axis=0)
+    first, listed, covered, _, weight = figures.mean(axis=0)
     print(
-        f"first {first:.1%}, listed {listed:.1%}, covered {covered:.1%}, median {np.median(figures[:, 3]):.2f} s"
+        f"first {first:.1%} at a mean weight of {weight:.1%}, listed {listed:.1%}, covered {covered:.1%}, median {np.median(figures[:, 3]):.2f} s"
     )

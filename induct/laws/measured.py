@@ -25,7 +25,7 @@ from induct.sections.text import show
 _LONGEST_SHOWN = 70
 YOURS = "your form"
 _SHOWN = 0.001
-_OPEN = 0.02  # the weight of a rival that is worth a measurement
+_OPEN = 0.01  # the weight of a rival that is worth a measurement
 _WHY = {
     "exact": "it fits every row to the precision of floats",
     "approximate": "a law plus {noise} noise",

@@ -47,7 +47,8 @@ def law_panels(result: Result, bands: list[Band], data: Measurements, is_relativ
         else:
             grid, inputs = np.sort(x), [column[np.argsort(x)] for column in columns]
         axes.plot(grid, best(*inputs), color=MODEL, label=f"best ({result.weight:.0%})")
-        limits = axes.get_ylim()
+        axes.margins(y=0.12)
+        limits = axes.get_ylim()  # a band or a rival may run far away
         axes.fill_between(
             grid,
             *interval(bands, inputs, 0.95),
@@ -61,7 +62,6 @@ def law_panels(result: Result, bands: list[Band], data: Measurements, is_relativ
                 name = textwrap.shorten(rival.name or result.simplify(rival.program), 40, placeholder="…")
                 axes.plot(grid, values, "--", color=colour, linewidth=1, label=f"{name} ({rival.weight:.0%})")
         axes.set_ylim(limits)
-        axes.margins(y=0.1)
         for text in axes.legend(fontsize="small").get_texts():
             text.set_parse_math(False)
         label_axes(axes, "Fit", label, data.target)

@@ -16,6 +16,7 @@ from induct.objectives.noise import Correlation
 _SHARES, _MEMORIES = np.array(
     list(itertools.product((0.25, 0.6, 0.9, 1), (0.4, 0.7, 0.9, 0.97, 0.995, 0.9995)))
 ).T
+_MOST_CROSSED = 10  # inputs whose products are tried
 _SURE = 4.0  # standard deviations
 
 
@@ -53,17 +54,26 @@ def has_pattern(errors: Floats, table: Floats, predicted: Floats, used: Collecti
     """Whether rows that are close have like errors, or a simple trend in the inputs explains some."""
     orders = np.vstack([table, predicted]).argsort(axis=1, kind="stable")
     ranks = (orders.argsort(axis=1) / len(errors) - 0.5).astype(np.float32)
-    points = ranks[sorted(used) or slice(-1)]
-    distances = (points**2).sum(axis=0) - 2 * points.T @ points
-    np.fill_diagonal(distances, np.inf)
-    signs = np.sign(errors - np.median(errors))
-    pairs = [(signs, signs[distances.argmin(axis=1)]), *((signs[o][1:], signs[o][:-1]) for o in orders)]
-    if any(one @ other > _SURE * math.sqrt(len(signs)) for one, other in pairs):
+    signs, scores = np.sign(errors - np.median(errors)), errors.argsort().argsort() - (len(errors) - 1) / 2
+    if any(signs[order][1:] @ signs[order][:-1] > _SURE * math.sqrt(len(signs)) for order in orders):
         return True
-    # The errors' ranks stand in for them, so that neither outliers nor an uneven spread look like a trend.
-    scores = errors.argsort().argsort() - (len(errors) - 1) / 2
-    products = [a * b for a, b in itertools.combinations(points[:8], 2)]
-    trends = np.vstack([ranks, ranks**2, points**3, points**4, ranks[-1] ** 3, points * ranks[-1], *products])
-    basis = orthonormal((trends - trends.mean(axis=1, keepdims=True)).astype(float))
-    explained = np.sum((basis @ scores) ** 2) / scores.var()
-    return bool(explained > len(basis) + _SURE * math.sqrt(2 * len(basis)))
+    others = [column for column in range(len(table)) if column not in used]
+    # A test of the law's own inputs is the keener, but what it lacks may lie in the others.
+    for columns in filter(None, [sorted(used), [*sorted(used), *others] * bool(others)]):
+        points = ranks[columns[:_MOST_CROSSED]]
+        distances = (points**2).sum(axis=0) - 2 * points.T @ points
+        np.fill_diagonal(distances, np.inf)
+        products = [a * b for a, b in itertools.combinations_with_replacement([*points, ranks[-1]], 2)]
+        trends = np.vstack([ranks, points**3, points**4, ranks[-1] ** 3, *products]).astype(float)
+        basis = orthonormal(trends - trends.mean(axis=1, keepdims=True))
+        # The errors' ranks stand in for them, so that neither outliers nor an uneven spread look like a trend.
+        excess = np.sum((basis @ scores) ** 2) / scores.var() - len(basis)
+        if (
+            max(
+                signs @ signs[distances.argmin(axis=1)] / math.sqrt(len(signs)),
+                excess / math.sqrt(2 * len(basis) or 1),
+            )
+            > _SURE
+        ):
+            return True
+    return False

@@ -16,7 +16,7 @@ from induct.laws import strategies
 from induct.laws.enumeration import Forms
 from induct.laws.fitting import Law, fit
 from induct.laws.forms import Constants, as_guess, read_form, started
-from induct.laws.formula import Node, Product, Sum, as_sum, columns_of, free, walk
+from induct.laws.formula import Node, Product, Sum, as_sum, free, walk
 from induct.laws.laps import Snapshot, later_rounds
 from induct.laws.normal_form import normal
 from induct.laws.population import Population
@@ -27,7 +27,9 @@ from induct.laws.snapping import tidied
 from induct.laws.study import Study
 from induct.laws.tuning import LawTuning
 
-_TELLING_ROWS = 100  # with fewer, errors that look like noise may well be a law that a later strategy finds
+# With fewer rows, or a larger share unexplained, errors that look like noise may be a law that a later strategy finds.
+_TELLING_ROWS = 100
+_LITTLE = 0.02
 
 
 class LawTask(Task[Finalists]):
@@ -137,7 +139,11 @@ class LawTask(Task[Finalists]):
         if self._is_unit(number):
             return
         best = self.population.best
-        has_told = best is not None and len(self.sample) >= _TELLING_ROWS and bool(columns_of(best.formula))
+        has_told = (
+            best is not None
+            and len(self.sample) >= _TELLING_ROWS
+            and np.var(best.predicted - self.sample.y) < _LITTLE * np.var(self.sample.y)
+        )
         # On few inputs the user will want to know how the named curves compare.
         has_compared = self.sample.choices > 2 or "curve" in self.population.grown
         if has_told and has_compared and self.form is None and self._is_settled(number + share):

@@ -86,6 +86,7 @@ def test_noise_has_no_pattern_and_a_faint_trend_has():
     table, errors = np.random.default_rng(0).uniform(size=(3, 900)), np.random.default_rng(1).normal(size=900)
     assert not has_pattern(errors * table[0], table, table[0], {0, 1})
     assert has_pattern(errors + 4 * (table[0] - 0.5) * (table[1] - 0.5), table, table[0], {0, 1})
+    assert has_pattern(errors + 4 * (table[0] - 0.5) * (table[2] - 0.5), table, table[0], {0})
 
 
 def test_every_small_form_is_enumerated():

@@ -355,6 +355,9 @@ def test_the_command_line_and_its_intervals(run, uptake, tmp_path):
     value, low, high = (float(cell.replace(",", ".")) for cell in near[2:5])
     assert low < value < high and (near[5], far[5]) == ("False", "True")
     assert "Outside the range of the data: 1 row (line 3)" in err
+    assert run("predict", law, "-", "--interval", typed="dose\n2\n")[1].startswith(
+        "dose,predicted rate,low,high,outside\n2,"
+    )
     run("predict", law, table, "--interval", "0.5", "--output", tmp_path / "out.xlsx")
     run("predict", law, tmp_path / "out.xlsx", "--interval", "--output", tmp_path / "again.xlsx")
     assert pd.read_excel(tmp_path / "again.xlsx", engine="calamine").shape == (16, 10)

@@ -108,18 +108,16 @@ class Edit:
             if end > start + 1:
                 lines[start - 1 : end - 1] = ["".join(lines[start - 1 : end - 1]), *[""] * (end - start - 1)]
         for step in self._steps:
-            places = step._put(lines, text, file.header, whole)
+            places = step._put(lines, text, separator, file.header, whole)
+            separator = _joint(separator, text)  # a lone column has one from now on
         yield from lines if whole else (lines[place - 1] for place in places)
 
-    def _put(self, lines: list[str], text: str, header: int, whole: bool) -> list[int]:
+    def _put(self, lines: list[str], text: str, separator: str, header: int, whole: bool) -> list[int]:
         """Changes the lines, and gives the numbers of those that it changed."""
-        separator, places = self.table.separator, self.table.places[list(self.values)].tolist()
+        places = self.table.places[list(self.values)].tolist()
         cells = {header: CellFormat()(self.name)} if self.name and header else {}
         cells.update(zip(places, map(self._format, self.values.values()), strict=True))
-        is_padded, joint = (
-            delimited.is_padded(text, separator),
-            separator.replace(delimited.SINGLE, ",;"["," in text]),
-        )
+        is_padded, joint = delimited.is_padded(text, separator), _joint(separator, text)
         # Most predictions are plain numbers, which go at the end of a full line.
         can_append = self.name and not (is_padded or separator.startswith(delimited.ALIGNED) or '"' in text)
         for place, cell in cells.items():
@@ -166,6 +164,10 @@ class Edit:
             for row in rows
         )
         return text.getvalue()
+
+
+def _joint(separator: str, text: str) -> str:
+    return separator.replace(delimited.SINGLE, ",;"["," in text])
 
 
 def _suits(separator: str, suffix: str) -> bool:

@@ -22,8 +22,14 @@ _TAKEN = (
 )
 
 
+class _Printer(C99CodePrinter):  # type: ignore[misc]
+    def _print_Float(self, number: float) -> str:
+        """142.8, and not 142.80000000000001."""
+        return repr(float(number))
+
+
 def export(program: Program) -> str:
-    printer = C99CodePrinter({"math_macros": {}})
+    printer = _Printer({"math_macros": {}})
     parameters, expression, remarks = function_of(program, "C", [*printer.reserved_words, *_TAKEN])
     signature = ", ".join(f"double {name}" for name in parameters) or "void"
     body = [
