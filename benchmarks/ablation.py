@@ -1,7 +1,7 @@
 """Switches each strategy and each tuned number off in turn, and prints what that changes.
 
 python benchmarks/ablation.py SUITES [TASK...] takes a folder with puzzles.jsonl, sequences.jsonl, lists.jsonl,
-laws.tsv and sygus/. Work is counted in candidates, so it repeats wherever a search ends before its time limit.
+laws.tsv, curves.jsonl and sygus/. Work is counted in candidates, so it repeats wherever a search ends before its time limit.
 """
 
 import argparse
@@ -15,6 +15,7 @@ from pathlib import Path
 import laws
 import numpy as np
 import sygus
+import sympy
 import workloads
 from sklearn import datasets
 
@@ -72,12 +73,28 @@ def rewards(_):
 
 
 def measured_laws(suites):
-    for place, law in enumerate(laws.read(suites / "laws.tsv")[::16]):
+    yield from curves(suites)
+    for place, law in enumerate(laws.read(suites / "laws.tsv")[::24]):
         noise = 0.01 * (place % 3 == 0)
         yield (
             partial(induct.fit, *law.sample(1000, 0, noise)),
             lambda result, law=law: laws.recovered(result.best.sympy(), law),
         )
+
+
+def curves(suites):
+    """A law is right if it fits within 1.25 times the error of the textbook's form, with at most one more constant."""
+
+    def is_as_good(row, result):
+        *inputs, y = map(np.array, row["table"].values())
+        names = sympy.symbols([*list(row["table"])[:-1], *row["constants"]])
+        form = sympy.sympify(row["form"].replace("π", "pi"), {symbol.name: symbol for symbol in names})
+        errors = sympy.lambdify(names, form, dummify=True)(*inputs, *row["constants"].values()) - y
+        is_short = len(result.measured.constants) <= len(row["constants"]) + 1
+        return is_short and result.measured.error < 1.25 * np.sqrt(np.mean(errors**2))
+
+    for row in records(suites / "curves.jsonl", 3):
+        yield partial(induct.fit, row["table"]), partial(is_as_good, row)
 
 
 def classes(_):

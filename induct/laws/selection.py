@@ -69,7 +69,7 @@ class Choice:
 
     @property
     def weights(self) -> list[float]:
-        return posterior([listed.bits for listed in self.shortlist])
+        return posterior([float(listed.bits) for listed in self.shortlist])
 
 
 def finalists(population: Population, stop: Stop, form: str | None) -> Finalists:
