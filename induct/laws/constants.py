@@ -4,11 +4,13 @@ import itertools
 import math
 import string
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from induct.errors import GrammarError
 from induct.language.floats import evaluate_floats
 from induct.language.terms import Variable, subterms
 from induct.language.types import Floats
@@ -64,8 +66,12 @@ class Settled:
 
     @cached_property
     def form(self) -> str:
-        """The formula with its constants' names; empty if it has none."""
-        return self.language.grammar.syntax.spell(self.language.symbolic(self._named)) * bool(self._values)
+        """The formula with its constants' names; empty if it has none, or the grammar cannot spell them."""
+        with suppress(GrammarError):
+            return self.language.grammar.syntax.spell(self.language.symbolic(self._named)) * bool(
+                self._values
+            )
+        return ""
 
     @cached_property
     def _loose(self) -> tuple[Law, list[int]]:

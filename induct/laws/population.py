@@ -25,6 +25,7 @@ from induct.laws.sample import Sample
 from induct.laws.snapping import tidied
 
 _FURTHER_WORK = 80_000  # steps times rows times numbers, for a fit that promises well
+_SAVED_DIGITS = 10.0
 _BITS_PER_UNIT = 8  # for each constant that has to carry units
 
 
@@ -175,7 +176,9 @@ class Population:
         """Its length, but for naming its inputs, which any law that fits as well must do."""
         bare = Product(ONE, [(Input(column, True), ONE) for column in columns_of(law.formula)])
         named = formula_bits(bare, self.sample.choices)
-        return law.length + (1 / self.sample.strictness - 1) * law.form_bits - named
+        # A longer form might do without a constant or two, and so save their digits.
+        digits = min(float(np.sort(law.digit_bits)[:-1].sum()), _SAVED_DIGITS)
+        return law.length + (1 / self.sample.strictness - 1) * law.form_bits - named + digits
 
     def shortest_tolerated(self) -> Law | None:
         asked = self.sample.requirements

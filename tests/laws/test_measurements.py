@@ -375,3 +375,9 @@ def test_distributions_agree_with_scipy():
     for freedom in (1, 2, 5, 30, 5000):
         assert student_quantile(0.975, freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=1e-3)
         assert ChiSquared(stats.chi2.isf(0.01, freedom), freedom).chance == pytest.approx(0.01, rel=0.1)
+
+
+def test_a_grammar_with_fixed_names_needs_none_for_its_constants():
+    grammar = 'start: e\n?e: a | e "*" a -> mul\n?a: "t" -> variable | /[0-9.]+/ -> constant\n'
+    result = induct.fit({"t": [1, 2, 3, 4, 5], "y": [1.37, 2.74, 4.11, 5.48, 6.85]}, grammar=grammar)
+    assert (result.formula, result.measured.form) == ("1.37·t", "")
