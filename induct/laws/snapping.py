@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from induct.laws.prior import EXPONENTS, coefficient_bits, exponent_bits, formul
 from induct.laws.rewrites import removals, shortest, unfolded, unwrapped
 from induct.laws.sample import Sample
 from induct.laws.tape import Parameter
+
+if TYPE_CHECKING:
+    from induct.laws.estimates import Estimates
 
 _BITS_PER_SQUARED_DEVIATION = 0.5 / math.log(2)
 _EXPONENTS = np.array([value for value in EXPONENTS if value])
@@ -38,7 +42,7 @@ def _neighbours(law: Law, sample: Sample) -> Iterator[Law | None]:
     """Every promising change at once; failing that the first half of them, and so on."""
     if law.tape.curves:
         yield with_steps_placed(law, sample)
-    stages = list(_fixings(law, sample))
+    stages = list(fixings(law, sample))
     count = len(stages)
     while count:
         yield fit(normal(law.tape.with_numbers(stages[count - 1])), sample)
@@ -46,7 +50,7 @@ def _neighbours(law: Law, sample: Sample) -> Iterator[Law | None]:
     if len(law.values) < 10 and (rewritten := shortest(law.formula, sample.choices)) is not law.formula:
         yield fit(rewritten, sample)
     for formula in unfolded(law.formula, sample.language):
-        if (plain := fit(formula, sample, 2)) and (stages := list(_fixings(plain, sample))):
+        if (plain := fit(formula, sample, 2)) and (stages := list(fixings(plain, sample))):
             plain = fit(normal(plain.tape.with_numbers(stages[-1])), sample)
         yield plain and (tidied(plain, sample) if plain.is_exact and plain.bits < law.bits - 0.01 else plain)
     if law.is_exact:  # it may end the search, before growth has pruned it of a part that does nothing
@@ -75,7 +79,7 @@ def rounded(law: Law) -> Node:
     )
 
 
-def _fixings(law: Law, sample: Sample) -> Iterator[list[Number]]:
+def fixings(law: "Law | Estimates", sample: Sample) -> Iterator[list[Number]]:
     """The numbers after each further one is fixed. The rest follow it by their covariance, without a refit."""
     parameters, tape, axes = law.tape.parameters, law.tape, law.axes
     step, fixed = np.zeros(len(parameters)), dict[int, float]()

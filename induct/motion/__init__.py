@@ -1,0 +1,1 @@
+"""Equations of motion: differential equations and maps, from trajectories."""
