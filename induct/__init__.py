@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from induct.algebra.least_squares import least_squares as least_squares
+    from induct.api.dynamics import dynamics as dynamics
+    from induct.api.dynamics import invariants as invariants
     from induct.api.examples import search as search
     from induct.api.examples import solve as solve
     from induct.api.filling import fill as fill
@@ -39,6 +41,7 @@ _HOMES = {
     "capacity": "learning.capacity",
     "classify": "api.tables",
     "cross_validate": "learning.curves",
+    "dynamics": "api.dynamics",
     "error_by_degree": "learning.curves",
     "error_by_examples": "learning.curves",
     "error_by_size": "learning.curves",
@@ -46,6 +49,7 @@ _HOMES = {
     "fill": "api.filling",
     "fit": "api.tables",
     "grammar": "language.catalog",
+    "invariants": "api.dynamics",
     "least_squares": "algebra.least_squares",
     "load": "api.storage",
     "maximise": "api.rewards",

@@ -20,7 +20,7 @@ def with_predictions(
     found: Result | Program, path: Path, interval: float | None, **reading: Unpack[Reading]
 ) -> tuple[Edit, list[str]]:
     """The table with more columns, which are empty where the program is undefined; and notes."""
-    best = found.best if isinstance(found, Result) else found
+    best = next(iter(found.programs), None) if isinstance(found, Result) else found
     table = read_table(path, wanted=[v.name for v in best.used] if best else (), **reading)
     if isinstance(found, Result):
         columns, notes = predicted(found, table, interval)
@@ -35,6 +35,7 @@ def with_predictions(
         predictions = Predictions(found, table)
         columns, notes = {"value": predictions.of(found)}, predictions.notes
     name = f"predicted {found.fitted.target}" if isinstance(found, Result) and found.fitted else "predicted"
+    name = name if "value" in columns else f"predicted {next(iter(columns))}"
     names = distinct_names([*filter(None, table.names), name, *list(columns)[1:]])[-len(columns) :]
     first, *others = (
         dict(enumerate(c.tolist() if isinstance(c, np.ndarray) else c)) for c in columns.values()

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
 
+from induct.api.experiments import law_of_groups, laws_of_targets, several_targets
 from induct.api.run import READING_KINDS, Run, TableOptions
 from induct.arguments import checking
 from induct.classes.task import ClassTask
@@ -14,8 +16,10 @@ from induct.classes.tuning import ClassTuning
 from induct.driver import loop
 from induct.driver.blas import one_blas_thread
 from induct.errors import InputError
+from induct.groups.task import GroupTuning
 from induct.io.tables.reading import read_table, reading_options
 from induct.io.tables.roles import holds_classes, measurements, observations
+from induct.io.tables.runs import labelled
 from induct.io.tables.table import Table
 from induct.io.tables.units import Units, with_units
 from induct.language import catalog
@@ -35,6 +39,7 @@ from induct.report.result import Result
 
 
 @checking(
+    by="text",
     inputs="list",
     operators="list of names and functions",
     units="list",
@@ -49,7 +54,8 @@ def fit(
     X: Any,
     y: Any = None,
     *,
-    target: str | None = None,
+    target: str | Sequence[str] | None = None,
+    by: str | None = None,
     inputs: Sequence[str] | None = None,
     grammar: GrammarLike | None = None,
     operators: Collection[str | Callable[..., Any]] | None = None,
@@ -69,7 +75,8 @@ def fit(
     Parameters
     ----------
     X, y : the inputs and the target; or in `X` a whole table: a data frame, a mapping, an array or a path.
-    target, inputs : the table's column to explain, and those that the law may use.
+    target, inputs : the table's column to explain, and those that the law may use. Several targets get a law each.
+    by : the column that names groups. They get one form, whose constants are shared or vary, as is shortest.
     grammar, operators : the language of laws, and the signs or names in it that are allowed.
     units : a unit for each column's name, or "header".
     weights, errors : a column's name, or a number for each row. Errors are standard deviations, at their true size.
@@ -86,6 +93,23 @@ def fit(
     '3·r²'
     """
     run, table, target = _started(X, y, target, inputs, dict(options))
+    if targets := several_targets(target, table):
+        if "checkpoint" in options:
+            raise InputError("a checkpoint is for one target")
+        own = {"by": by, "inputs": inputs, "grammar": grammar, "operators": operators, "units": units}
+        own |= {"weights": weights, "errors": errors, "guess": guess, "form": form, "bounds": bounds}
+        own |= {"initial": initial, "shape": shape, "tolerance": tolerance, **options}
+        return replace(laws_of_targets(run, table, targets, partial(fit, **own)), reading=str(table))
+    reading = str(table)
+    if by is not None:
+        given = {"units": units, "shape": shape, "tolerance": tolerance, "loss": options.get("loss")}
+        if unsuited := [name for name, value in given.items() if value is not None]:
+            raise InputError(f"{unsuited[0]} cannot go with `by`")
+        if target is not None and holds_classes(table[target]):
+            raise InputError("`by` is for a target of numbers, but this one has classes")
+    taken = [target, *([inputs] if isinstance(inputs, str) else inputs or ())]
+    before, (table, labels, codes) = table, labelled(table, by, taken)
+    weights, errors = (_of_rows(doubt, before, table) for doubt in (weights, errors))
     if (target is not None and holds_classes(table[target])) or run.objective.is_for_classes:
         given = {"operators": operators, "units": units, "errors": errors, "guess": guess, "form": form}
         given |= {"bounds": bounds, "initial": initial, "shape": shape, "tolerance": tolerance}
@@ -101,12 +125,23 @@ def fit(
     chosen = catalog.grammar(source) if operators is None else restricted(source, operators)
     with one_blas_thread(), np.errstate(all="ignore"):
         study = Study(
-            data, LawLanguage(chosen, data, dimensions), run.objective, run.tuning(LawTuning),
+            data, LawLanguage(chosen, data, dimensions), run.objective, run.tuning(LawTuning, GroupTuning),
             Requirements.of(data, shape, tolerance), run.budget.seed,
         )  # fmt: skip
         forms = [form] if form is None or isinstance(form, str) else list(dict.fromkeys(form))
-        result = _law(run, study, guess, forms, Constants(bounds or {}, initial or {}))
-    return run.finish(replace(result, reading=str(table)))
+        constants = Constants(bounds or {}, initial or {})
+        if by is None:
+            result = _law(run, study, guess, forms, constants)
+        else:
+            codes, by = codes[table.places.searchsorted(data.places)], before[by].name
+            result = law_of_groups(run, study, by, labels, codes, guess, forms, constants)
+    return run.finish(replace(result, reading=reading))
+
+
+def _of_rows(doubt: Any, before: Table, table: Table) -> Any:
+    """Weights or errors that are given by row lose the rows that the table has lost."""
+    is_by_row = not isinstance(doubt, str) and np.shape(doubt) == before.places.shape != table.places.shape
+    return np.asarray(doubt)[np.isin(before.places, table.places)] if is_by_row else doubt
 
 
 def _law(
@@ -158,17 +193,22 @@ def classify(
 
 
 def _started(
-    X: Any, y: Any, target: str | None, inputs: Sequence[str] | None, options: dict[str, Any]
-) -> tuple[Run, Table, str | None]:
+    X: Any, y: Any, target: Any, inputs: Sequence[str] | None, options: dict[str, Any]
+) -> tuple[Run, Table, Any]:
     if isinstance(y, str) and target is None:
         y, target = None, y
     if y is not None and (isinstance(X, str | os.PathLike) or target is not None):
         raise InputError("give y with the inputs alone, or a table and the name of its target")
+    if isinstance(target, list | tuple) and not target:
+        raise InputError("target must name at least one column")
     reading = reading_options(options)
     run = Run(**options)
     wanted = [
         name
-        for name in (target, *([inputs] if isinstance(inputs, str) else inputs or ()))
+        for name in (
+            *(target if isinstance(target, list | tuple) else [target]),
+            *([inputs] if isinstance(inputs, str) else inputs or ()),
+        )
         if name is not None
     ]
     table = read_table(X, y, wanted, **reading)

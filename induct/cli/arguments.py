@@ -63,6 +63,34 @@ def parser() -> argparse.ArgumentParser:
         "--tolerance", metavar="SHARE", help="choose the shortest law within this relative error"
     )
 
+    dynamics = commands.add_parser(
+        "dynamics", parents=[shared], help="find the equations of motion in a table"
+    )
+    invariants = commands.add_parser(
+        "invariants", parents=[shared], help="find what stays constant in a table"
+    )
+    for command in (dynamics, invariants):
+        command.add_argument("table", metavar="FILE|-", help="a table with a row for each moment")
+        command.add_argument(
+            "--time", metavar="NAME", help="the column of times (default: one named like a time)"
+        )
+    for command in (fit, dynamics, invariants):
+        command.add_argument("--by", metavar="NAME", help="the column that names the groups or the runs")
+    dynamics.add_argument("--states", metavar="LIST", help="the columns that change (default: all others)")
+    dynamics.add_argument("--inputs", metavar="LIST", help="the columns that drive the system")
+    dynamics.add_argument("--order", choices=["1", "2"], help="2 where the rates are unmeasured states")
+    dynamics.add_argument("--discrete", action="store_const", const="yes", help="find a map from row to row")
+
+    simulate = commands.add_parser("simulate", help="follow saved equations of motion, and print a table")
+    calibrate = commands.add_parser("calibrate", help="fit a saved law for groups to further groups")
+    for command in (simulate, calibrate):
+        command.add_argument("saved", metavar="SAVED", help="a result or a session")
+    simulate.add_argument("--start", metavar="LIST", required=True, help='such as "hare=30,lynx=4"')
+    simulate.add_argument("--times", metavar="FIRST:LAST[:STEP]", required=True, help="such as 0:20:0.5")
+    simulate.add_argument("--inputs", metavar="LIST", help='the level of each driving input, such as "u=1"')
+    calibrate.add_argument("table", metavar="FILE|-", help="a few rows of each further group")
+    calibrate.add_argument("--save", metavar="FILE", help="keep the result, as JSON")
+
     fill = commands.add_parser("fill", parents=[shared], help="fill in a table's output column, in a copy")
     fill.add_argument("table", metavar="FILE", help="a table in which a few rows have their output")
     fill.add_argument(
@@ -84,9 +112,9 @@ def parser() -> argparse.ArgumentParser:
     )  # fmt: skip
 
     solve.add_argument("--target", metavar="NAME", help="in a table, the column of outputs")
-    for command in (fit, classify, fill):
+    for command in (fit, classify, fill, invariants):
         command.add_argument("--inputs", metavar="LIST", help='the columns to use, such as "mass,speed"')
-    for command in (main, solve, fit, classify, fill, predict):
+    for command in (main, solve, fit, classify, fill, predict, dynamics, invariants, calibrate):
         reading = command.add_argument_group("reading a table", argument_default=argparse.SUPPRESS)
         reading.add_argument("--encoding", help="such as cp1250 (default: detected)")
         reading.add_argument("--sheet", help="its name or number (default: the first with such a table)")
@@ -98,14 +126,14 @@ def parser() -> argparse.ArgumentParser:
             "--day-first", action=argparse.BooleanOptionalAction, help="whether 1/2/2024 is in February"
         )
 
-    for command in (main, solve, show, predict):
+    for command in (main, solve, show, predict, simulate, calibrate, dynamics, invariants):
         command.add_argument(
             "--operators",
             metavar="FILE",
             default=argparse.SUPPRESS,
             help="a Python file of functions marked @induct.operator",
         )
-    for command in (solve, fit, classify):
+    for command in (solve, fit, classify, dynamics, invariants):
         command.add_argument("--save", metavar="FILE", help="keep the result, as JSON")
         command.add_argument(
             "--checkpoint",
@@ -116,7 +144,7 @@ def parser() -> argparse.ArgumentParser:
         command.add_argument(
             "--plot", metavar="FILE", nargs="?", const="", help="draw the result (default: to a new PNG file)"
         )
-    for command in (solve, fit, classify, show):
+    for command in (solve, fit, classify, dynamics, invariants, calibrate, show):
         output = command.add_mutually_exclusive_group()
         output.add_argument("--json", action="store_true", help="print one JSON object")
         output.add_argument("--export", choices=NOTATIONS, help="print only the program, in this notation")

@@ -14,7 +14,7 @@ import induct
 from induct.errors import InputError
 from induct.files import unused_path
 from induct.io.examples.problems import from_file, from_text
-from induct.io.law_options import LAW_OPTIONS, read_law_options
+from induct.io.law_options import LAW_OPTIONS, names_in, read_law_options, read_simulation
 from induct.io.saving.documents import check_output
 from induct.io.tables.reading import is_table, reading_options
 from induct.io.tables.table import Reading
@@ -40,15 +40,15 @@ def run(arguments: Namespace) -> int:
         name: value for name, value in vars(arguments).items() if name in _OPTIONS and value is not None
     }
     if getattr(arguments, "inputs", None):
-        options["inputs"] = [name.strip() for name in re.split(r",(?![^(\[]*[)\]])", arguments.inputs)]
+        options["inputs"] = names_in(arguments.inputs)
     operators = operators_in(Path(arguments.operators)) if "operators" in arguments else []
-    if arguments.command in ("show", "predict"):
+    if arguments.command in ("show", "predict", "simulate", "calibrate"):
         # They can be given before the command, where the REPL takes them.
-        taken = Reading.__annotations__ if arguments.command == "predict" else {}
+        taken = Reading.__annotations__ if "table" in arguments else {}
         if unsuited := [name for name in (*_OPTIONS, "scheduler") if name in arguments and name not in taken]:
             raise InputError(f"{arguments.command} has no option --{unsuited[0].replace('_', '-')}")
         found = induct.load(arguments.saved, operators)
-        _show(found, arguments) if arguments.command == "show" else _predict(found, arguments, options)
+        _USES[arguments.command](found, arguments, options)
         return 0
     if operators:
         options["grammar"] = grammar(options.get("grammar", operators), operators)
@@ -95,7 +95,14 @@ def _fill(arguments: Namespace, options: Options) -> Result:
     return filled.result
 
 
+def _trajectories(arguments: Namespace, options: Options) -> Result:
+    return _searched(
+        getattr(induct, arguments.command), Path(arguments.table), arguments, read_law_options(options)
+    )
+
+
 _SEARCHES = {"solve": _solve, "fit": _fit, "classify": _classify, "fill": _fill}
+_SEARCHES |= {"dynamics": _trajectories, "invariants": _trajectories}
 
 
 def _searched(search: Callable[..., Result], task: Any, arguments: Namespace, options: Options) -> Result:
@@ -116,7 +123,7 @@ def _searched(search: Callable[..., Result], task: Any, arguments: Namespace, op
     finally:
         if arguments.save:
             induct.save(result, arguments.save)
-    if arguments.plot is not None and result.frontier:
+    if arguments.plot is not None and (result.frontier or result.joint):
         result.plot(picture)
         print(f"Drew {picture}.", file=sys.stderr)
     return result
@@ -128,10 +135,9 @@ def _show(found: Result | Program, arguments: Namespace) -> None:
         data = found.json() if isinstance(found, Result) else {"program": str(found), "size": found.size}
         print(json.dumps(data, ensure_ascii=False), flush=True)
     elif arguments.export and best:
-        print(
-            unspoilt(best.export(arguments.export).rstrip(), arguments.export, sys.stdout.encoding),
-            flush=True,
-        )
+        joint = found.joint if isinstance(found, Result) else None
+        text = (joint or best).export(arguments.export).rstrip()
+        print(unspoilt(text, arguments.export, sys.stdout.encoding), flush=True)
     else:
         print(printable(str(found)), flush=True)
 
@@ -149,3 +155,28 @@ def _predict(found: Result | Program, arguments: Namespace, options: Options) ->
     else:
         print(edit, end="", flush=True)
     print(printable("\n".join(notes)), file=sys.stderr)
+
+
+def _result(found: Result | Program) -> Result:
+    if not isinstance(found, Result):
+        raise InputError("this needs a whole result, not a bare program")
+    return found
+
+
+def _simulate(found: Result | Program, arguments: Namespace, _: Options) -> None:
+    path = _result(found).simulate(*read_simulation(arguments.start, arguments.times, arguments.inputs))
+    print(path.to_csv(float_format="%.10g", lineterminator="\n"), end="", flush=True)
+
+
+def _calibrate(found: Result | Program, arguments: Namespace, options: Options) -> None:
+    _show(result := _result(found).calibrate(Path(arguments.table), **reading_options(options)), arguments)
+    if arguments.save:
+        induct.save(result, arguments.save)
+
+
+_USES: dict[str, Callable[[Result | Program, Namespace, Options], None]] = {
+    "show": lambda found, arguments, _: _show(found, arguments),
+    "predict": _predict,
+    "simulate": _simulate,
+    "calibrate": _calibrate,
+}

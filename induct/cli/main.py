@@ -55,6 +55,9 @@ def _read_as_utf8(arguments: Namespace) -> None:
     for name in (
         "problem",
         "target",
+        "by",
+        "time",
+        "states",
         "inputs",
         "sheet",
         "weights",
@@ -83,7 +86,7 @@ def _keep_data_whole(stream: io.TextIOWrapper, arguments: Namespace) -> None:
     if getattr(arguments, "json", False):
         if codecs.lookup(stream.encoding).name != "utf-8":
             write_plainly(stream, "ascii")
-    elif arguments.command == "predict" or getattr(arguments, "export", None):
+    elif arguments.command in ("predict", "simulate") or getattr(arguments, "export", None):
         stream.reconfigure(
             encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace"
         )

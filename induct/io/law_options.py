@@ -1,9 +1,16 @@
-"""The options of `fit` as they are typed on the command line and in the REPL."""
+"""The options of `fit` and `dynamics` as they are typed on the command line and in the REPL."""
 
+import math
+import re
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from induct.errors import InputError, excerpt
+from induct.language.types import Floats
+
+_MOST_TIMES = 1_000_000
 
 
 def _by_name(option: str, example: str, read: Callable[[str], Any]) -> Callable[[str], dict[str, Any]]:
@@ -38,6 +45,35 @@ def _tolerance(text: str) -> float:
         raise InputError(f"tolerance takes a share such as 0.001 or 1%, not {excerpt(text)}") from None
 
 
+def _order(text: str) -> int:
+    if text not in ("1", "2"):
+        raise InputError(f"order must be 1 or 2, not {excerpt(text)}")
+    return int(text)
+
+
+def names_in(text: str) -> list[str]:
+    """A comma within brackets is part of a unit."""
+    return [name.strip() for name in re.split(r",(?![^(\[]*[)\]])", text)]
+
+
+def read_simulation(
+    start: str, times: str, inputs: str | None
+) -> tuple[dict[str, float], Floats, dict[str, float]]:
+    """The arguments of `simulate`."""
+    try:
+        first, last, *step = map(float, times.split(":"))
+        (size,) = step or [(last - first) / 100]
+        count = (last - first) / size
+    except (ValueError, ZeroDivisionError):
+        count = math.nan
+    if not 0 < count <= _MOST_TIMES:
+        raise InputError(
+            f"times are FIRST:LAST or FIRST:LAST:STEP, and at most {_MOST_TIMES:,}, not {excerpt(times)}"
+        )
+    given = _by_name("inputs", "u=1", float)(inputs) if inputs else {}
+    return _by_name("start", "x=1,y=0", float)(start), first + size * np.arange(int(count + 1e-9) + 1), given
+
+
 _units = _by_name("units", "a=au,period=day", str)
 
 LAW_OPTIONS: dict[str, Callable[[str], Any]] = {
@@ -50,7 +86,13 @@ LAW_OPTIONS: dict[str, Callable[[str], Any]] = {
     "units": lambda text: text if text == "header" else _units(text),
     "weights": str,
     "errors": str,
+    "by": str,
+    "time": str,
+    "states": names_in,
+    "order": _order,
+    "discrete": lambda text: text.lower() in ("yes", "true"),
 }
+FOR_MOTION = ("time", "states", "order", "discrete")  # and not for `fit`
 
 
 def read_law_options(options: dict[str, Any]) -> dict[str, Any]:

@@ -17,26 +17,23 @@ from induct.language.types import Floats
 from induct.laws.bands import NUDGE, Band
 from induct.laws.fitting import Law, fit
 from induct.laws.formula import Apply, Curve, Node, Number, Product, Sum, is_curve, map_numbers, walk
+from induct.laws.language import LawLanguage
 from induct.laws.measured import Estimate
 from induct.laws.sample import Sample
-from induct.laws.tape import finite, values_of
+from induct.laws.tape import Tape, finite, values_of
 
 
-class Settled:
-    def __init__(self, law: Law, sample: Sample) -> None:
-        self.law, self.sample, self.language = law, sample, sample.language
-        self.formula = with_deserved_digits(law, sample.columns)
-        self.program = self.language.program(self.formula)
+class Named:
+    def __init__(self, formula: Node, language: LawLanguage) -> None:
+        self.formula, self.language, self.program = formula, language, language.program(formula)
 
     @cached_property
-    def _named(self) -> Node:
+    def named(self) -> Node:
         """A curve names its constants; the others get letters, in the order in which they are written."""
-        taken = {*self.program.inputs, *(parameter.number.name for parameter in self.law.tape.parameters)}
-        numbers = [
-            p.number._replace(name=p.number.name or f"#{i}") for i, p in enumerate(self.law.tape.parameters)
-        ]
-        draft = self.law.tape.with_numbers(
-            [n._replace(value=v) for n, v in zip(numbers, self._values, strict=True)]
+        tape = Tape(self.formula)
+        taken = {*self.program.inputs, *(parameter.number.name for parameter in tape.parameters)}
+        draft = tape.with_numbers(
+            [p.number._replace(name=p.number.name or f"#{i}") for i, p in enumerate(tape.parameters)]
         )
         wishes = dict(_wished_names(draft))
         letters = (letter for letter in string.ascii_lowercase if letter not in taken | {"e", "i", "l", "o"})
@@ -67,20 +64,44 @@ class Settled:
     @cached_property
     def form(self) -> str:
         """The formula with its constants' names; empty if it has none, or the grammar cannot spell them."""
+        return self.spelt(self.named) * bool(self._values)
+
+    def spelt(self, part: Node) -> str:
         with suppress(GrammarError):
-            return self.language.grammar.syntax.spell(self.language.symbolic(self._named)) * bool(
-                self._values
-            )
+            return self.language.grammar.syntax.spell(self.language.symbolic(part))
         return ""
+
+    @property
+    def names(self) -> list[str]:
+        """In the order of a tape's parameters."""
+        return [number.name for number in _free_numbers(self.named)]
+
+    @property
+    def written_names(self) -> list[str]:
+        return self._in_order(self.named)
+
+    def estimates(self, deviations: Floats) -> list[Estimate]:
+        """As they are written. Each of the deviations is an independent way to be wrong by one standard error."""
+        dimensions, names = self.language.dimensions, self.names
+        units = dimensions.describe_constants(self.formula) if dimensions else [""] * len(names)
+        estimates = map(Estimate, names, self._values, np.hypot.reduce(deviations, initial=0).tolist(), units)
+        by_name = {estimate.name: estimate for estimate in estimates}
+        return [by_name[name] for name in self.written_names]
+
+
+class Settled(Named):
+    def __init__(self, law: Law, sample: Sample) -> None:
+        super().__init__(with_deserved_digits(law, sample.columns), sample.language)
+        self.law, self.sample = law, sample
 
     @cached_property
     def _loose(self) -> tuple[Law, list[int]]:
         """The law with its snapped numbers free again, and the places there of its own free numbers."""
-        own = [n.name for n in _free_numbers(self._named)]
+        own = [n.name for n in _free_numbers(self.named)]
         formula = (
-            _unsnapped(self._named, self.sample)
-            if isinstance(self._named, Sum) and not self.law.is_exact
-            else self._named
+            _unsnapped(self.named, self.sample)
+            if isinstance(self.named, Sum) and not self.law.is_exact
+            else self.named
         )
         self.sample.assume(self.law.noise)
         has_room = self.formula.unknowns < formula.unknowns < len(self.sample) - 2
@@ -117,20 +138,14 @@ class Settled:
 
     @cached_property
     def constants(self) -> list[Estimate]:
-        dimensions, names = self.language.dimensions, [n.name for n in _free_numbers(self._named)]
-        units = dimensions.describe_constants(self.formula) if dimensions else [""] * len(names)
-        estimates = map(
-            Estimate, names, self._values, np.hypot.reduce(self._deviations, initial=0).tolist(), units
-        )
-        by_name = {estimate.name: estimate for estimate in estimates}
-        return [by_name[name] for name in self._in_order(self._named)]
+        return self.estimates(self._deviations)
 
     @property
     def readings(self) -> list[Estimate]:
         """What the grammar says follows from a curve's constants, such as a half-life."""
-        names, found = [n.name for n in _free_numbers(self._named)], []
+        names, found = [n.name for n in _free_numbers(self.named)], []
         values = self.law.values + np.vstack([0 * self.law.values, NUDGE * self._deviations])
-        for _, node in walk(self._named):
+        for _, node in walk(self.named):
             if isinstance(node, Apply) and isinstance(node.operator, Curve):
                 own = [n.name for n in node.operands if isinstance(n, Number)]
                 for name, term in node.operator.readings:

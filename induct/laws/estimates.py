@@ -31,7 +31,9 @@ class Estimates:
 
 def prior_widths(tape: Tape, values: Floats, sums: Sequence[Node], expected: Floats) -> Floats:
     """As for a law: by Cauchy's distribution, a coefficient in one of those sums is of about the expected size."""
-    terms = [term for total in sums if isinstance(total, Sum) and len(total.terms) > 1 for term in total.terms]
+    terms = [
+        term for total in sums if isinstance(total, Sum) and len(total.terms) > 1 for term in total.terms
+    ]
     widths = [
         (size + value * value / size) / 2
         if p.factor is None and p.owner in terms and 0 < size < math.inf

@@ -42,13 +42,20 @@ class _Site(NamedTuple):
 
 
 class Growth:
-    def __init__(self, formula: Node, library: Library, only: Path | None = None) -> None:
+    def __init__(
+        self,
+        formula: Node,
+        library: Library,
+        only: Path | None = None,
+        linearised: tuple[Floats, Floats, Floats] | None = None,
+    ) -> None:
+        """Where its constants differ by row, it comes `linearised`: a tape's run, and the ways in which it can move."""
         self.formula, self.library = formula, library
         tape, weights = Tape(formula), library.sample.weights[: library.rows]
-        values, influences = tape.run(library.columns, weights=weights)
+        values, influences = linearised[:2] if linearised else tape.run(library.columns, weights=weights)
         self.errors = weights * (library.sample.y[: library.rows] - values[-1])
         values, influences = finite(values), finite(influences)
-        self.basis = orthonormal(influences[tape.slots])
+        self.basis = orthonormal(finite(linearised[2]) if linearised else influences[tape.slots])
         self.residual = self.errors - (self.basis @ self.errors) @ self.basis
         sites = []
         for path, node in walk(formula):

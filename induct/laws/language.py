@@ -223,7 +223,7 @@ class LawLanguage:
     def _with_plain_signs(self, term: Call) -> Term:
         """With a - b for a + -b, a + b for a - -b, and b for --b."""
         role = term.operator.role
-        if role not in ("sum", "difference", "negation") or not (plain := _without_minus(term.operands[-1])):
+        if role not in ("sum", "difference", "negation") or not (plain := without_minus(term.operands[-1])):
             return term
         other: Role = "sum" if role == "difference" else "difference"
         if role == "negation":
@@ -315,10 +315,10 @@ def _sides(term: Term) -> tuple[list[Term], list[Term]]:
     return [term] * (term != Constant(1)), []
 
 
-def _without_minus(term: Term) -> Term | None:
+def without_minus(term: Term) -> Term | None:
     """None unless it starts with one."""
     if isinstance(term, Call) and term.operator.role in ("product", "quotient"):
-        first = _without_minus(term.operands[0])
+        first = without_minus(term.operands[0])
         return first and Call(term.operator, (first, term.operands[1]))
     return term.operands[0] if isinstance(term, Call) and term.operator.role == "negation" else None
 

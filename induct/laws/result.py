@@ -74,11 +74,11 @@ def law_result(study: Study, found: Sequence[Finalists], stop: Stop) -> Result:
             _error(program(choice.shortlist[0].blind), data, unseen) if len(unseen) else None, len(unseen),
             1 - (error / spread) ** 2 if spread else 0.0,
             "additive" if law.noise.model.is_additive else "relative", first.constants,
-            name=names[0], form=first.form and _formula(first.form), readings=first.readings, chi_squared=chi_squared,
+            name=names[0], form=first.form and written(first.form), readings=first.readings, chi_squared=chi_squared,
             is_correlated=law.noise.correlation is not None, bits=choice.shortlist[0].bits, bands=bands,
             compare=partial(_compare, data, seen, unseen, best, error, None), data=data,
         ),
-        simplify=_formula,
+        simplify=written,
         compare=partial(_compare, data, seen, unseen, best, error, 1),
     )  # fmt: skip
 
@@ -119,7 +119,7 @@ def _error(program: Program, data: Measurements, rows: Integers | slice) -> floa
     return root_mean_square(program(*(column[rows] for column in data.columns)) - data.y[rows])
 
 
-def _formula(program: Program | str) -> str:
+def written(program: Program | str) -> str:
     """The search has already put it in its shortest form, so only the signs change."""
 
     def sign(match: re.Match[str]) -> str:

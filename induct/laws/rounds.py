@@ -78,7 +78,7 @@ class Round:
             used = set().union(*map(columns_of, leaders))
             if self.number % 2 and used and "narrowing" not in self.tuning.without:
                 inputs = [v for v in inputs if v.column in used]
-            derived = [*derived[:2], *(part for formula in leaders for part in _parts(formula))]
+            derived = [*derived[:2], *(part for formula in leaders for part in parts_of(formula))]
         if dimensions := sample.language.dimensions:
             derived = [*dimensions.monomials(sample.inputs)[1], *derived]
         derived = list({node.key: node for node in derived if self._is_variable(node)}.values())
@@ -94,7 +94,7 @@ def plain_view(library: Library) -> View:
     return View(sample.y[: library.rows], sample.weights[: library.rows], lambda node: node)
 
 
-def _parts(formula: Node) -> Iterator[Node]:
+def parts_of(formula: Node) -> Iterator[Node]:
     """The brackets, functions and functions' operands in a formula, without their outer scale."""
     for path, node in walk(formula):
         if isinstance(node, Sum) and path:

@@ -21,7 +21,7 @@ from induct.laws.laps import Snapshot, later_rounds
 from induct.laws.normal_form import normal
 from induct.laws.population import Population
 from induct.laws.rewrites import loosened
-from induct.laws.rounds import EFFORTS, Round
+from induct.laws.rounds import EFFORTS, Round, parts_of
 from induct.laws.selection import Finalists, finalists
 from induct.laws.snapping import tidied
 from induct.laws.study import Study
@@ -89,6 +89,8 @@ class LawTask(Task[Finalists]):
         sample.noise_model, sample.kept = sample.noise_models[0], None
         starts = as_guess(self._given[0].formula, self.language, self.study.inputs) if self._given else []
         yield from population.take(map(normal, starts))
+        # The parts of earlier laws, which may be those of other targets, are variables of the first library.
+        population.hints = [part for term in start.terms for part in parts_of(normal(self._formula(term)))]
         for term in start.terms:
             yield from population.promote(self.score(term))
         starts += [f for formula in map(self._formula, start.terms) for f in (formula, loosened(formula))]

@@ -25,9 +25,7 @@ _MOST_PAIRS = 15
 _SPIKE = 30  # times its median, which a function reaches as it changes sign through a pole
 
 
-def study_of(
-    grammar: Grammar, inputs: Sequence[Variable], table: Floats, y: Floats, seed: int = 0
-) -> Study:
+def study_of(grammar: Grammar, inputs: Sequence[Variable], table: Floats, y: Floats, seed: int = 0) -> Study:
     """Its formulas take the columns as they stand, with no shifted origins."""
     data = Measurements(tuple(inputs), list(table), "", y, None, np.arange(len(y)), "", ())
     language = LawLanguage(grammar, data)
@@ -63,7 +61,7 @@ class Vocabulary:
         return Features(self._powers[0].each(table), self._powers[1], self.monomials.__getitem__)
 
     def functions(self, table: Floats) -> Features:
-        """Each function times a low power, or a wave times another."""
+        """Each function times a low power, or a product of two waves or reciprocals."""
         factors, stack, pairs, bits = self._products
         values = stack.each(table)
 
@@ -76,7 +74,9 @@ class Vocabulary:
     def _products(self) -> tuple[list[Product], Stack, np.ndarray, Floats]:
         found = {term.shape: (term, is_wave) for term, is_wave in self._functions() if self._suits(term)}
         low = self.monomials[: int((self.degrees <= 2).sum())]
-        own = [(term, is_wave) for term, is_wave in found.values() if term.shape not in {m.shape for m in low}]
+        own = [
+            (term, is_wave) for term, is_wave in found.values() if term.shape not in {m.shape for m in low}
+        ]
         factors = [*low, *(term for term, _ in own)]
         waves = [i for i, (_, is_wave) in enumerate(own, len(low)) if is_wave]
         listed = [
@@ -89,12 +89,12 @@ class Vocabulary:
         return factors, Stack(factors), pairs[cheapest], bits[cheapest]
 
     def _functions(self) -> Iterator[tuple[Product, bool]]:
-        """Of each input, and of the differences and the distances between two; and whether each is periodic."""
+        """Of each input, and of the differences and the distances between two; and whether it pairs with others."""
         inputs, functions = self.sample.inputs, self.sample.language.functions
         for v in inputs:
             for power in (-1, 0.5, -2):
                 if self.sample.columns[v.column].min() > 0 or self.sample.columns[v.column].max() < 0:
-                    yield as_term(scaled(v, exponent=Number(power))), False
+                    yield as_term(scaled(v, exponent=Number(power))), power == -1
             for function in functions:
                 applied, is_wave = Apply(function, as_sum(v)), bool(function.shape.period)
                 powers = (1, -1 if function.shape.poles else 2) if is_wave else (1,)

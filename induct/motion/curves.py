@@ -40,7 +40,9 @@ class CurveTerms:
                     levels = np.linspace(values.min(), values.max(), len(values) if is_clock else _LEVELS)
                     if grid := curve_family(curve, argument, levels, len(levels), is_clock):
                         nodes = list(map(grid.node, range(len(grid))))
-                        starts = [[n.value for n in children(node) if isinstance(n, Number)] for node in nodes]
+                        starts = [
+                            [n.value for n in children(node) if isinstance(n, Number)] for node in nodes
+                        ]
                         bits = vocabulary.bits([scaled(nodes[0])])[0] + 5 * len(curve.constants)
                         self.families.append(_Family(curve, argument, nodes, np.array(starts).T, bits))
 
@@ -61,9 +63,15 @@ class CurveTerms:
             budget.candidates += len(columns)
             for ground, left, options in zip(grounds, lefts, found, strict=True):
                 rest = outside(columns, ground)
-                gains = finite((rest @ left) ** 2 / (rest * rest).sum(axis=1) / (left @ left)).reshape(len(some), -1)
+                gains = finite((rest @ left) ** 2 / (rest * rest).sum(axis=1) / (left @ left)).reshape(
+                    len(some), -1
+                )
                 # A grid only comes near the best constants, so beyond some gain one start is as good as another.
-                bits = family.bits + powers.bits[: len(some)] - saved_bits(gains.max(axis=1).clip(0, 0.99), len(left))
+                bits = (
+                    family.bits
+                    + powers.bits[: len(some)]
+                    - saved_bits(gains.max(axis=1).clip(0, 0.99), len(left))
+                )
                 options += [(b, family, i, int(gains[i].argmax())) for i, b in enumerate(bits.tolist())]
         for ground, options in zip(grounds, found, strict=True):
             refined = []

@@ -90,5 +90,7 @@ class FlowSteps(Steps):
 
     def is_resolved(self, noise: Floats) -> bool:
         """The end of a step has twice the order of the polynomial within it."""
-        tails = self.track.steps[:, None] * (radau(self.nodes.shape[1]).highest @ self.rates) / self.track.scales
+        tails = (
+            self.track.steps[:, None] * (radau(self.nodes.shape[1]).highest @ self.rates) / self.track.scales
+        )
         return bool((np.sqrt(np.mean(tails**4, axis=0)) < noise).all())

@@ -62,13 +62,12 @@ class Shooting:
         self.track, self.vocabulary, self.tuning = track, vocabulary, tuning
         self._floors = np.full((2, 2, len(track.scales)), 1e-4 * tuning.precision**2)
         self._floors[READINGS, 0] = tuning.precision**2
-        self._noise = np.mean((track.roughness / track.scales) ** 2, axis=0) * track.is_seen.any(axis=0)
+        self._noise = np.mean((track.roughness / track.scales) ** 2, axis=0)
         nodes = track.values[:-1, None]
         if not track.is_discrete:
             ends = np.where(track.is_joined[:, None], track.values[1:], track.values[:-1])
             nodes = resampled(track.values, ends[:, None], STAGES[0])
-        rough = np.mean((track.roughness / track.scales) ** 2, axis=0)
-        self.start = Path(track.values, nodes, self._floors + rough * np.array([[[0.5]], [[0.5]]]))
+        self.start = Path(track.values, nodes, self._floors + self._noise / 2)
         self._form_bits: dict[str, float] = {}
 
     def fit(
@@ -81,12 +80,21 @@ class Shooting:
         first = self._fit(equations, start._replace(levels=levels), to_beat, check)
         if first is None or first.is_exact or first.bits > to_beat + 4 * self.tuning.margin:
             return first
-        levels = first.path.levels.copy()
-        if start.wanders and first.likelihood.next_levels()[1] > self.track.is_seen.sum() / 4:
-            return first
-        levels[DISTURBANCES] = 0 if start.wanders else self._floors[DISTURBANCES] + levels[READINGS] / 100
-        second = self._fit(first.equations, first.path._replace(levels=levels), first.bits, check)
+        if start.wanders:
+            second = self.undisturbed(first, check)
+        else:
+            levels = first.path.levels.copy()
+            levels[DISTURBANCES] = self._floors[DISTURBANCES] + levels[READINGS] / 100
+            second = self._fit(first.equations, first.path._replace(levels=levels), first.bits, check)
         return second if second and second.bits < first.bits else first
+
+    def undisturbed(self, system: System, check: Check = lambda: None) -> System | None:
+        """The same equations with no disturbances, if it has some and they are slight."""
+        if not system.path.wanders or system.likelihood.next_levels()[1] > self.track.is_seen.sum() / 4:
+            return None
+        levels = system.path.levels.copy()
+        levels[DISTURBANCES] = 0
+        return self._fit(system.equations, system.path._replace(levels=levels), system.bits, check)
 
     def form_bits(self, equation: Sum) -> float:
         if equation.key not in self._form_bits:
@@ -103,7 +111,9 @@ class Shooting:
                 continue
             saved += max(self._factor_bits(term) - math.log2(len(terms)), 0)
             # From the end, since either coefficient may be fixed.
-            for i, j in zip(*(range(places[k + 1] - 1, places[k] - 1, -1) for k in (first, later)), strict=False):
+            for i, j in zip(
+                *(range(places[k + 1] - 1, places[k] - 1, -1) for k in (first, later)), strict=False
+            ):
                 weights = np.zeros(len(values))
                 weights[[i, j]] = np.sign(values[i]), -np.sign(values[j])
                 miss = (weights @ values / np.linalg.norm(axes @ weights)) ** 2
@@ -124,7 +134,12 @@ class Shooting:
                 if not math.isfinite(last):
                     return None
                 # Its errors may yet prove to be correlated, which would take off up to five bits each.
-                lag = last + form_bits - to_beat - 5 * likelihood.errors.size * (_memory(likelihood).max() > 0.2)
+                lag = (
+                    last
+                    + form_bits
+                    - to_beat
+                    - 5 * likelihood.errors.size * (_memory(likelihood).max() > 0.2)
+                )
                 if abs(gain) < _SETTLED or number == _MOST_STEPS or (number > 2 and lag > 5 * abs(gain)):
                     return self._system(stack, values, path, likelihood, widths, form_bits, bits)
         except NUMERICAL_FAILURES:
@@ -161,7 +176,9 @@ class Shooting:
     def _outliers(self, states: Floats, levels: Floats) -> Mask:
         """Cells that lie together are no outliers, but something that the equations miss."""
         track, (even, relative) = self.track, levels.sum(axis=0)
-        squares = track.is_seen * (track.values - states) ** 2 / (even * track.scales**2 + relative * states**2)
+        squares = (
+            track.is_seen * (track.values - states) ** 2 / (even * track.scales**2 + relative * states**2)
+        )
         beside = np.pad(squares, [(1, 1), (0, 0)])
         is_far = (squares > _OUTLYING**2) & (squares > 4 * np.maximum(beside[2:], beside[:-2]))
         return is_far & (is_far.mean(axis=0) <= _MOST_OUTLIERS) & ("outliers" not in self.tuning.without)

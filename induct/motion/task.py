@@ -1,5 +1,6 @@
 """The task of finding equations of motion: weak forms propose them, and simulation fits and ranks them."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -8,6 +9,7 @@ from functools import cache, cached_property, partial
 import numpy as np
 
 from induct.algebra.failures import NUMERICAL_FAILURES
+from induct.bank.selection import smallest
 from induct.driver.archive import Archive, Candidate
 from induct.driver.budget import Budget, WarmStart
 from induct.driver.stops import Reason, Stop, Stopped
@@ -23,7 +25,7 @@ from induct.laws.normal_form import normal_sum
 from induct.laws.regression import orthonormal
 from induct.laws.stack import Stack, unstacked
 from induct.laws.tape import finite, values_of
-from induct.laws.vocabulary import Vocabulary, study_of
+from induct.laws.vocabulary import Vocabulary, as_term, study_of
 from induct.motion.curves import CurveTerms
 from induct.motion.steps import radau
 from induct.motion.system import Path, Shooting, System
@@ -39,6 +41,7 @@ _DEGREES = (2, 3, 5)
 _SIMULATED = 3  # of the proposals for one equation, at each turn
 _REFINED = 10  # curves, beside each ground
 _BITS_PER_CONSTANT = 5
+_MOST_CONSTANTS = 5  # in an equation, and two more for each state; longer sums only mimic
 _KEPT = 12
 
 
@@ -102,12 +105,18 @@ class MotionTask(Task[Stop]):
             return None
         error = float(np.sqrt(np.mean(system.likelihood.variances / self.track.scales**2)))
         largest = max(terms, key=lambda term: term.size)
-        return Candidate(largest, system.model_bits, system.data_bits, error, _key(system.equations), state=system)
+        return Candidate(
+            largest, system.model_bits, system.data_bits, error, _key(system.equations), state=system
+        )
 
     @property
     def _is_open(self) -> bool:
         """Whether the errors may be an equation that the cheap strategies cannot reach."""
-        return self.leader.has_pattern or self.leader.is_exact or (self.track.is_discrete and self.leader is self.rest)
+        return (
+            self.leader.has_pattern
+            or self.leader.is_exact
+            or (self.track.is_discrete and self.leader is self.rest)
+        )
 
     def _is_first_time(self, *what: object, times: int = 1) -> bool:
         self._done[what] = self._done.get(what, 0) + 1
@@ -116,12 +125,18 @@ class MotionTask(Task[Stop]):
     def _loose(self, equations: Sequence[Sum]) -> list[Sum]:
         return [_freed(one) if state in self._proposed else one for state, one in enumerate(equations)]
 
-    def _offer(self, changes: dict[int, Sum], start: Path, check: Callable[[], None] | None = None) -> Proposals:
+    def _offer(
+        self, changes: dict[int, Sum], start: Path, check: Callable[[], None] | None = None
+    ) -> Proposals:
         """Fits the leader with these equations in place of its own, and tidies the outcome if it comes near."""
         leader, fit = self.leader, partial(self.shooting.fit, check=check or self.budget.check)
         equations = self._loose([changes.get(state, one) for state, one in enumerate(leader.equations)])
         # Another start may end in another minimum.
-        if not self._is_first_time(_key(equations), start is self.shooting.start, times=1 + _has_inner(equations)):
+        if not self._is_first_time(
+            _key(equations), start is self.shooting.start, times=1 + _has_inner(equations)
+        ):
+            return
+        if max(one.unknowns for one in equations) > _MOST_CONSTANTS + 2 * len(equations):
             return
         self.budget.candidates += 1
         if (loose := fit(equations, start, leader.bits + self.tuning.margin)) is None:
@@ -140,25 +155,24 @@ class MotionTask(Task[Stop]):
         if loose.bits < leader.bits - 3:
             self._improved_in = self.position
         self.leader = loose
-        longest = max(map(self.shooting.form_bits, loose.equations))
-        if system.is_exact and longest < self.tuning.short_equation:
-            raise Stopped("solved")
 
     def _tidier(self, system: System, fit: Callable[..., System | None]) -> System | None:
-        for formula in system.snapped(self.study.whole):
+        for formula in itertools.islice(system.snapped(self.study.whole), 3):
             other = fit(list(map(normal_sum, unstacked(formula))), system.path, system.bits)
             if other and other.bits < system.bits and len(other.values) < len(system.values):
                 return other
         return None
 
     def _tiers(self, table: Floats) -> Callable[[WeakForm], Iterator[tuple[Features, bool]]]:
-        """Ever larger sets of terms, since a true sum of low powers is easily lost among many lookalikes."""
-        powers, functions = self.vocabulary.polynomials(table), cache(partial(self.vocabulary.functions, table))
+        """Ever larger sets of terms, since a true sum is easily lost among many lookalikes; and whether each is small."""
+        powers = self.vocabulary.polynomials(table)
+        functions = cache(partial(self.vocabulary.functions, table))
 
         def tiers(form: WeakForm) -> Iterator[tuple[Features, bool]]:
             for degree in _DEGREES:
                 yield (low := form.features(powers.take(self.vocabulary.degrees <= degree))), True
-            yield joined([low, form.features(functions())]), False
+            every = joined([low, form.features(functions())])
+            yield from ((some, False) for some in (every.take(smallest(every.bits, len(every) // 4)), every))
 
         return tiers
 
@@ -169,39 +183,73 @@ class MotionTask(Task[Stop]):
         for width in widths if self._is_first_time("weak form") else ():
             forms = list(against_bumps(track, width, self.tuning.precision))
             for tier in zip(*map(tiers, forms), strict=True):
+                if self._is_solved:
+                    return
                 with suppress(*NUMERICAL_FAILURES):
-                    sums = [form.sums(features, self.budget, small) for form, (features, small) in zip(forms, tier, strict=True)]
+                    sums = [form.sums(*some, self.budget) for form, some in zip(forms, tier, strict=True)]
                     for state, picks in zip(track.learnt, sums, strict=True):
                         self._proposed[state] |= {Sum(terms).key: terms for terms in picks}
-                    for picks in list(zip(*sums, strict=True))[:3:2]:
-                        fits = (form.fitted(terms).equation for form, terms in zip(forms, picks, strict=True))
-                        yield from self._offer(dict(zip(track.learnt, fits, strict=True)), self.shooting.start)
+                    for system in list(zip(*sums, strict=True))[:3:2]:
+                        fits = (
+                            form.fitted(terms).equation for form, terms in zip(forms, system, strict=True)
+                        )
+                        yield from self._offer(
+                            dict(zip(track.learnt, fits, strict=True)), self.shooting.start
+                        )
+            if width == widths[0] and self.leader.is_correlated and "curves" not in self.tuning.without:
+                # The rows are cleaner than the leader is right, so they are the better guide.
+                with suppress(*NUMERICAL_FAILURES):
+                    fits = (
+                        self._ranked(f, s, self._curves(f, s))[0][1]
+                        for f, s in zip(forms, track.learnt, strict=True)
+                    )
+                    yield from self._offer(dict(zip(track.learnt, fits, strict=True)), self.shooting.start)
 
     def _in_turn(self, propose: Callable[[WeakForm, int], Iterable[Terms]], _: int) -> Proposals:
         """For each equation, unless it has had this turn under the same leader."""
         for state in self.track.learnt:
             if self._is_first_time(propose.__name__, state, _key(self.leader.equations)):
-                with suppress(*NUMERICAL_FAILURES):
-                    form = along(self.leader, state, self.tuning.precision)
-                    yield from self._screen(form, state, propose(form, state))
+                # Slight disturbances may be a small term that is missing, which shows only without them.
+                undisturbed = self.shooting.undisturbed(self.leader) if propose == self._sums else None
+                for guide in filter(None, [self.leader, undisturbed]):
+                    with suppress(*NUMERICAL_FAILURES):
+                        form = along(guide, state, self.tuning.precision)
+                        yield from self._screen(form, state, propose(form, state), guide.path)
+        if self._is_solved:
+            raise Stopped("solved")
 
-    def _screen(self, form: WeakForm, state: int, proposed: Iterable[Terms]) -> Proposals:
+    @property
+    def _is_solved(self) -> bool:
+        """The more states, the longer an equation can be without following their trajectory by accident."""
+        lengths = (
+            self.shooting.form_bits(one) + _BITS_PER_CONSTANT * one.unknowns for one in self.leader.equations
+        )
+        return (
+            self.leader.is_exact and max(lengths) < self.tuning.short_equation * len(self.track.learnt) ** 0.7
+        )
+
+    def _ranked(self, form: WeakForm, state: int, proposed: Iterable[Terms]) -> list[tuple[float, Sum]]:
+        """By their estimated bits. The leader's own equation is among them."""
+        shared, found, tried = self._shared(state), dict[str, tuple[float, Sum]](), set[str]()
+        for terms in (self.leader.equations[state].terms, *proposed):
+            if _key([Sum(terms)]) not in tried or _has_inner([Sum(terms)]):
+                self.budget.check()
+                tried.add(_key([Sum(terms)]))
+                equation, bits = form.fitted(terms)
+                paid = equation.unknowns - sum(term.shape in shared for term in equation.terms)
+                bits += self.shooting.form_bits(equation) + _BITS_PER_CONSTANT * paid
+                found[equation.key] = min(
+                    found.get(equation.key, (bits, equation)), (bits, equation), key=lambda pair: pair[0]
+                )
+        return sorted(found.values(), key=lambda pair: pair[0])
+
+    def _screen(self, form: WeakForm, state: int, proposed: Iterable[Terms], start: Path) -> Proposals:
         """Simulates the few that the weak form ranks near the leader."""
-        start, shared = self.leader.path, self._shared(state)
-
-        def ranked(terms: Terms) -> tuple[float, Sum]:
-            self.budget.check()
-            equation, bits = form.fitted(terms)
-            discount = 5 * sum(term.shape in shared for term in equation.terms)
-            return bits + self.shooting.form_bits(equation) + _BITS_PER_CONSTANT * equation.unknowns - discount, equation
-
-        own, present = ranked(self.leader.equations[state].terms)
-        distinct = {_key([Sum(terms)]) + str(i * _has_inner([Sum(terms)])): terms for i, terms in enumerate(proposed)}
-        found = sorted(map(ranked, distinct.values()), key=lambda pair: pair[0])
-        near = {e.key: e for bits, e in reversed(found) if bits < own + self.tuning.margin and e.key != present.key}
-        order = dict.fromkeys(e.key for _, e in found if e.key in near)
-        for key in list(order)[:_SIMULATED]:
-            yield from self._offer({state: near[key]}, start)
+        ranked, present = self._ranked(form, state, proposed), _key([self.leader.equations[state]])
+        own = next((bits for bits, equation in ranked if _key([equation]) == present), math.inf)
+        near = [one for bits, one in ranked if bits < own + self.tuning.margin and _key([one]) != present]
+        for equation in near[:_SIMULATED]:
+            yield from self._offer({state: equation}, start)
 
     def _shared(self, state: int) -> dict[str, Product]:
         """The terms of the other equations."""
@@ -223,7 +271,14 @@ class MotionTask(Task[Stop]):
         bits = np.append(np.full(len(shared), 8.0), self.vocabulary.bits(own))
         for features, is_small in self._tiers(form.table)(form):
             # In a small set, which is fitted whole, a term must not stand twice.
-            yield from form.sums(features if is_small else self._with(form, features, known, bits), self.budget, is_small)
+            yield from form.sums(
+                features if is_small else self._with(form, features, known, bits), is_small, self.budget
+            )
+        # One trajectory may tie its states together, so that another term can stand in for one of these.
+        low = form.features(self.vocabulary.polynomials(form.table).take(self.vocabulary.degrees <= 3))
+        shapes = np.array([as_term(low.node(i)).shape for i in range(len(low))])
+        for term in own:
+            yield form.sums(low.take(shapes != term.shape), True, self.budget)[0]
 
     @cached_property
     def _curve_terms(self) -> CurveTerms:
@@ -235,21 +290,30 @@ class MotionTask(Task[Stop]):
         """A curve's constants are refined beside the present equation, or beside all low powers."""
         equation, degrees = self.leader.equations[state], self.vocabulary.degrees
         powers = form.features(self.vocabulary.polynomials(form.table).take(degrees <= 3))
-        slopes = form.integrated(Stack([equation]).linearised(form.table)[2]) if equation.unknowns else powers.values[:0]
+        slopes = (
+            form.integrated(Stack([equation]).linearised(form.table)[2])
+            if equation.unknowns
+            else powers.values[:0]
+        )
         grounds = [slopes, *(powers.values[: int((degrees <= degree).sum())] for degree in (0, 1, 2))]
-        beside, *alone = self._curve_terms.promising(form, list(map(orthonormal, grounds)), _REFINED, self.budget)
+        beside, *alone = self._curve_terms.promising(
+            form, list(map(orthonormal, grounds)), _REFINED, self.budget
+        )
         for term in beside[:3]:
             yield [*equation.terms, term]
         for term in (term for terms in alone for term in terms[:3]):
             features = self._with(form, powers, [term], np.zeros(1))
-            yield from form.sums(features, self.budget, True)[:2]
+            yield from form.sums(features, True, self.budget)[:2]
 
     def _laws(self, number: int) -> Proposals:
         """The rates that would have taken each step to its end are the leader's, plus its disturbances."""
         for state in self.track.learnt if number > self._improved_in and self._is_open else ():
             leader, track = self.leader, self.track
             likelihood, steps = leader.likelihood, leader.likelihood.steps
-            if likelihood.variances[state] < 4 * (self.tuning.precision * track.scales[state]) ** 2 and not leader.is_exact:
+            if (
+                likelihood.variances[state] < 4 * (self.tuning.precision * track.scales[state]) ** 2
+                and not leader.is_exact
+            ):
                 continue
             if track.is_discrete:
                 table, rates = track.table[:, :-1], track.values[1:, state]
@@ -270,7 +334,7 @@ class MotionTask(Task[Stop]):
                         yield from self._offer({state: law}, self.shooting.start)
                 else:
                     form = along(self.leader, state, self.tuning.precision)
-                    yield from self._screen(form, state, [law.terms for law in laws])
+                    yield from self._screen(form, state, [law.terms for law in laws], leader.path)
 
 
 def _freed(equation: Sum) -> Sum:
@@ -278,7 +342,9 @@ def _freed(equation: Sum) -> Sum:
 
 
 def _key(equations: Sequence[Sum]) -> str:
-    return ";".join("+".join(sorted(term.shape for term in one.terms)) + "." * bool(one.terms) for one in equations)
+    return ";".join(
+        "+".join(sorted(term.shape for term in one.terms)) + "." * bool(one.terms) for one in equations
+    )
 
 
 def _has_inner(equations: Sequence[Sum]) -> bool:

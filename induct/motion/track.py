@@ -41,7 +41,9 @@ class Track:
         self.steps = np.where(self.is_joined, steps, 0)
         self.pieces = np.split(np.arange(len(series)), np.flatnonzero(~self.is_joined) + 1)
         measured = np.vstack([self._filled(rows) for rows in self.pieces])
-        hidden = [np.vstack([self._hidden(rows, measured[rows]) for rows in self.pieces]) for _ in range(1, order)]
+        hidden = [
+            np.vstack([self._hidden(rows, measured[rows]) for rows in self.pieces]) for _ in range(1, order)
+        ]
         self.values = np.hstack([measured, *hidden])
         self.is_seen = np.hstack([np.isfinite(series.values), *(np.zeros(h.shape, bool) for h in hidden)])
         sizes = np.abs(self.values).max(axis=0)
@@ -109,7 +111,9 @@ class Track:
         for rows in self.pieces:
             values = median_filter(self.values[rows, 0], 3, mode="nearest")
             fall, rise = np.maximum.accumulate(values) - values, values - np.minimum.accumulate(values)
-            if min(fall.max(), rise.max()) > max(min(_TURNING * noise, 0.7 * np.ptp(values)), 1e-3 * np.ptp(values)):
+            if min(fall.max(), rise.max()) > max(
+                min(_TURNING * noise, 0.7 * np.ptp(values)), 1e-3 * np.ptp(values)
+            ):
                 return True
         return False
 
@@ -118,7 +122,11 @@ class Track:
         if len(self.values) <= most:
             return self
         stride = 1
-        while not self.is_discrete and stride * most < len(self.values) and self._is_fine(stride + 1 + stride // 3):
+        while (
+            not self.is_discrete
+            and stride * most < len(self.values)
+            and self._is_fine(stride + 1 + stride // 3)
+        ):
             stride += 1 + stride // 3
         pieces = [rows[::stride] for rows in self.pieces if len(rows) > stride]
         share = max(most // len(pieces), min(60, most))
@@ -150,7 +158,9 @@ class Track:
         times = (self.times[rows] - self.times[rows[0]]) / self.step
         with suppress(*NUMERICAL_FAILURES):
             if 5 <= len(rows) <= 1000:  # a longer series is thinned before it is searched
-                return np.column_stack([make_smoothing_spline(times, v)(times, 1) for v in values.T]) / self.step
+                return (
+                    np.column_stack([make_smoothing_spline(times, v)(times, 1) for v in values.T]) / self.step
+                )
         return np.gradient(values, self.times[rows], axis=0)
 
 

@@ -17,8 +17,12 @@ class MotionTuning(Tuning):
         "outliers",  # lone cells far from the trajectory are left out, at a price
     )
 
-    precision: float = tuned(1e-8, 1e-14, "the relative error of a good integrator, which no term may explain")
-    wandering_bits: float = tuned(9.0, 0.0, "for saying that the states are disturbed, not only their readings")
+    precision: float = tuned(
+        1e-8, 1e-14, "the relative error of a good integrator, which no term may explain"
+    )
+    wandering_bits: float = tuned(
+        9.0, 0.0, "for saying that the states are disturbed, not only their readings"
+    )
     correlation_bits: float = tuned(9.0, math.inf, "for saying that a state's neighbouring errors are alike")
     margin: float = tuned(10.0, 0.0, "bits by which an estimate may trail the leader and still be simulated")
     short_equation: float = tuned(
@@ -26,4 +30,6 @@ class MotionTuning(Tuning):
     )
     patience: int = tuned(2, 0, "rounds without a gain, where the errors have a pattern")
     blow_up_bits: float = tuned(20.0, 0.0, "for equations that run away within the span of the data")
-    least_gain: float = tuned(8.0, 0.0, "bits by which equations must beat a random walk, since many are tried")
+    least_gain: float = tuned(
+        8.0, 0.0, "bits by which equations must beat a random walk, since many are tried"
+    )

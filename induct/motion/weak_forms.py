@@ -52,11 +52,13 @@ class WeakForm:
         kept = np.flatnonzero((sizes > 0) & np.isfinite(features.values.sum(axis=1) + sizes))
         return Features(values / sizes[:, None], features.bits, features.node).take(kept)
 
-    def sums(self, features: Features, budget: Budget, is_small: bool) -> list[list[Product]]:
+    def sums(self, features: Features, is_small: bool, budget: Budget) -> list[list[Product]]:
         """The terms of the best sum under each strictness, and then of the runner-up."""
         rows = len(self.response)
         regression = Regression(features, np.ones(rows), self.response, np.empty((0, rows)), budget)
-        found = regression.supports(16, 20, everything=is_small and 0 < len(features) < rows / 2)
+        found = regression.supports(
+            16 if is_small else 48, 20, everything=is_small and 0 < len(features) < rows / 2
+        )
         costs = [sum(features.bits[i] + 4 for i in support) for _, support in found]
         picks = [
             min(zip(found, costs, strict=True), key=lambda pair: pair[0][0] + (strictness - 1) * pair[1])[0]
@@ -112,7 +114,11 @@ def against_bumps(track: Track, width: int, precision: float) -> Iterator[WeakFo
     for rows in (rows for rows in track.pieces if len(rows) > 1):
         windows = sliding_window_view(rows, min(width, len(rows)))[:: 1 + width // 12]
         edges = np.arange(len(windows) + 1) * windows.shape[1]
-        pair = np.eye(2)[::-1, None].repeat(len(windows), 1) if track.is_discrete else _bumps(track.times[windows])
+        pair = (
+            np.eye(2)[::-1, None].repeat(len(windows), 1)
+            if track.is_discrete
+            else _bumps(track.times[windows])
+        )
         for found, weights in zip((on_states, on_rates), pair, strict=True):
             parts = weights.ravel(), windows.ravel(), edges
             found.append(sparse.csr_array(parts, shape=(len(windows), len(track.times))))

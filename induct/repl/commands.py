@@ -13,7 +13,7 @@ from induct.api.run import Run
 from induct.errors import InputError, excerpt
 from induct.files import require_new, unused_path, write_new
 from induct.io.examples.literals import ARROW, read_records
-from induct.io.law_options import LAW_OPTIONS
+from induct.io.law_options import LAW_OPTIONS, read_simulation
 from induct.io.saving.documents import kind_in
 from induct.io.tables.reading import is_table, read_table
 from induct.io.tables.roles import holds_classes
@@ -163,7 +163,7 @@ def _target(session: Session, argument: str) -> str:
     """target NAME: the column of the table to explain"""
     if not isinstance(rows := session.material, Rows):
         raise InputError("target needs a table; load one first")
-    state = replace(session.state, material=replace(rows, target=argument.strip("\"'`")))
+    state = replace(session.state, material=replace(rows, target=argument.strip("\"'`"), sought="law"))
     return session.change_and_search(state, "Back to the target before.")
 
 
@@ -179,6 +179,43 @@ def _inputs(session: Session, argument: str) -> str:
 
 
 @command
+def _dynamics(session: Session, argument: str) -> str:
+    """dynamics [TIME]: the equations of motion of the table; target goes back to a law"""
+    return _seek(session, "dynamics", argument)
+
+
+@command
+def _invariants(session: Session, argument: str) -> str:
+    """invariants [TIME]: what stays constant in the table"""
+    return _seek(session, "invariants", argument)
+
+
+def _seek(session: Session, sought: str, time: str) -> str:
+    if not isinstance(rows := session.material, Rows):
+        raise InputError(f"{sought} needs a table; load one first")
+    options = session.state.options | ({"time": time.strip("\"'`")} if time else {})
+    rows = replace(rows, sought=sought, inputs=rows.inputs if sought == rows.sought else None)
+    return session.change_and_search(State(rows, options), f"Back to before {sought}.")
+
+
+@command
+def _simulate(session: Session, argument: str) -> str:
+    """simulate x=1,y=0 0:10:0.5 [u=1]: follow the equations from that start, over those times"""
+    if not (parts := re.fullmatch(r"(.+?)\s+(\S+:\S+)(?:\s+(.+))?", argument)):
+        raise InputError("simulate takes a start and times, such as simulate x=1,y=0 0:10:0.5")
+    path = session.result.simulate(*read_simulation(parts[1], parts[2], parts[3]))
+    return path.to_string(max_rows=_LISTED, float_format="%.6g")
+
+
+@command
+def _calibrate(session: Session, argument: str) -> str:
+    """calibrate FILE: add further groups to a law for groups, from a few rows of each"""
+    result = session.result.calibrate(_path(argument, "calibrate"), **session.reading)
+    session.change(replace(session.state, result=result), "Dropped the calibrated groups.")
+    return summary(result)
+
+
+@command
 def _show(session: Session, _: str) -> str:
     """show: the whole result"""
     return str(session.result)
@@ -188,6 +225,8 @@ def _show(session: Session, _: str) -> str:
 def _rivals(session: Session, _: str) -> str:
     """rivals: other programs that fit, with their weights"""
     result = session.result
+    if result.joint:
+        return as_text([s for s in result.sections if s.label == "Rivals"]) or "There is no rival."
     if result.measured and result.alternatives:
         return as_text(list(result.measured.shortlist(result, everything=True)))
     if result.fitted:
@@ -230,6 +269,8 @@ def _try(session: Session, argument: str) -> str:
 def _predict(session: Session, argument: str) -> str:
     """predict 3, 5: the best program's value on these inputs"""
     inputs = read_records(f"{argument} -> ?")[0][0] if argument else ()
+    if session.result.joint:
+        return session.joint_prediction(inputs)
     return show(session.predict(inputs)) + session.doubt(inputs)
 
 
@@ -277,7 +318,7 @@ def _plot(session: Session, argument: str) -> str:
 def _export(session: Session, argument: str) -> str:
     """export NOTATION [FILE]: the best program in python, latex, spreadsheet, c or another notation"""
     notation, _, name = (argument or "python").partition(" ")
-    text = session.best.export(notation.lower()).rstrip()
+    text = (session.result.joint or session.best).export(notation.lower()).rstrip()
     if not name:
         return unspoilt(text, notation.lower(), sys.stdout.encoding or "utf-8")
     write_new(path := _path(name, "export"), f"{text}\n".encode(errors="backslashreplace"))

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+import induct
 from induct.api.examples import solve
 from induct.api.tables import fit
 from induct.errors import InputError, excerpt
@@ -18,7 +19,7 @@ from induct.io.examples.problems import from_file
 from induct.io.examples.puzzle import Equation, from_equations, read_equations
 from induct.io.examples.sequence import read_sequence
 from induct.io.examples.tables import ExampleTable
-from induct.io.law_options import read_law_options
+from induct.io.law_options import FOR_MOTION, LAW_OPTIONS, read_law_options
 from induct.io.tables.cells import text_of
 from induct.io.tables.column import Column
 from induct.io.tables.reading import is_table, read_table
@@ -151,6 +152,7 @@ class Rows:
     table: Table
     target: str | None = None
     inputs: tuple[str, ...] | None = None
+    sought: str = "law"  # or "dynamics", or "invariants"
 
     @property
     def count(self) -> int:
@@ -175,7 +177,13 @@ class Rows:
         return replace(self, table=replace(table, columns=columns, places=np.append(table.places, last + 1)))
 
     def search(self, **options: Any) -> Result:
-        return fit(self.table, target=self.target, inputs=self.inputs, **read_law_options(options))
+        """Settings that are for another kind of search wait for that."""
+        taken = {"dynamics": ("by", *FOR_MOTION), "invariants": ("by", "time")}
+        own = taken.get(self.sought, set(LAW_OPTIONS) - set(FOR_MOTION))
+        options = read_law_options({n: v for n, v in options.items() if n in own or n not in LAW_OPTIONS})
+        if self.sought in taken:
+            return getattr(induct, self.sought)(self.table, inputs=self.inputs, **options)
+        return fit(self.table, target=self.target, inputs=self.inputs, **options)
 
 
 class RowTexts(Mapping[int, str]):

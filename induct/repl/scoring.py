@@ -10,6 +10,7 @@ from induct.classes.task import ClassTask
 from induct.classes.tuning import ClassTuning
 from induct.driver.archive import Candidate
 from induct.driver.budget import Budget, WarmStart
+from induct.errors import InputError
 from induct.exact.losses import LossTask
 from induct.exact.task import ExactTask
 from induct.language.program import Program
@@ -38,6 +39,8 @@ class Score(NamedTuple):
 
 def score_formula(session: Session, text: str) -> str:
     result = session.live_result
+    if result.joint:
+        raise InputError("try is for one law of one table; for groups, set several forms to compare them")
     if result.measured:
         scores = _laws(session, text)
     else:

@@ -57,6 +57,7 @@ class Session:
         result = self.result
         fitted = result.fitted
         is_live = result.problem or (fitted and fitted.data) or isinstance(self.material, Terms)
+        is_live = is_live or (result.joint and result.joint.has_data)
         return result if is_live else self.search(result)
 
     @property
@@ -142,6 +143,20 @@ class Session:
         except (TypeError, ValueError, OverflowError) as error:
             raise InputError(f"these do not suit {', '.join(best.inputs)}: {error}") from None
 
+    def joint_prediction(self, inputs: Sequence[Value]) -> str:
+        joint = self.result.joint
+        assert joint
+        if len(inputs) != len(joint.inputs):
+            raise InputError(f"give a value for each input: {', '.join(joint.inputs)}")
+        cells = {
+            name: float(v) if isinstance(v, Fraction) else v
+            for name, v in zip(joint.inputs, inputs, strict=True)
+        }
+        *values, (_, is_outside) = self.result.predict(cells).iloc[0].items()
+        return ", ".join(f"{name} = {value:.6g}" for name, value in values) + "   (outside the data)" * bool(
+            is_outside
+        )
+
     def doubt(self, inputs: Sequence[Value]) -> str:
         """What to say after a law's value."""
         result = self.result
@@ -161,6 +176,13 @@ class Session:
 
     def _take_rows(self, rows: Rows, line: str) -> str:
         result, answers = self.result, []
+        if result.joint:
+            records = read_records(line)
+            if any(output is not None for _, output, _ in records):
+                raise InputError(
+                    "a typed row cannot hold several targets, a group or a time; add it to the file"
+                )
+            return "\n".join(self.joint_prediction(inputs) for inputs, _, _ in records)
         fitted, new = result.fitted, rows
         assert fitted
         for inputs, output, _ in read_records(line):
@@ -181,5 +203,5 @@ class Session:
 
 def summary(result: Result) -> str:
     """One line, unless there is an answer to give or a failure to explain."""
-    is_brief = result.best and not (result.fitted or result.questions)
+    is_brief = result.best and not (result.fitted or result.joint or result.questions)
     return f"{result.formula}   ({result.verdict})" if is_brief else str(result)

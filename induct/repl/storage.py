@@ -87,6 +87,7 @@ def _material_json(material: Material) -> dict[str, Any]:
         "description": table.description,
         "target": material.target,
         "inputs": material.inputs,
+        "sought": material.sought,
     }
 
 
@@ -137,7 +138,9 @@ def _read_material(data: Any) -> Material:
         is_filled = np.any([[bool(text.strip()) for text in column.texts] for column in columns], axis=0)
         table = data_rows(table.take(is_filled))
     inputs = data.get("inputs") and tuple(map(str, data["inputs"]))
-    return Rows(table, None if data["target"] is None else str(data["target"]), inputs)
+    return Rows(
+        table, None if data["target"] is None else str(data["target"]), inputs, str(data.get("sought", "law"))
+    )
 
 
 def _cells(cells: list[Any]) -> np.ndarray:

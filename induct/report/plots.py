@@ -34,6 +34,13 @@ def new_figure(panels: int = 3) -> Any:
 
 
 def plot(result: "Result", path: Target = None) -> Any:
+    if result.joint and not result.joint.has_data:
+        raise InputError("a plot needs the data, which a saved or calibrated result lacks")
+    if result.joint:
+        title = "\n".join(
+            textwrap.shorten(line, 150) for line in str(result).partition("\n\n")[0].splitlines()[:6]
+        )
+        return _drawn(result.joint.panels(result), title, path)
     if not result.frontier:
         raise InputError("there is no program to plot")
     best, panels = result.best, list[Panel]()
@@ -44,13 +51,15 @@ def plot(result: "Result", path: Target = None) -> Any:
     elif isinstance(best, SequenceProgram):
         panels.append(partial(_terms, best))
     panels.append(partial(_frontier, result))
+    name = f"{result.fitted.target} = " if result.fitted else ""
+    return _drawn(panels, textwrap.shorten(f"{name}{result.formula or 'No rule found'}", 200), path)
+
+
+def _drawn(panels: Sequence[Panel], title: str, path: Target) -> Any:
     figure = new_figure(len(panels))
     for place, draw in enumerate(panels, 1):
         draw(figure.add_subplot(1, len(panels), place))
-    name = f"{result.fitted.target} = " if result.fitted else ""
-    figure.suptitle(
-        textwrap.shorten(f"{name}{result.formula or 'No rule found'}", 200), parse_math=False, wrap=True
-    )
+    figure.suptitle(title, parse_math=False, wrap=True)
     return saved(figure, path)
 
 

@@ -99,6 +99,8 @@ def predicted(result: "Result", table: Table, level: float | None) -> tuple[dict
         raise InputError("there is nothing to predict with, since no program was found")
     if level is not None and not (isinstance(level, Real) and 0 < level < 1):
         raise InputError(f"interval must be a share between 0 and 1, such as 0.95, not {level}")
+    if result.joint:
+        return result.joint.predicted(result, table, level)
     if level is not None and result.measured and not result.measured.bands:
         raise InputError(
             "this result was saved without what intervals need; fit it again, or ask for no interval"

@@ -1,10 +1,12 @@
 """What every search returns."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from induct.driver.archive import Archive, rivals
 from induct.driver.stops import Stop
@@ -18,12 +20,13 @@ from induct.report import usual
 from induct.report.plots import plot
 from induct.report.record import Alternative, Comparison, FrontierPoint, Nearest, front_of, no_comparison
 from induct.sections.data import as_data, named, plain
-from induct.sections.kinds import Section
+from induct.sections.kinds import Row, Section
 from induct.sections.reported import Reported
 
 if TYPE_CHECKING:
     from induct.classes.classified import Classified
     from induct.laws.measured import Measured
+    from induct.report.joint import Joint
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,6 +45,7 @@ class Result(Reported):
     notes, reading : what was left out and why, and how the file was read.
     ranges, categories : the least and the greatest value of each numeric input in the data, and the others' words.
     measured, classified : how well a law or a classifier fits its table.
+    joint : all that is known of a law for groups, of several targets, of equations of motion or of invariants.
     reward, loss : that of `best`, where the search had one.
     sections : the task's own rows, tables and formulas. Each replaces any usual one of the same label.
 
@@ -68,6 +72,7 @@ class Result(Reported):
     categories: dict[str, list[str]] = field(default_factory=dict)
     measured: "Measured | None" = None
     classified: "Classified | None" = None
+    joint: "Joint | None" = None
     reward: float | None = None
     loss: float | None = None
     sections: list[Section] = field(default_factory=list)
@@ -109,6 +114,8 @@ class Result(Reported):
     @property
     def programs(self) -> list[Program]:
         """Every program that it names, the best first."""
+        if self.joint:
+            return [*self.joint.leaders, *(rival.program for rival in self.alternatives)]
         holders = [*self.alternatives, *filter(None, [self.nearest]), *reversed(self.frontier)]
         return [*filter(None, [self.best]), *(holder.program for holder in holders)]  # type: ignore[attr-defined]
 
@@ -119,6 +126,8 @@ class Result(Reported):
         return "error" if self.loss is None else "loss", point.error
 
     def report(self) -> list[Section]:
+        if self.joint:
+            return usual.with_own(self, ())
         return usual.with_own(self, self.fitted.report(self) if self.fitted else usual.rule_report(self))
 
     def json(self) -> dict[str, Any]:
@@ -133,6 +142,7 @@ class Result(Reported):
             "least_squares": self.least_squares and self.least_squares.summary(),
             "stop": vars(self.stop), **named(self, "notes reading"), "sections": as_data(self.sections),
             **(self.fitted.summary(self.best) if self.fitted and self.best else {}),
+            **(self.joint.summary() if self.joint else {}),
             **{name: value for name, value in named(self, "loss reward").items() if value is not None},
         })  # fmt: skip
 
@@ -162,9 +172,68 @@ class Result(Reported):
         from induct.report.predictions import predicted, table_for
 
         index = table.index if isinstance(table, pd.DataFrame | pd.Series) else None
-        read = table_for(self.best, table, reading)
+        read = table_for(next(iter(self.programs), None) if self.joint else self.best, table, reading)
         columns = predicted(self, read, interval)[0]
         return pd.DataFrame(columns, None if index is None else index[read.places - 1])
+
+    @cached_property
+    def groups(self) -> dict[Value, Program]:
+        """After `fit(by=...)`: each group's law, by its label."""
+        grouped = self._joint("members", "groups come from fit with `by` and one target")
+        return {group.label: grouped.program(group.values) for group in grouped.members}
+
+    @property
+    def varying(self) -> list[str]:
+        """After `fit(by=...)`: the names of the constants that differ from group to group."""
+        return self._joint("members", "constants vary after fit with `by` and one target").varying
+
+    @property
+    def equations(self) -> dict[str, Program]:
+        """By its name, the law of each target; or after `dynamics`, the rate of each state."""
+        if self.measured and self.best:
+            return {self.measured.target: self.best}
+        joint = self._joint("programs", "equations come from fit or dynamics")
+        return getattr(joint, "equations", joint.programs)
+
+    @property
+    def invariants(self) -> list[Program]:
+        """After `invariants`: the quantities that stay constant, none of them a function of the others."""
+        return list(self._joint("invariants", "invariants come from induct.invariants").programs.values())
+
+    def calibrate(self, table: Any, **reading: Any) -> "Result":
+        """After `fit(by=...)`: the same result with further groups, whose own constants are fitted to their rows.
+
+        Parameters
+        ----------
+        table : rows with the inputs and the target. Without the column of labels, they are of one group, "new".
+        **reading : for a file, as in `solve`.
+        """
+        from induct.report.predictions import table_for
+
+        grouped = self._joint("members", "only a law for groups can be calibrated")
+        grouped = grouped.calibrated(table_for(self.programs[0], table, reading))
+        why = next(str(s.value) for s in self.sections if isinstance(s, Row) and s.label == "Verdict")
+        return replace(self, joint=grouped, sections=list(grouped.sections(self, why)))
+
+    def simulate(self, start: Any, times: Any, inputs: Mapping[str, Any] | None = None) -> Any:
+        """After `dynamics`: a data frame of the states, indexed by time. They are NaN from where they run away.
+
+        Parameters
+        ----------
+        start : the states at the first time, by name or in the order of `equations`.
+        times : numbers in order, or dates if the data had dates.
+        inputs : by name, each driving input: a function of time, a number, or one for each time.
+        """
+        import pandas as pd
+
+        motion = self._joint("simulate", "only equations of motion can be simulated")
+        path = motion.simulate(start, times, inputs)
+        return pd.DataFrame(path, pd.Index(np.atleast_1d(times), name=motion.time), list(motion.equations))
+
+    def _joint(self, part: str, otherwise: str) -> Any:
+        if not hasattr(self.joint, part):
+            raise InputError(otherwise)
+        return self.joint
 
     def probabilities(self, *inputs: Any) -> Floats:
         """For classes: the chance of each of `classified.labels`, in the last axis."""

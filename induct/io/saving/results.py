@@ -9,11 +9,16 @@ from cattrs import Converter, override
 from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
 
 from induct.classes.classified import Classified
+from induct.conserved.conserved import Conserved
+from induct.groups.grouped import Grouped
 from induct.io.saving.programs import ProgramReader, ProgramWriter
 from induct.io.saving.values import read_value, value_json
 from induct.language.program import Program
 from induct.language.types import Value
 from induct.laws.measured import Measured
+from induct.laws.targets import Targets
+from induct.motion.motion import Motion
+from induct.report.joint import Joint
 from induct.report.record import Comparison
 from induct.report.result import Result
 from induct.sections.data import as_data
@@ -21,8 +26,11 @@ from induct.sections.kinds import Formula, Row, Section, Table
 
 Kept = TypeVar("Kept")
 
-_LEFT_OUT = {Measured: ("compare", "data"), Classified: ("data",)}
-_TYPES = get_type_hints(Result, localns={"Measured": Measured, "Classified": Classified})
+_LEFT_OUT = {Measured: ("compare", "data")} | dict.fromkeys(
+    (Classified, Grouped, Motion, Conserved), ("data",)
+)
+_JOINTS = {kind.__name__.lower(): kind for kind in (Grouped, Targets, Motion, Conserved)}
+_TYPES = get_type_hints(Result, localns={"Measured": Measured, "Classified": Classified, "Joint": Joint})
 _FIELDS = [f.name for f in fields(Result) if f.name not in ("sections", "problem", "simplify", "compare")]
 _SECTIONS: dict[str, Callable[..., Section]] = {"row": Row, "table": Table, "formula": Formula}
 
@@ -36,11 +44,15 @@ def result_json(result: Result, writer: ProgramWriter) -> dict[str, Any]:
     converter = Converter()
     converter.register_unstructure_hook(Program, writer.program)
     converter.register_unstructure_hook_func(lambda kind: kind in (Any, float), value_json)
+    converter.register_unstructure_hook(Result, lambda part: result_json(part, writer))
+    converter.register_unstructure_hook_func(
+        lambda kind: kind is Joint, lambda joint: {type(joint).__name__.lower(): converter.unstructure(joint)}
+    )
     _leave_out(converter, converter.register_unstructure_hook, make_dict_unstructure_fn)
     polynomial = result.measured and result.measured.polynomial
     return {name: converter.unstructure(getattr(result, name), _TYPES[name]) for name in _FIELDS} | {
         "sections": as_data(result.sections, cell_json),
-        "formulas": {str(program): result.simplify(program) for program in result.programs},
+        "formulas": {str(p): result.simplify(p) for p in filter(None, [result.best, *result.programs])},
         "least_squares": converter.unstructure(result.least_squares, Comparison | None),
         "polynomial": converter.unstructure(polynomial, Comparison | None),
     }
@@ -59,6 +71,11 @@ def read_result(data: Any, reader: ProgramReader) -> Result:
     converter.register_structure_hook_func(lambda kind: kind is Any, lambda value, _: read_value(value))
     converter.register_structure_hook_func(
         lambda kind: kind == list[Any], lambda values, _: read_value(list(values))
+    )
+    converter.register_structure_hook(Result, lambda part, _: read_result(part, reader))
+    converter.register_structure_hook_func(
+        lambda kind: kind is Joint,
+        lambda joint, _: next(converter.structure(parts, _JOINTS[name]) for name, parts in joint.items()),
     )
     _leave_out(converter, converter.register_structure_hook, make_dict_structure_fn)
     result = Result(

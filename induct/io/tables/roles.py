@@ -79,6 +79,15 @@ def observations(
     )  # fmt: skip
 
 
+def offered_columns(
+    table: Table, wanted: Sequence[str] | None
+) -> tuple[tuple[Variable, ...], list[np.ndarray], list[str]]:
+    """Where there is no target: the usable columns, numbers first and with their gaps; and notes."""
+    roles = _Roles(table, None, None, "")
+    roles.asked = None if wanted is None else list(dict.fromkeys(find_column(n, table.names) for n in wanted))
+    return *roles.inputs(-1, for_law=True), roles.notes
+
+
 class _Roles:
     def __init__(self, table: Table, inputs: Sequence[str] | None, doubt: Any, role: str) -> None:
         self.table, self.role, self.notes = table, role, list(table.notes)
@@ -166,7 +175,9 @@ class _Roles:
         usable = "numbers or a few categories"
         self.notes += [f"Left out, for not holding {usable}: {', '.join(unusable)}."] * bool(unusable)
         if not found:
-            raise InputError(f"it takes a column of {usable} besides the target")
+            raise InputError(
+                f"it takes a column of {usable} besides the {'time' if target < 0 else 'target'}"
+            )
         found = dict(sorted(found.items(), key=lambda item: for_law and item[1][0].dtype == object))
         names = distinct_names([table.names[i] or f"x{i + 1}" for i in found])
         variables = tuple(

@@ -1,0 +1,1 @@
+"""Conserved quantities: what stays constant while its parts change."""
