@@ -96,13 +96,24 @@ def fit(
     if targets := several_targets(target, table):
         if "checkpoint" in options:
             raise InputError("a checkpoint is for one target")
-        own = {"by": by, "inputs": inputs, "grammar": grammar, "operators": operators, "units": units}
+        own: dict[str, Any] = {
+            "by": by,
+            "inputs": inputs,
+            "grammar": grammar,
+            "operators": operators,
+            "units": units,
+        }
         own |= {"weights": weights, "errors": errors, "guess": guess, "form": form, "bounds": bounds}
         own |= {"initial": initial, "shape": shape, "tolerance": tolerance, **options}
         return replace(laws_of_targets(run, table, targets, partial(fit, **own)), reading=str(table))
     reading = str(table)
     if by is not None:
-        given = {"units": units, "shape": shape, "tolerance": tolerance, "loss": options.get("loss")}
+        given: dict[str, Any] = {
+            "units": units,
+            "shape": shape,
+            "tolerance": tolerance,
+            "loss": options.get("loss"),
+        }
         if unsuited := [name for name, value in given.items() if value is not None]:
             raise InputError(f"{unsuited[0]} cannot go with `by`")
         if target is not None and holds_classes(table[target]):

@@ -53,9 +53,8 @@ class Conserved(Joint):
                 axes.plot(x[rows], y[rows], "o", color=colour, markersize=2)
             label_axes(axes, *names)
 
-        panels: list[Panel] = [
-            partial(draw, *series.values.T[:2], ("Rows", *(v.name for v in series.states[:2])))
-        ]
+        names = "Rows", series.states[0].name, series.states[1].name
+        panels: list[Panel] = [partial(draw, series.values[:, 0], series.values[:, 1], names)]
         for name, program in list(self.programs.items())[:3]:
             names = name.capitalize(), series.time.name, result.simplify(program)
             panels.append(partial(draw, series.times, program(*series.values.T), names))

@@ -29,7 +29,7 @@ _SURROGATES = 3
 
 class Rows:
     def __init__(self, series: Series, grammar: Grammar, seed: int) -> None:
-        if not (is_whole := np.isfinite(series.values).all(axis=1)).all():
+        if not (is_whole := np.isfinite(series.values.sum(axis=1))).all():
             note = f"Left out, for a missing value: {listed(series.place_word, series.places[~is_whole])}."
             series = replace(series.take(is_whole), notes=(*series.notes, note))
         self.series = series = series.take(np.arange(0, len(series), len(series) // _MOST_ROWS + 1))
@@ -131,8 +131,8 @@ def fit(
     if distance > 2 * PRECISION and distances[1:] @ distances[:-1] > 0.7 * distances @ distances:
         # Slow errors are no fresh evidence at each row, and any sum of slow columns is slow.
         ratio = min(ratio, np.nanmedian(np.std(np.diff(null)[:, is_within], axis=1)) / steps[is_within].std())
-        count = min(count, np.count_nonzero(np.diff(np.sign(steps[is_within]))) + 1)
-    root = np.linalg.qr((values[1:] * weights).T, "r") / distance if loose else np.empty((0, 0))
+        count = min(count, int(np.count_nonzero(np.diff(np.sign(steps[is_within])))) + 1)
+    root = np.linalg.qr((values[1:] * weights).T / distance).R if loose else np.empty((0, 0))
     digit_bits = np.log2(2 + np.abs(solution[1:] * root.diagonal()) * math.sqrt(count / freedom))
     total = Sum([*fixed, *(Product(free(c), t.factors) for c, t in zip(solution[1:], loose, strict=True))])
     model_bits = rows.sample.form_bits(total) + float(digit_bits.sum())
@@ -140,7 +140,7 @@ def fit(
     normals /= np.linalg.norm(normals, axis=0) + 1e-300
     evidence = float(count * np.log2(ratio / least_ratio) - model_bits)
     return Quantity(
-        Tape(total), solution[1:], np.linalg.inv(root).T, digit_bits, total, normals, distance, count, model_bits,
+        Tape(total), solution[1:], np.linalg.inv(root).T.astype(float), digit_bits, total, normals, distance, count, model_bits,
         evidence,
     )  # fmt: skip
 

@@ -124,7 +124,7 @@ class ConservedTask(Task[Stop]):
                     replace(features, values=matrix), np.ones(len(wanted)), wanted, matrix[:0], self.budget
                 )
                 found = regression.supports(16, 16, everything=len(features) < min(len(runs) / 2, 40))
-                for _, support in sorted(found, key=lambda pair: len(pair[1]))[1:9]:
+                for support in sorted((support for _, support in found), key=len)[1:9]:
                     total = Sum([Product(free(1), as_term(features.node(i)).factors) for i in support])
                     if total.key not in self._tried:
                         self._tried.add(total.key)

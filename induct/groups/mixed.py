@@ -19,7 +19,7 @@ from induct.laws.fitting import descend
 from induct.laws.formula import Node
 from induct.laws.sample import Sample
 from induct.laws.tape import Tape, finite
-from induct.objectives.noise import NoiseFit, NoiseModel
+from induct.objectives.noise import Aim, NoiseFit, NoiseModel
 
 _MOST_STEPS = 30
 _SEATING_STEPS = 25
@@ -106,12 +106,12 @@ class Groups:
             table, own_aim = sample.columns[:, rows].copy(), aim._replace(rows=aim.rows[:, rows].copy())
 
             def descent(
-                starts: Floats, table: Floats = table, own_aim: tuple = own_aim
-            ) -> tuple[float, Floats]:  # type: ignore[type-arg]
+                starts: Floats, table: Floats = table, own_aim: Aim = own_aim
+            ) -> tuple[float, Floats]:
                 numbers = tape.numbers_with(np.atleast_2d(starts))
                 found = descend(
                     tape.program[None], numbers, tape.about, tape.callbacks, table, own_aim, _SEATING_STEPS
-                )  # type: ignore[arg-type]
+                )
                 return float(found.totals[0]), found.numbers[0, tape.slots]
 
             total, values = descent(start)
@@ -185,7 +185,7 @@ class Groups:
             slopes = finite(influences[tape.slots]) * (
                 model.weights if model.is_additive else 1 / np.hypot(predicted, model.knee)
             )
-            variance = errors @ errors / max(kept.sum() - used, 0.5) + model.floor
+            variance = float(errors @ errors / max(kept.sum() - used, 0.5) + model.floor)
             variance = max(
                 variance, getattr(model, "variance", 0.0)
             )  # error bars are at least as large as given
@@ -221,7 +221,8 @@ class Groups:
                 gain < 0.1 and not is_idle.any() and (np.abs(np.log(updated / spreads))[varies] < 0.1).all()
             )
             own, spreads = np.where(varies, own, centre), np.where(varies, updated, spreads)
-        covariance, noise, rows = np.linalg.inv(normal.common), sample.noise_of(predicted), float(kept.sum())
+        covariance: Floats = np.linalg.inv(normal.common).astype(float)
+        noise, rows = sample.noise_of(predicted), float(kept.sum())
         units = np.sqrt(normal.common.diagonal())
         root = np.linalg.cholesky(normal.common / np.outer(units, units) + 1e-14 * np.eye(count))
         digit_bits = np.log2(2 + widths * units * root.diagonal())
@@ -263,7 +264,7 @@ def _normal(
     """The common unknowns are the shared constants and the centres of the others. The work grows with the groups."""
     shared, precisions = ~varies, varies / spreads**2
     gram = gram * (1 + (damping[:, None, None] + 1e-14) * np.eye(len(varies)))
-    inverses = np.linalg.inv(gram * np.outer(varies, varies) + np.diag(precisions + shared))
+    inverses = np.linalg.inv(gram * np.outer(varies, varies) + np.diag(precisions + shared)).astype(float)
     coupling = gram * np.outer(varies, shared) - np.diag(precisions)
     follows, pulls = -inverses @ coupling, gradient * varies - offsets * precisions
     common = (gram * np.outer(shared, shared) + coupling.transpose(0, 2, 1) @ follows).sum(axis=0)

@@ -115,7 +115,7 @@ def _shortlist(task: GroupTask) -> list[Mixed]:
             is_new = (
                 len(listed_) < _SHORTLIST and bool(columns_of(mixed.formula)) and min(gaps, default=1) > 0.1
             )
-        listed_ += [mixed] * is_new
+        listed_ += [mixed] * bool(is_new)
     return listed_
 
 

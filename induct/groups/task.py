@@ -72,7 +72,7 @@ class GroupTask(Task[Stop]):
         self.guess, self.forms, self.constants = guess, forms, constants
         self.rows = self._searched_rows()
         self.groups = Groups(study.whole.take(self.rows), codes[self.rows], tuning.spread_bits)
-        mean = Sum([Product(free(np.mean(self.groups.sample.y)))])
+        mean = Sum([Product(free(float(self.groups.sample.y.mean())))])
         if (level := self.groups.fit(mean, self.groups.seated(mean)[0])) is None:
             raise InputError("the target or its weights are too near the limits of floats; rescale them")
         self.level = level  # each group's mean, which any law must beat

@@ -78,6 +78,6 @@ class CurveTerms:
             for _, family, power, start in sorted(options, key=lambda option: option[0])[:count]:
                 budget.check()
                 term = Product(ONE, [*self.vocabulary.monomials[power].factors, (family.nodes[start], ONE)])
-                (term,), bits = form.refined([term], ground)
-                refined.append((bits + family.bits + powers.bits[power], term))
+                (term,), data_bits = form.refined([term], ground)
+                refined.append((data_bits + family.bits + powers.bits[power], term))
             yield [term for _, term in sorted(refined, key=lambda pair: pair[0])]

@@ -186,7 +186,7 @@ class Motion(Joint):
             )
 
         pairs = [(0, j) for j in range(1, len(names))][:2] if self.order == 1 else [(0, len(series.states))]
-        return [course, *([partial(phases, *pair) for pair in pairs] or [phase_line])]
+        return [course, *(partial(phases, *pair) for pair in pairs)] if pairs else [course, phase_line]
 
 
 def _numbers(given: Any, message: str, count: int | None, source: Source = Source()) -> Floats:

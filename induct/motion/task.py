@@ -39,7 +39,7 @@ Terms = Sequence[Product]
 _WIDTHS = (7, 15, 35)  # rows under a bump: narrow ones follow fast changes, and wide ones average noise
 _DEGREES = (2, 3, 5)
 _SIMULATED = 3  # of the proposals for one equation, at each turn
-_REFINED = 10  # curves, beside each ground
+_REFINED = 8  # curves, beside each ground
 _BITS_PER_CONSTANT = 5
 _MOST_CONSTANTS = 5  # in an equation, and two more for each state; longer sums only mimic
 _KEPT = 12
@@ -186,7 +186,10 @@ class MotionTask(Task[Stop]):
                 if self._is_solved:
                     return
                 with suppress(*NUMERICAL_FAILURES):
-                    sums = [form.sums(*some, self.budget) for form, some in zip(forms, tier, strict=True)]
+                    sums = [
+                        form.sums(some, is_small, self.budget)
+                        for form, (some, is_small) in zip(forms, tier, strict=True)
+                    ]
                     for state, picks in zip(track.learnt, sums, strict=True):
                         self._proposed[state] |= {Sum(terms).key: terms for terms in picks}
                     for system in list(zip(*sums, strict=True))[:3:2]:
@@ -295,9 +298,11 @@ class MotionTask(Task[Stop]):
             if equation.unknowns
             else powers.values[:0]
         )
+        # On clean rows every curve looks good until it is refined.
+        count = _REFINED * (3 if self.leader.is_correlated or self.leader.is_exact else 1)
         grounds = [slopes, *(powers.values[: int((degrees <= degree).sum())] for degree in (0, 1, 2))]
         beside, *alone = self._curve_terms.promising(
-            form, list(map(orthonormal, grounds)), _REFINED, self.budget
+            form, list(map(orthonormal, grounds)), count, self.budget
         )
         for term in beside[:3]:
             yield [*equation.terms, term]

@@ -110,7 +110,7 @@ def outside(rows: Floats, basis: Floats) -> Floats:
 
 def against_bumps(track: Track, width: int, precision: float) -> Iterator[WeakForm]:
     """For each equation that is sought. A bump covers that many rows, and counts for less where they are rough."""
-    on_states, on_rates = [], []
+    on_states, on_rates = list[sparse.csr_array](), list[sparse.csr_array]()
     for rows in (rows for rows in track.pieces if len(rows) > 1):
         windows = sliding_window_view(rows, min(width, len(rows)))[:: 1 + width // 12]
         edges = np.arange(len(windows) + 1) * windows.shape[1]

@@ -57,8 +57,7 @@ class Session:
         result = self.result
         fitted = result.fitted
         is_live = result.problem or (fitted and fitted.data) or isinstance(self.material, Terms)
-        is_live = is_live or (result.joint and result.joint.has_data)
-        return result if is_live else self.search(result)
+        return result if is_live or (result.joint and result.joint.has_data) else self.search(result)
 
     @property
     def any_program(self) -> Program:
