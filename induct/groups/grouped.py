@@ -225,7 +225,10 @@ class Grouped(Joint):
         follows[np.ix_(varies, ~varies)] = -own @ slopes[varies] @ slopes[~varies].T
         covariance = follows @ _correlations(self.typical, units) @ follows.T
         covariance[np.ix_(varies, varies)] += own
-        values = np.where(varies, [float(f"{v:.12g}") for v in centre + units * shares], centre)
+        digits = 2 - np.floor(np.log10(np.sqrt(np.abs(covariance.diagonal())) * units + 1e-300)).astype(int)
+        values = np.where(
+            varies, list(map(round, (centre + units * shares).tolist(), digits.tolist())), centre
+        )
         error = float(np.sqrt(np.mean((self.general(*inputs, *values) - y) ** 2)))
         return Group(
             label, len(y), error, values.tolist(), (covariance * np.outer(units, units)).tolist(), deviation

@@ -1,6 +1,5 @@
 """The task of one law for many groups: single groups and the pooled rows suggest forms, and all groups judge them."""
 
-import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -40,7 +39,7 @@ _MOST_CONSTANTS = 9
 @dataclass(frozen=True)
 class GroupTuning(Tuning):
     switches = (
-        "single groups",  # the search for a law, on the group that the leader suits worst
+        "single groups",  # the search for a law, on one group in each round
         "pooled",  # the same on all rows as one, which groups too small to fit alone need
         "neighbours",  # the leader with a part more or less, judged with each group's constants free
         "gauges",  # the same formula with its constants placed otherwise, so that fewer need vary
@@ -89,6 +88,7 @@ class GroupTask(Task[Stop]):
     def strategies(self) -> Sequence[Strategy]:
         return [
             Strategy("single groups", self._single_group),
+            Strategy("neighbours", self._neighbours),
             Strategy("pooled", self._pooled),
             Strategy("neighbours", self._neighbours),
         ]
@@ -216,14 +216,16 @@ class GroupTask(Task[Stop]):
     def _single_group(self, number: int) -> Proposals:
         groups, best = self.groups, self.best or self.level
         misses = np.add.reduceat(best.noise.model.errors(best.predicted) ** 2, groups.edges) / groups.counts
-        order = [g for g in np.argsort(-misses).tolist() if groups.counts[g] >= _ROWS_ALONE]
+        # In turn the group that the leader suits worst, and the one with the strongest signal.
+        order = np.argsort(-(groups.sizes if number % 2 == 0 else misses)).tolist()
+        order = [group for group in order if groups.counts[group] >= _ROWS_ALONE]
         for group in sorted(order, key=self._asked.count)[:1]:
             self._asked.append(group)
             for form in (form for form in self.forms if "?" in (form or "?")):
                 yield from self._suggested(group, form, self._asked.count(group) - 1)
 
     def _pooled(self, number: int) -> Proposals:
-        is_needed = number == 0 or not self._asked
+        is_needed = number == 1 or not self._asked
         if is_needed and None in self.forms and not (self.best and self.best.noise.is_rounding):
             yield from self._suggested(None, None, number)
 
@@ -233,9 +235,9 @@ class GroupTask(Task[Stop]):
         return Library(sample, sample.inputs, (), EFFORTS[0]._replace(rows=len(sample)), self.budget)
 
     def _neighbours(self, _: int) -> Proposals:
-        """Of the leader, for as long as it changes, and of one runner-up."""
-        for spare in itertools.chain(itertools.repeat(0, 8), [1]):
-            leaders = [c for c in self.archive.ranked()[: 1 + 3 * spare] if c.key not in self._grown]
+        """Of the leader, a few times if it changes, and of one runner-up."""
+        for spare in (0, 0, 0, 1):
+            leaders = [c for c in self.archive.ranked()[: 1 + 2 * spare] if c.key not in self._grown]
             for candidate in leaders[:1]:
                 self._grown.add(candidate.key)
                 with suppress(*NUMERICAL_FAILURES):
@@ -273,8 +275,9 @@ def _gauges(formula: Node) -> Iterator[Node]:
             for i, t in enumerate(total.terms)
         )  # fmt: skip
 
-    if len((total := as_sum(formula)).terms) > 1 and (size := total.terms[-1].coefficient.value):
-        yield Sum([Product(free(size), [(unscaled(total, size, len(total.terms) - 1), ONE)])])
+    scales = [term.coefficient.value for term in as_sum(formula).terms]
+    if len(scales) > 1 and (size := max(scales)):
+        yield Sum([Product(free(size), [(unscaled(as_sum(formula), size, scales.index(size)), ONE)])])
     for path, node in walk(formula):
         for i, (base, exponent) in enumerate(
             node.factors if isinstance(node, Product) and node.coefficient.free else ()
