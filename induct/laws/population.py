@@ -85,9 +85,12 @@ class Population:
                 else:
                     laws.append(law)
         for rank, law in enumerate(sorted(laws, key=self._lag)):
-            yield from self.add(
-                tidied(self.under_own_noise(law), sample, self.budget.check) if rank < keep else law
-            )
+            tidy = tidied(law := self.under_own_noise(law), sample, self.budget.check) if rank < keep else law
+            yield from self.add(tidy)
+            if (
+                law.tape.curves > tidy.tape.curves
+            ):  # its units, or more rows, may yet refuse the simple numbers
+                yield from self.add(law)
 
     def take(self, formulas: Iterable[Node]) -> Iterator[Candidate]:
         """As they stand, and however short the time."""
@@ -138,7 +141,7 @@ class Population:
 
     def candidate(self, law: Law | None) -> Candidate | None:
         """The law, if the grammar can write it and it keeps to the size, the units and the range of the data."""
-        if law is None or len(law.values) >= max(2, len(self.sample) - 1):
+        if law is None or len(law.values) >= max(2, len(self.sample) - (not self.is_form)):
             return None
         # A constant that happens to be near a simple number may yet be the one that carries units.
         law = self.with_units(law) or self.with_units(fit(loosened(law.formula), self.sample))

@@ -17,6 +17,7 @@ _ACCIDENT_BITS = 4.0
 _BASELINE_BITS = 2.0  # off the first constant term, which measurements have as often as not
 _INTERCEPT_BITS = 4.5  # all of them: a line has one more often than not. It is then as likely as two curves
 _EFFECT_BITS = 5.0  # off the first term in each further input: a column is in the table because it may matter
+_POLE_BITS = 3.0
 _CURVE_BITS = 0.5  # for each operand
 _MIXING_BITS = 5.0
 _FORM_BITS = 6.0
@@ -38,14 +39,24 @@ def formula_bits(node: Node, columns: int) -> float:
             return input_bits + node.surcharge
         if isinstance(node, Product):
             factors = sum([_FACTOR_BITS + bits(base) + exponent_bits(e) for base, e in node.factors])
-            return _TERM_BITS + coefficient_bits(node.coefficient) + factors
+            # 1/(1 + 1/x) is shorter than x/(1 + x), but it has a pole that nobody means.
+            below = (
+                term
+                for base, e in node.factors
+                if e.value < 0 and isinstance(base, Sum)
+                for term in base.terms
+            )
+            poles = sum(bool(term.factors) and all(e.value < 0 for _, e in term.factors) for term in below)
+            return (
+                _TERM_BITS + coefficient_bits(node.coefficient) + factors + poles * (input_bits + _POLE_BITS)
+            )
         if isinstance(node, Sum):
             return _BRACKET_BITS + sum(map(bits, node.terms)) - _order_bits(len(node.terms))
         if is_curve(node):
-            # Most laws have one curve; and a second peak or decay is likelier than a curve of another kind.
+            # Most laws have one curve; and a second peak or decay in one input is likelier than any other.
             naming = BITS_PER_COST * (node.operator.cost - 1) + _MIXING_BITS * bool(named)
-            naming *= node.operator.name not in named
-            named.add(node.operator.name)
+            naming *= (mark := node.operator.name + node.operands[0].key) not in named
+            named.add(mark)
             return _CURVE_BITS * len(node.operands) + naming + bits(node.operands[0])
         if isinstance(node, Apply):
             # A function's operand needs no brackets of its own, and mostly no sign or coefficient.

@@ -288,6 +288,14 @@ def _variants(node: Node) -> Iterator[Apply]:
                 yield Apply(node.operator, *node.operands[:i], *new, *node.operands[i + 2 :])
 
 
+def straightened(formula: Node) -> Iterator[Node]:
+    """With a line in the place of one of several terms that is a curve."""
+    terms = formula.terms if isinstance(formula, Sum) and len(formula.terms) > 1 else ()
+    for i, term in enumerate(terms):
+        if len(term.factors) == 1 and is_curve(curve := term.factors[0][0]):
+            yield Sum([*terms[:i], *terms[i + 1 :], scaled(curve.operands[0], free(0)), Product(free(0))])
+
+
 def unwrapped(formula: Node) -> Iterator[Node]:
     """The formula with an operand in the place of its function, which on these rows may do nothing."""
     for path, node in walk(formula):

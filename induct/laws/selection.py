@@ -102,7 +102,7 @@ def finalists(population: Population, stop: Stop, form: str | None) -> Finalists
             law = tidied(population.under_own_noise(law), population.sample)
             if columns_of(law.formula) and _is_new(law, laws, population.sample):
                 laws += filter(None, [admitted(law)])
-    laws = [_upright(law, population.sample) for law in laws]
+    laws = [population.with_units(_upright(law, population.sample)) or law for law in laws]
     shown = [candidate.state for candidate in archive.front() if form is None]
     return Finalists(laws, shown[:: len(shown) // _MOST_ON_FRONTIER + 1], population, stop, form)
 
@@ -223,7 +223,9 @@ def _chosen_again(found: Finalists, sample: Sample) -> Iterator[Listed]:
         looser = population.candidate(fit(tidied(loose, sample).formula, population.sample, 0))
         refits += filter(None, [_refitted(looser.state, sample)] if looser else [])
     listed: list[Law] = []
-    for law in sorted(refits, key=lambda law: law.bits)[: None if found.form is None else 1]:
+    for law in sorted((population.with_units(law) or law for law in refits), key=lambda law: law.bits)[
+        : None if found.form is None else 1
+    ]:
         if _is_new(law, listed, sample):
             listed.append(law)
             yield Listed(law, law.formula, law.bits, found.form)

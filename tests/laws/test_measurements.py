@@ -162,6 +162,7 @@ def test_outliers_that_lie_together_are_explained():
         (lambda a, b: np.maximum(a, b) + 2 * a * b, "max(x1, x2)"),
         (lambda a, b: np.vectorize(math.erf)(a), "erf(x1)"),
         (lambda a, b: b * np.vectorize(math.gamma)(a), "gamma(x1)"),
+        (lambda a, b: 5 * a * b / (1 + a), "5·x1·x2/(1 + x1)"),
         (lambda a, b: np.exp(1 + a - np.exp(a)), "exp(x1 + 1 - exp(x1))"),
     ],
 )
@@ -381,3 +382,11 @@ def test_a_grammar_with_fixed_names_needs_none_for_its_constants():
     grammar = 'start: e\n?e: a | e "*" a -> mul\n?a: "t" -> variable | /[0-9.]+/ -> constant\n'
     result = induct.fit({"t": [1, 2, 3, 4, 5], "y": [1.37, 2.74, 4.11, 5.48, 6.85]}, grammar=grammar)
     assert (result.formula, result.measured.form) == ("1.37·t", "")
+
+
+def test_a_curve_with_units():
+    t = np.linspace(0.5, 20, 30)
+    measured = induct.fit(
+        {"t": t, "c": 9 * np.exp(-t / 6) + 0.05 * noise(30)}, units={"t": "h", "c": "m"}
+    ).measured
+    assert [(c.name, c.unit) for c in measured.constants] == [("start", "m"), ("rate", "h^-1")]

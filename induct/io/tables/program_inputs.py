@@ -33,7 +33,7 @@ def measured_inputs(
             columns[v] = np.array([*map(str, labels), np.nan], object)[codes]
             continue
         if column.kind != "gap" and (column.kind in ("date", "time")) != bool(v.source.origin):
-            if column.kind != "word":
+            if column.kind != "word" and (table.file or column.kind != "number"):
                 taken = f"counts {v.source}" if v.source.origin else "takes numbers"
                 raise InputError(f"{excerpt(column.name)} holds {column.kind}s, but the program {taken}")
         numbers, source = table.values(column, v.source)
