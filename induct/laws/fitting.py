@@ -142,20 +142,23 @@ def fit(
 
 
 def with_steps_placed(law: Law, sample: Sample) -> Law:
-    """Descent cannot move the place of a step, so the gaps near it are tried in turn."""
-    for place, parameter in enumerate(law.tape.parameters):
-        for _, node in walk(law.tape.formula) if parameter.number.range.width else ():
-            if is_curve(node) and any(operand is parameter.number for operand in node.operands):
-                if not law.tape.jacobian(sample.columns, law.values, sample.weights)[place].any():
-                    levels = np.unique(values_of(node.operands[0], sample.columns))
-                    gaps, at = (levels[1:] + levels[:-1]) / 2, levels.searchsorted(law.values[place])
-                    for reach in (len(gaps) // 40, len(gaps) // 800, 0):
-                        near = gaps[np.clip(at + np.arange(-20, 21) * (reach // 20 + 1), 0, len(gaps) - 1)]
-                        starts = np.where(np.arange(len(law.values)) == place, near[:, None], law.values)
-                        values = screened(law.tape, starts, sample, len(sample), 0, lambda: None)[1]
-                        at = gaps.searchsorted(values[place])
-                    return fit(law.tape.with_values(values), sample, _LEAST_STEPS) or law
-    return law
+    """Descent cannot move the place of a step, so the gaps around it are tried, ever more finely."""
+    arguments = {
+        id(n): node.operands[0] for _, node in walk(law.tape.formula) if is_curve(node) for n in node.operands
+    }
+    places = [
+        i for i, p in enumerate(law.tape.parameters) if p.number.range.width and id(p.number) in arguments
+    ]
+    slopes = law.tape.jacobian(sample.columns, law.values, sample.weights) if places else law.values
+    values = law.values
+    for place in (place for place in places if not slopes[place].any()):
+        levels = np.unique(values_of(arguments[id(law.tape.parameters[place].number)], sample.columns))
+        gaps = np.append((levels[1:] + levels[:-1]) / 2, values[place])
+        for stride in sorted({len(gaps) // 800 + 1, len(gaps) // 16_000 + 1, 1}, reverse=True):
+            near = gaps.take(gaps[:-1].searchsorted(values[place]) + stride * np.arange(-20, 21), mode="clip")
+            starts = np.where(np.arange(len(values)) == place, near[:, None], values)
+            values = screened(law.tape, starts, sample, len(sample), 0, lambda: None)[1]
+    return law if values is law.values else fit(law.tape.with_values(values), sample, _LEAST_STEPS) or law
 
 
 def warm_up() -> None:

@@ -38,7 +38,7 @@ def formula_bits(node: Node, columns: int) -> float:
         if isinstance(node, Input):
             return input_bits + node.surcharge
         if isinstance(node, Product):
-            factors = sum([_FACTOR_BITS + bits(base) + exponent_bits(e) for base, e in node.factors])
+            factors = sum([_FACTOR_BITS + bits(base) + _power_bits(base, e) for base, e in node.factors])
             # 1/(1 + 1/x) is shorter than x/(1 + x), but it has a pole that nobody means.
             below = (
                 term
@@ -76,6 +76,14 @@ def formula_bits(node: Node, columns: int) -> float:
         len(effects) - 1, 0
     )
     return bits(node) + _ACCIDENT_BITS * accidents - discount
+
+
+def _power_bits(base: Node, exponent: Number) -> float:
+    """Roots are mostly of brackets, as in Pythagoras' law; and a wave that divides would have a pole in every cycle."""
+    if isinstance(base, Sum) and abs(exponent.value) == 0.5:
+        return exponent_bits(exponent) - _BRACKET_BITS
+    is_below = isinstance(base, Apply) and exponent.value < 0 and base.operator.shape.period
+    return exponent_bits(exponent) + _POLE_BITS * bool(is_below)
 
 
 def user_bits(form: Node, columns: int) -> float:

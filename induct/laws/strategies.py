@@ -13,6 +13,7 @@ from induct.algebra.failures import NUMERICAL_FAILURES
 from induct.driver.archive import Candidate
 from induct.language.operators import Role
 from induct.laws import curve_growth
+from induct.laws.binomials import binomials
 from induct.laws.features import Features
 from induct.laws.fitting import Law, fit
 from induct.laws.formula import Node, Product, Sum, columns_of, free
@@ -125,6 +126,13 @@ def _factors(round_: Round) -> Proposals:
     return round_.offer(round_.products.with_factors(round_.firsts))
 
 
+def _binomials(round_: Round) -> Proposals:
+    """In two rounds, since the second has a better law to take the logarithm about."""
+    best = round_.population.best
+    if best and columns_of(best.formula) and round_.number < 2:
+        yield from round_.offer(binomials(best, round_.library))
+
+
 def _sums(round_: Round) -> Proposals:
     library = round_.library
     return round_.offer(sparse_sums(round_.view, library, library.terms, round_.firsts, round_.depth))
@@ -233,6 +241,7 @@ _STRATEGIES: dict[str, tuple[Callable[[Round], Proposals], tuple[Role, ...]]] = 
     "factors": (_factors, ()),
     "sums": (_sums, ()),
     "exponentials": (_exponentials, ("exponential",)),
+    "binomials": (_binomials, ("sum", "product")),
     "curves": (_curves, ()),
     "tuned factors": (_tuned_factors, ("product",)),
     "pairs": (_pairs, ("product",)),

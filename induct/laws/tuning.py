@@ -19,6 +19,7 @@ class LawTuning(Tuning):
         "factors",  # a monomial times powers of small expressions
         "sums",  # a few terms of the library
         "exponentials",  # a monomial times the exponential of a few terms
+        "binomials",  # a monomial times simple powers of 1 ± a monomial, on all the rows
         "tuned factors",  # a monomial times a function with an inner constant
         "pairs",  # a product of two expressions, plus a constant
         "powers",  # sums for 1/y and y², and for y over a monomial

@@ -27,6 +27,7 @@ PARTS = {
     "narrowing",
     "laps",
     "mixtures",
+    "binomials",
     "strays",
     "further curves",
 }
@@ -79,6 +80,7 @@ def test_a_strategy_finds_its_kind_of_law(name, first_round):
     [
         ("offsets", ["tuned factors"], b / (np.exp(0.9 * a) - 1)),
         ("shifts", ["tuned factors"], b * np.sqrt(1 + np.exp(4.3 * (a - 2.6)))),
+        ("binomials", ["monomial"], a / np.sqrt(1 + b**2 / c**2)),
         ("differences", ["sums"], c**2 * np.sin(a - b) + a * b),
         ("hints", ["tuned factors"], np.tanh(0.4 * a * b / c**2)),
         ("relaxing", ["monomial", "sums", "growth"], a**0.7 * c**1.6 + 3.3 * b**2.4),
