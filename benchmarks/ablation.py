@@ -12,6 +12,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+import beside_pysindy
 import laws
 import numpy as np
 import sygus
@@ -112,7 +113,45 @@ def classes(_):
             )
 
 
+def motion(_):
+    for place, name in enumerate(beside_pysindy.SYSTEMS):
+        table, rates = beside_pysindy.simulated(name, 200, 0.01 * (place % 2))
+        yield partial(induct.dynamics, table), partial(beside_pysindy.is_right, rates)
+
+
+def conserved(_):
+    """Right where there are as many as there should be."""
+    for name, count in (("Hénon-Heiles", 1), ("Halvorsen", 0), ("Thomas", 0), ("jerk", 0)):
+        for noise in (0, 0.003):
+            table, _ = beside_pysindy.simulated(name, 200, noise)
+            yield (
+                partial(induct.invariants, table),
+                lambda result, count=count: len(result.invariants) == count,
+            )
+
+
+def groups(_):
+    """Right where as many constants vary as should, and the error is that of the noise."""
+    chance = np.random.default_rng(0)
+    for rows, varying, law in (
+        (12, 2, lambda x, a, b: a * x / (b + x)),
+        (12, 1, lambda x, a, b: a * (np.exp(0.5 * x) - 3)),
+        (12, 2, lambda x, a, b: 2 + a * np.exp(-x / b) * np.sin(2 * x)),
+        (3, 1, lambda x, a, b: a * np.exp(-0.7 * x)),
+    ):
+        run = np.arange(120) // rows
+        x, (a, b) = chance.uniform(0.1, 5, 120), chance.uniform(1, 3, (2, 120))[:, run]
+        table = {"run": run, "x": x, "y": law(x, a, b) + chance.normal(0, 0.02, 120)}
+        yield (
+            partial(induct.fit, table, target="y", by="run"),
+            lambda r, t=table, n=varying: len(r.varying) == n and np.std(r.predict(t).value - t["y"]) < 0.025,
+        )
+
+
 TASKS = {
+    "motion": (motion, "induct.motion.tuning:MotionTuning"),
+    "conserved": (conserved, "induct.conserved.task:ConservedTuning"),
+    "groups": (groups, "induct.groups.task:GroupTuning"),
     "exact": (exact, "induct.exact.tuning:ExactTuning"),
     "sequences": (sequences, "induct.sequences.tuning:SequenceTuning"),
     "rewards": (rewards, "induct.bank.local_search:LocalTuning"),
@@ -126,11 +165,14 @@ def outcome(sample, tuning, seconds):
     for search, judge in sample:
         result = search(tuning=tuning, seconds=seconds, threads=1)
         try:
-            score = min(float(judge(result) or 0), 1) if result.best else 0
+            score = min(float(judge(result) or 0), 1) if result.best or result.joint else 0
         except ValueError:  # it is undefined on an unseen input
             score = 0
         right, misled = right + score, misled + (result.verdict == "exact" and not score)
-        size, work = size + (result.best.size if score else 0), work + np.log(1 + result.stop.candidates)
+        size, work = (
+            size + (result.best.size if score and result.best else 0),
+            work + np.log(1 + result.stop.candidates),
+        )
     return right, misled, size / max(right, 1), np.exp(work / len(sample))
 
 

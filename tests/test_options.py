@@ -13,6 +13,7 @@ ARGUMENTS = {
     "maximise": [len], "least_squares": [X, Y], "split": [X, Y], "error_of": [induct.least_squares(X, Y), X, Y],
     "cross_validate": [X, Y], "error_by_degree": [X, Y], "error_by_examples": [X, Y], "error_by_size": [X, Y],
     "capacity": ["intervals"], "shatters": ["intervals", [1]], "VersionSpace": [PAIRS],
+    "dynamics": [{"t": X, "y": Y}], "invariants": [{"x": X, "y": Y}],
 }  # fmt: skip
 
 

@@ -120,7 +120,7 @@ def fit(
             raise InputError("`by` is for a target of numbers, but this one has classes")
     taken = [target, *([inputs] if isinstance(inputs, str) else inputs or ())]
     before, (table, labels, codes) = table, labelled(table, by, taken)
-    weights, errors = (_of_rows(doubt, before, table) for doubt in (weights, errors))
+
     if (target is not None and holds_classes(table[target])) or run.objective.is_for_classes:
         given = {"operators": operators, "units": units, "errors": errors, "guess": guess, "form": form}
         given |= {"bounds": bounds, "initial": initial, "shape": shape, "tolerance": tolerance}
@@ -147,12 +147,6 @@ def fit(
             codes, by = codes[table.places.searchsorted(data.places)], before[by].name
             result = law_of_groups(run, study, by, labels, codes, guess, forms, constants)
     return run.finish(replace(result, reading=reading))
-
-
-def _of_rows(doubt: Any, before: Table, table: Table) -> Any:
-    """Weights or errors that are given by row lose the rows that the table has lost."""
-    is_by_row = not isinstance(doubt, str) and np.shape(doubt) == before.places.shape != table.places.shape
-    return np.asarray(doubt)[np.isin(before.places, table.places)] if is_by_row else doubt
 
 
 def _law(

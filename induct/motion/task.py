@@ -263,7 +263,7 @@ class MotionTask(Task[Stop]):
     def _with(self, form: WeakForm, features: Features, terms: Terms, bits: Floats) -> Features:
         terms = [Product(ONE, term.factors) for term in terms]
         own = Features(Stack(terms).each(form.table), bits, terms.__getitem__)
-        return joined([form.features(own), features])
+        return joined([form.features(own), features]) if terms else features
 
     def _sums(self, form: WeakForm, state: int) -> Iterator[Terms]:
         own, shared = self.leader.equations[state].terms, list(self._shared(state).values())

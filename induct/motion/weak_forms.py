@@ -47,7 +47,9 @@ class WeakForm:
     floor: float = 0.0  # a squared error that is as good as none
 
     def features(self, features: Features) -> Features:
-        values = self.integrated(finite(features.values))
+        values = (
+            self.integrated(finite(features.values)) if len(features) else np.empty((0, len(self.response)))
+        )
         sizes = np.abs(values).max(axis=1, initial=0)
         kept = np.flatnonzero((sizes > 0) & np.isfinite(features.values.sum(axis=1) + sizes))
         return Features(values / sizes[:, None], features.bits, features.node).take(kept)
