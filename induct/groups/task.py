@@ -12,6 +12,7 @@ from induct.algebra.failures import NUMERICAL_FAILURES
 from induct.algebra.validation import root_mean_square
 from induct.driver.archive import Archive, Candidate
 from induct.driver.budget import Budget, WarmStart
+from induct.driver.executor import Check
 from induct.driver.stops import Reason, Stop, Stopped
 from induct.driver.task import Strategy, Task
 from induct.driver.tuning import Tuning, tuned
@@ -21,7 +22,20 @@ from induct.language.terms import Term
 from induct.language.types import Integers
 from induct.laws.brief import laws_of_a_round
 from induct.laws.forms import Constants
-from induct.laws.formula import ONE, Node, Number, Product, Sum, as_sum, columns_of, free, replaced, walk
+from induct.laws.formula import (
+    ONE,
+    Apply,
+    Node,
+    Number,
+    Product,
+    Sum,
+    as_sum,
+    columns_of,
+    free,
+    replaced,
+    scaled,
+    walk,
+)
 from induct.laws.growth import Growth
 from induct.laws.library import Library
 from induct.laws.normal_form import normal
@@ -33,12 +47,13 @@ Proposals = Iterator[Candidate | None]
 
 _LEAST_GROUPS, _LEAST_ROWS, _MOST_ROWS_EACH = 10, 240, 60  # of the search
 _ROWS_ALONE = 8  # with fewer, a group suggests no form of its own
-_MOST_CONSTANTS = 9
+_MOST_CONSTANTS = 7
 
 
 @dataclass(frozen=True)
 class GroupTuning(Tuning):
     switches = (
+        "functions",  # parabolas and functions of a line, which all groups may show though none does alone
         "single groups",  # the search for a law, on one group in each round
         "pooled",  # the same on all rows as one, which groups too small to fit alone need
         "neighbours",  # the leader with a part more or less, judged with each group's constants free
@@ -80,6 +95,7 @@ class GroupTask(Task[Stop]):
         self._grown: set[str] = set()
         self._asked: list[int] = []
         self._improved_in = 0
+        self._check: Check = lambda: None  # what a search starts from is fitted however short the time
 
     @property
     def best(self) -> Mixed | None:
@@ -87,6 +103,7 @@ class GroupTask(Task[Stop]):
 
     def strategies(self) -> Sequence[Strategy]:
         return [
+            Strategy("functions", self._functions),
             Strategy("single groups", self._single_group),
             Strategy("neighbours", self._neighbours),
             Strategy("pooled", self._pooled),
@@ -115,6 +132,7 @@ class GroupTask(Task[Stop]):
             or not any("?" in (f or "?") for f in self.forms)
         ):
             raise Stopped("solved")
+        self._check = self.budget.check
 
     def is_done(self) -> Reason | None:
         best = self.best
@@ -149,6 +167,7 @@ class GroupTask(Task[Stop]):
         if times > 2 or (isinstance(formula, Sum) and formula.unknowns > _MOST_CONSTANTS):
             return None
         self.budget.candidates += 1
+        self._check()
         own, variance = groups.seated(formula, best.variance if best and columns_of(best.formula) else 0.0)
         if best and isinstance(formula, Sum) and variance:
             lag = (
@@ -211,7 +230,26 @@ class GroupTask(Task[Stop]):
                 raise
             return  # the pooled rows will tell whether the form is at fault
         exact = [law for law in laws if law.is_exact][:2]
+        # One group's rows can pay for little, so its longer laws mostly follow its noise.
+        most = min((law.bits for law in laws), default=0) + 3 * self.tuning.margin
+        laws = sorted((law for law in laws if law.bits < most), key=lambda law: law.length)
         yield from self._offer((normal(loosened(law.formula)) for law in exact or laws), form)
+
+    def _functions(self, number: int) -> Proposals:
+        sample, language = self.groups.sample, self.language
+        least, size = min((f.cost for f in language.functions), default=0), free(float(sample.y.std()))
+        for v in sample.inputs[:3] if number == 0 and None in self.forms else ():
+            rate = 3 / float(np.ptp(column := sample.columns[v.column]))
+            powers = [Product(size), *(scaled(v, size, Number(float(n))) for n in (1, 2))]
+            line = Sum([scaled(v, free(rate)), Product(free(1 - rate * column.min()))])
+            parts = [Apply(function, line) for function in language.functions if function.cost == least]
+            forms = [Sum(powers[:2]), Sum(powers), *(Sum([scaled(part, size)]) for part in parts)]
+            if exp := language.playing.get("exponential"):  # a wave may die away
+                decay = Apply(exp, Sum([scaled(v, free(-rate))]))
+                forms += [
+                    Sum([Product(size, [(p, ONE), (decay, ONE)])]) for p in parts if p.operator.shape.period
+                ]
+            yield from self._offer(map(normal, forms), None)
 
     def _single_group(self, number: int) -> Proposals:
         groups, best = self.groups, self.best or self.level

@@ -17,6 +17,7 @@ from induct.laws.sample import Sample
 from induct.laws.stack import Stack
 from induct.laws.study import Study
 from induct.laws.tape import values_of
+from induct.laws.tuning import LawTuning
 from induct.measurements import Measurements
 
 _MOST_MONOMIALS = 130
@@ -30,7 +31,7 @@ def study_of(grammar: Grammar, inputs: Sequence[Variable], table: Floats, y: Flo
     data = Measurements(tuple(inputs), list(table), "", y, None, np.arange(len(y)), "", ())
     language = LawLanguage(grammar, data)
     del language.leaves[language.plain_leaves :]
-    return Study(data, language, seed=seed)
+    return Study(data, language, tuning=LawTuning(few_rows=0), seed=seed)
 
 
 def as_term(node: Node) -> Product:

@@ -81,7 +81,9 @@ def motion_result(task: MotionTask, whole: Track, stop: Stop) -> Result:
 def _simulated(system: System, shooting: Shooting) -> _Listed:
     """With its constants as they will be shown, from the start of each run."""
     track, language, series = shooting.track, shooting.vocabulary.sample.language, shooting.track.series
-    values, axes, _ = shooting.tied(system)
+    values, axes, _ = shooting.tied(
+        system
+    )  # their errors stay those of untied constants, since a tie may be wrong
     values = with_digits(values, axes, system.is_exact)
     named, likelihood = Named(system.tape.with_values(values), language), system.likelihood
     states, measured = (
@@ -99,7 +101,7 @@ def _simulated(system: System, shooting: Shooting) -> _Listed:
         series.time.name, series.time.source, track.order, track.is_discrete, track.step, track.scales.tolist(),
         {state: language.program(one) for state, one in zip(states, unstacked(named.formula), strict=True)},
         {state: written(named.spelt(one)) for state, one in zip(states, unstacked(named.named), strict=True)},
-        named.estimates(axes),
+        named.estimates(system.axes),
         noise, disturbance, len(series), np.nan, (series, system.path.states),
     )  # fmt: skip
     pieces = [rows for rows in track.pieces if len(rows) > 1][:10]

@@ -24,6 +24,7 @@ _MOST_STEPS = 14
 _SETTLED = 0.3  # bits
 _OUTLYING = 5.0  # standard deviations
 _MOST_OUTLIERS = 0.05
+_ALIKE = 2.0  # standard errors, within which two constants may be one
 
 
 class Path(NamedTuple):
@@ -69,6 +70,9 @@ class Shooting:
             nodes = resampled(track.values, ends[:, None], STAGES[0])
         self.start = Path(track.values, nodes, self._floors + self._noise / 2)
         self._form_bits: dict[str, float] = {}
+        self._low = {
+            m.shape for m, degree in zip(vocabulary.monomials, vocabulary.degrees, strict=True) if degree <= 2
+        }
 
     def fit(
         self, equations: Sequence[Sum], start: Path, to_beat: float = math.inf, check: Check = lambda: None
@@ -98,7 +102,9 @@ class Shooting:
 
     def form_bits(self, equation: Sum) -> float:
         if equation.key not in self._form_bits:
-            self._form_bits[equation.key] = self.vocabulary.sample.form_bits(equation)
+            low = sum(term.shape in self._low for term in equation.terms if term.factors)
+            bits = self.vocabulary.sample.form_bits(equation)
+            self._form_bits[equation.key] = bits - self.tuning.mass_action_bits * low
         return self._form_bits[equation.key]
 
     def tied(self, estimates: Estimates) -> tuple[Floats, Floats, float]:
@@ -117,7 +123,7 @@ class Shooting:
                 weights = np.zeros(len(values))
                 weights[[i, j]] = np.sign(values[i]), -np.sign(values[j])
                 miss = (weights @ values / np.linalg.norm(axes @ weights)) ** 2
-                if (gain := estimates.digit_bits[j] - 2 - BITS_PER_NAT * miss / 2) > 0:
+                if miss < _ALIKE**2 and (gain := estimates.digit_bits[j] - 2 - BITS_PER_NAT * miss / 2) > 0:
                     (values, axes), saved = conditioned(values, axes, weights, 0), saved + gain
         return values, axes, saved
 

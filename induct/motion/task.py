@@ -59,6 +59,7 @@ class MotionTask(Task[Stop]):
         self.shooting = Shooting(track, self.vocabulary, tuning)
         if (rest := self.shooting.fit(track.at_rest, self.shooting.start)) is None:
             raise InputError("the states or the times are too near the limits of floats; rescale them")
+        rest = self.shooting.fit(track.at_rest, rest.path) or rest  # its noise is slow to settle
         self.rest = self.leader = rest  # the leader is the best system, with its coefficients free
         self._proposed: dict[int, dict[str, Terms]] = {state: {} for state in track.learnt}
         self._done: dict[object, int] = {}  # how often each system was fitted, and each turn was taken
@@ -179,7 +180,9 @@ class MotionTask(Task[Stop]):
     def _weak_forms(self, _: int) -> Proposals:
         track, tiers = self.track, self._tiers(self.track.table)
         longest = max(map(len, track.pieces))
-        widths = (2,) if track.is_discrete else [w for w in _WIDTHS if w <= longest / 3] or (3,)
+        widths = (
+            (2,) if track.is_discrete else [w for w in _WIDTHS if w <= longest / 3] + [3] * (longest < 50)
+        )
         for width in widths if self._is_first_time("weak form") else ():
             forms = list(against_bumps(track, width, self.tuning.precision))
             for tier in zip(*map(tiers, forms), strict=True):
@@ -192,7 +195,13 @@ class MotionTask(Task[Stop]):
                     ]
                     for state, picks in zip(track.learnt, sums, strict=True):
                         self._proposed[state] |= {Sum(terms).key: terms for terms in picks}
-                    for system in list(zip(*sums, strict=True))[:3:2]:
+                    # On clean rows, a lenient sum is only a long one.
+                    systems = list(zip(*sums, strict=True))[:-1]
+                    for system in (
+                        systems[::2]
+                        if self.leader.is_correlated and self.leader is not self.rest
+                        else systems[: 3 + tier[0][1]]
+                    ):
                         fits = (
                             form.fitted(terms).equation for form, terms in zip(forms, system, strict=True)
                         )

@@ -24,6 +24,9 @@ class MotionTuning(Tuning):
         9.0, 0.0, "for saying that the states are disturbed, not only their readings"
     )
     correlation_bits: float = tuned(9.0, math.inf, "for saying that a state's neighbouring errors are alike")
+    mass_action_bits: float = tuned(
+        3.0, 0.0, "off a term that is a state or a product of two, as most terms of rates are"
+    )
     margin: float = tuned(10.0, 0.0, "bits by which an estimate may trail the leader and still be simulated")
     short_equation: float = tuned(
         55.0, math.inf, "bits under which exact equations end the search; long sums follow any one trajectory"

@@ -30,7 +30,8 @@ from induct.motion.track import Track
 
 _MOST_DEGREE = 12  # of the trajectories on which a bump's sums are exact
 _BALANCE = 4.0  # about the slope of a bump over its height
-_STRICTNESSES = (3, 1, 10)  # errors of quadrature are not noise, so terms must often be charged far more
+# Errors of quadrature are not noise, so terms must often be charged far more; and few rows show too little of them.
+_STRICTNESSES = (3, 1, 10, 0.3)
 _FELT = 0.1  # the share of an equation's effect that a state must show for its rows to count
 
 
