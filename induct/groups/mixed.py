@@ -21,7 +21,7 @@ from induct.laws.sample import Sample
 from induct.laws.tape import Tape, finite
 from induct.objectives.noise import Aim, NoiseFit, NoiseModel
 
-_MOST_STEPS = 30
+_MOST_STEPS = 20
 _SEATING_STEPS = 25
 _RANDOM_STARTS = 8
 _LEAST_ROWS_FOR_A_SIZE = 5
@@ -203,7 +203,7 @@ class Groups:
             if step == _MOST_STEPS or is_settled:
                 break
             gain = 0.0
-            for attempt in range(7):
+            for attempt in range(6):
                 damped = _normal(*system, damping) if attempt or damping.max() > 1e-9 else normal
                 common = np.linalg.solve(damped.common, damped.common_gradient)
                 moved = (centre + common).clip(*ends)
@@ -215,10 +215,12 @@ class Groups:
                 damping = np.where(after > now, np.maximum(damping * 30, 1e-5), damping)
             # MacKay's update. A spread that next to no group feels is none.
             updated = np.sqrt(((own - centre) ** 2).sum(axis=0) / shrunk * len(self) / max(len(self) - 1, 1))
-            is_idle = varies & ~((shrunk > 0.05) & (updated > 0))
+            is_idle = varies & ~((shrunk > 0.2) & (updated > 0))
             varies &= ~is_idle
             is_settled = (
-                gain < 0.1 and not is_idle.any() and (np.abs(np.log(updated / spreads))[varies] < 0.1).all()
+                gain < 0.3
+                and not is_idle.any()
+                and (shrunk * np.abs(np.log(updated / spreads)))[varies].sum() < 0.1 * len(self)
             )
             own, spreads = np.where(varies, own, centre), np.where(varies, updated, spreads)
         covariance: Floats = np.linalg.inv(normal.common).astype(float)

@@ -175,7 +175,12 @@ class GroupTask(Task[Stop]):
                 + sample.form_bits(formula)
                 - best.model_bits
             )
-            if not lag < 0:
+            # Its constants will take at least a good part of what the leader's do.
+            if (
+                not lag
+                + 0.5 * (best.model_bits - sample.form_bits(best.formula)) * (not best.noise.is_rounding)
+                < 0
+            ):
                 return None
         to_beat = best.bits if best else math.inf
         mixed = groups.fit(formula, own, to_beat)
