@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from induct.errors import InputError
+from induct.errors import InputError, excerpt
 from induct.language.program import Program
 from induct.language.terms import Call, Constant, Term, Variable
 from induct.language.types import NUMBER, Floats
@@ -166,14 +166,14 @@ class Grouped(Joint):
 
     def calibrated(self, table: "Rows") -> "Grouped":
         """With the table's groups too, each in place of any member of its label."""
-        from induct.io.tables.program_inputs import measured_inputs
+
         from induct.report.predictions import Predictions
 
         inputs, target = (
             Predictions(self.program(self.typical.values), table).arguments,
             Variable(self.target, 0),
         )
-        y, (labels, codes) = measured_inputs([], [target], table, [])[target], self._labels(table)
+        y, (labels, codes) = Predictions(reading, table).arguments[0], self._labels(table)
         is_usable = np.isfinite(y + self.program(self.typical.values)(*inputs)) & (codes >= 0)
         if not is_usable.any():
             raise InputError(f"no row has a value of {self.target} and of every input")

@@ -60,6 +60,31 @@ KINDS = {
 }  # fmt: skip
 
 
+T = np.linspace(0, 6, 40)
+# These find several programs at once, so they have no one best to compare.
+JOINT_KINDS = {
+    "groups": lambda **o: induct.fit(
+        {"run": np.arange(3000) % 6, "x": WIDE[:, 0], "y": np.sin(9 * WIDE[:, 0] ** 3)}, by="run", **o
+    ),
+    "targets": lambda **o: induct.fit(WIDE[:500], target=["x1", "x2"], **o),
+    "dynamics": lambda **o: induct.dynamics({"t": T, "x": WIDE[:40, 0].cumsum(), "y": np.sin(T**2)}, **o),
+    "invariants": lambda **o: induct.invariants(WIDE[:100, :4], **o),
+}
+
+
+@pytest.mark.parametrize("search", JOINT_KINDS.values(), ids=JOINT_KINDS)
+def test_a_joint_search_ends_with_a_result(search, monkeypatch):
+    checks = iter(range(10**9))
+
+    def check(_):
+        if next(checks) == 40:
+            raise KeyboardInterrupt
+
+    assert search(seconds=1e-6).stop.reason == "time"
+    monkeypatch.setattr(Budget, "check", check)
+    assert "Interrupted" in str(search())
+
+
 @pytest.fixture(params=KINDS)
 def kind(request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
