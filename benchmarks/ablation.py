@@ -1,7 +1,8 @@
 """Switches each strategy and each tuned number off in turn, and prints what that changes.
 
 python benchmarks/ablation.py SUITES [TASK...] takes a folder with puzzles.jsonl, sequences.jsonl, lists.jsonl,
-laws.tsv, curves.jsonl and sygus/. Work is counted in candidates, so it repeats wherever a search ends before its time limit.
+laws.tsv, curves.jsonl and sygus/. Work is counted in candidates, so it repeats wherever a search
+ends before its time limit.
 """
 
 import argparse

@@ -94,5 +94,6 @@ if __name__ == "__main__":
         figures = np.array([outcome(arguments.first + number) for number in range(arguments.tables)])
     first, listed, covered, _, weight = figures.mean(axis=0)
     print(
-        f"first {first:.1%} at a mean weight of {weight:.1%}, listed {listed:.1%}, covered {covered:.1%}, median {np.median(figures[:, 3]):.2f} s"
+        f"first {first:.1%} at a mean weight of {weight:.1%}, listed {listed:.1%}, "
+        f"covered {covered:.1%}, median {np.median(figures[:, 3]):.2f} s"
     )

@@ -54,7 +54,7 @@ def parser() -> argparse.ArgumentParser:
     fit.add_argument("--guess", metavar="FORMULA", help="a formula to start from")
     fit.add_argument(
         "--form", metavar="FORMULA", dest="forms", action="append",
-        help='a formula to fill in, such as "a*exp(-k*t) + ?"; repeat it to compare several, with "?" for the free search',
+        help='a formula to fill in, such as "a*exp(-k*t) + ?"; repeat it to rank several',
     )  # fmt: skip
     fit.add_argument("--bounds", metavar="LIST", help='for the constants of a form, such as "k=0:,a=1:5"')
     fit.add_argument("--initial", metavar="LIST", help='their first values, such as "k=0.2"')

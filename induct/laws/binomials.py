@@ -1,7 +1,7 @@
 """A monomial times a simple power of 1 ± a monomial, or of a function of one, as in m/√(1 - v²/c²).
 
-In noise, a factor with a free exponent has many lookalikes that fit as well. These have no number to fit but their scale,
-so they are ranked as they would be written, and on all the rows.
+In noise, a factor with a free exponent has many lookalikes that fit as well. These have no number to fit but their
+scale, so they are ranked as they would be written, and on all the rows.
 """
 
 from collections.abc import Iterator

@@ -110,7 +110,7 @@ _OWN_ORIGINS = {"place", "shift", "phase"}
 
 
 def curve_family(curve: Curve, argument: Node, values: Floats, rows: int, is_alone: bool) -> Features | None:
-    """The curve at a grid of constants, on the first rows. An argument that `is_alone` in its table gets a finer grid."""
+    """The curve at a grid of constants, on the first rows. An argument that `is_alone` gets a finer one."""
     fineness = 2.0 + is_alone if len(curve.constants) == 1 else 1.0 if len(curve.constants) == 2 else 0.7
     levels = np.unique(values)
     axis = Axis(

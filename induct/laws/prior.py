@@ -57,6 +57,7 @@ def formula_bits(node: Node, columns: int) -> float:
             naming = BITS_PER_COST * (node.operator.cost - 1) + _MIXING_BITS * bool(named)
             naming *= (mark := node.operator.name + node.operands[0].key) not in named
             named.add(mark)
+            naming += math.log2(max(columns, 1))  # among many inputs, few have a curve of their own
             return _CURVE_BITS * len(node.operands) + naming + bits(node.operands[0])
         if isinstance(node, Apply):
             # A function's operand needs no brackets of its own, and mostly no sign or coefficient.

@@ -59,10 +59,11 @@ def law_result(study: Study, found: Sequence[Finalists], stop: Stop) -> Result:
     )
     points = [FrontierPoint(other, _error(other, data, some)) for other in front]
     chi_squared = _chi_squared(choice) if data.has_error_bars else None
+    # Whether luck could explain it was settled when it was chosen.
+    evidence = max(choice.gain, ENOUGH_EVIDENCE) * choice.is_law
     return Result(
         best=best,
-        # Whether luck could explain it was settled when it was chosen.
-        verdict=verdict(choice.is_law and law.is_exact and not has_outliers, max(choice.gain, ENOUGH_EVIDENCE) * choice.is_law),
+        verdict=verdict(choice.is_law and law.is_exact and not has_outliers, evidence),
         stop=replace(stop, seconds=found[0].population.budget.elapsed),
         weight=bands[0].weight,
         evidence=choice.gain,

@@ -265,7 +265,7 @@ def _freed(node: Node, may_vary: Callable[[Node], bool], extra: Sequence[Input],
 
 
 def upright(formula: Node, table: Floats) -> Node:
-    """With a positive coefficient before each curve that can turn over: by half a period, or by a swap of two constants."""
+    """With a positive coefficient before each curve that half a period, or a swap of constants, turns over."""
     for path, node in walk(formula):
         if isinstance(node, Product) and node.coefficient.free and node.coefficient.value < 0:
             for i, (base, _) in enumerate(node.factors):

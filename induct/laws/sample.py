@@ -38,6 +38,7 @@ class Sample:
     tuning: LawTuning
     requirements: Requirements
     kept: Floats | None = field(default=None, init=False)  # 0 for each outlier
+    around: Floats | None = field(default=None, init=False)  # the values that relative noise is a share of
 
     @property
     def strictness(self) -> float:
@@ -73,7 +74,7 @@ class Sample:
 
     @cached_property
     def orders(self) -> list[Integers]:
-        """Those along which errors may be alike. A lone input is one, since a law that is slightly wrong errs smoothly."""
+        """Those along which errors may be alike. A lone input is one: a slightly wrong law errs smoothly."""
         along = [self.columns[v.column].argsort(kind="stable") for v in self.inputs[:1] if self.choices == 1]
         return [*self.in_rows, *along]
 
@@ -136,6 +137,8 @@ class Sample:
     @property
     def aim(self) -> Aim:
         aim = self.noise_model.aim
+        if self.around is not None:
+            aim = Aim(np.array([self.y, 1 / np.hypot(self.around, self.noise_model.knee)]), 0.0)
         return (
             aim if self.kept is None else aim._replace(rows=np.array([aim.rows[0], aim.rows[1] * self.kept]))
         )

@@ -39,6 +39,7 @@ _CHOOSING_ROWS = 10_000
 _SHORTLIST = 5
 _MOST_LOOKED_AT = 300
 _MOST_ON_FRONTIER = 24
+_WIDE = 0.1  # relative noise, below which its mean and its median are within half a percent
 _CLOSE = 4.0  # bits
 _REAL_GAIN = 5.0  # bits in the errors, without which more parts make no other shape
 
@@ -147,7 +148,8 @@ def _parts(formula: Node) -> Iterator[str]:
 
     def outline(node: Node) -> str:
         if isinstance(node, Apply):
-            return f"{node.operator.name}({outline(node.operands[0]) if is_curve(node) else [*map(outline, node.operands)]})"
+            operands = node.operands[:1] if is_curve(node) else node.operands
+            return f"{node.operator.name}{[*map(outline, operands)]}"
         return (
             node.key
             if isinstance(node, Input)
@@ -178,7 +180,7 @@ def choose(study: Study, found: Sequence[Finalists]) -> Choice:
         first = next(modest, entries[0])
         entries = [first._replace(bits=entries[0].bits), *(entry for entry in entries if entry is not first)]
     everything = study.whole.take(np.sort(study.fitted[-_CHOOSING_ROWS if is_rushed else 0 :]))
-    refits = ((entry, _refitted(entry.law, everything, patient=True)) for entry in _shown(entries, sample))
+    refits = ((entry, _final(entry.law, everything)) for entry in _shown(entries, sample))
     # A law may be undefined on a row that it had not seen.
     shortlist = [entry._replace(law=law) for entry, law in refits if law]
     gain = gains[shortlist[0].blind] if shortlist else 0.0
@@ -253,6 +255,21 @@ def _means(sample: Sample) -> list[Law]:
         raise InputError("the target or its weights are too near the limits of floats; rescale them")
     others = (_refitted(replace(law, noise=replace(law.noise, model=m)), sample) for m in sample.noise_models)
     return [law, *filter(None, others)]
+
+
+def _final(law: Law, sample: Sample) -> Law | None:
+    """A fit to logarithms gives the median of wide relative noise. Weights from its own values give the mean."""
+    refit = _refitted(law, sample, patient=True)
+    for _ in range(3):
+        if refit and not refit.noise.model.is_additive and refit.noise.variance > _WIDE**2:
+            sample.assume(noise := refit.noise)
+            sample.around = refit.predicted
+            moved = fit(refit.formula, sample, 10, patient=True)
+            sample.around = None
+            if moved:
+                errors = np.delete(noise.model.errors(moved.predicted), noise.outliers)
+                refit = replace(moved, noise=replace(noise, variance=float(np.mean(errors**2))))
+    return refit
 
 
 def _refitted(law: Law, sample: Sample, patient: bool = False) -> Law | None:

@@ -116,12 +116,13 @@ class LawTask(Task[Finalists]):
         found = finalists(self.population, replace(stop, complete_size=self._forms.complete_size), self.form)
         if self.form is not None and not found.laws:
             raise InputError(
-                f"the form {excerpt(self.form)} breaks the units, the shape or the size limit, or has too many constants"
+                f"the form {excerpt(self.form)} breaks the units, the shape or the size limit, "
+                "or has too many constants"
             )
         return found
 
     def _is_settled(self, progress: float) -> bool:
-        """Errors that are noise leave no law much to gain, so only a shorter one could win. Each round reaches further."""
+        """Errors that are noise leave no law much to gain, so only a shorter one could win."""
         population, tuning = self.population, self.tuning
         tolerated = population.shortest_tolerated()
         if (law := tolerated or population.best) is None or (

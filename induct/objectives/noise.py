@@ -158,7 +158,7 @@ class LossModel(NoiseModel):
         return float(np.maximum(variance, forgiven)), lambda p, _: rows * self._losses(p)
 
     def linearised(self, predicted: Floats) -> tuple[float, Aim]:
-        """What fitting makes small, and reweighted least squares: each row gets the square with the slope of its loss."""
+        """What fitting makes small, and the squares that have the slope of each row's loss."""
         variance, loss = self._variance(predicted)
         if not math.isfinite(variance):
             return math.inf, self.aim

@@ -90,7 +90,8 @@ def test_noise_has_no_pattern_and_a_faint_trend_has():
 
 
 def test_every_small_form_is_enumerated():
-    grammar = 'start: e\n?e: a | e "/" a -> div\n?a: /x/ -> variable | /[0-9.]+/ -> constant | "exp(" e ")" -> exp | "(" e ")"\n'
+    grammar = 'start: e\n?e: a | e "/" a -> div\n?a: /x/ -> variable | /[0-9.]+/ -> constant'
+    grammar += ' | "exp(" e ")" -> exp | "(" e ")"\n'
     budget = Budget(threads=1)
     forms = Forms(study_of(3 * np.exp(0.6 / X) + 1, grammar=grammar).searched(), budget)
     with np.errstate(all="ignore"):

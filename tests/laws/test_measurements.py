@@ -93,7 +93,8 @@ def test_a_saturation_in_one_input_times_a_power_of_another():
 
 
 def test_a_curve_of_ones_own_is_one_line():
-    line = "// curve Haldane: top times x/(half + x + x²/block); half is a scale; block is a scale; best = sqrt(half*block)\n"
+    line = "// curve Haldane: top times x/(half + x + x²/block); half is a scale; block is a scale"
+    line += "; best = sqrt(half*block)\n"
     x = np.geomspace(0.1, 60, 25)
     measured = induct.fit(x, 90 * x / (2 + x + x * x / 8) + 0.2 * noise(25), grammar=STOCK + line).measured
     assert (measured.name, values_of(measured.readings)) == ("Haldane", {"best": pytest.approx(4, rel=0.03)})
@@ -390,3 +391,12 @@ def test_a_curve_with_units():
         {"t": t, "c": 9 * np.exp(-t / 6) + 0.05 * noise(30)}, units={"t": "h", "c": "m"}
     ).measured
     assert [(c.name, c.unit) for c in measured.constants] == [("start", "m"), ("rate", "h^-1")]
+
+
+def test_under_wide_relative_noise_the_law_is_the_mean():
+    x = np.random.default_rng(0).uniform(1, 100, 2000)
+    result = induct.fit(x, 3.3 * x * np.exp(0.6 * noise(2000, 1)), form="k*x1")
+    assert (result.measured.noise, result.best(1)) == (
+        "relative",
+        pytest.approx(3.3 * math.exp(0.18), rel=0.04),
+    )

@@ -21,7 +21,8 @@ class _Printer(NumPyPrinter):  # type: ignore[misc]
         rest = (
             self._print(sympy.Piecewise(*others, evaluate=False)) if others[1:] else self._print(others[0][0])
         )
-        return f"numpy.where({self._print(test.lhs)} {test.rel_op} {self._print(test.rhs)}, {self._print(value)}, {rest})"
+        condition = f"{self._print(test.lhs)} {test.rel_op} {self._print(test.rhs)}"
+        return f"numpy.where({condition}, {self._print(value)}, {rest})"
 
     def _print_Max(self, expression: Expression) -> str:
         first, rest = map(self._print, (expression.args[0], expression.func(*expression.args[1:])))
