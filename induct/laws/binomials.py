@@ -6,6 +6,7 @@ scale, so they are ranked as they would be written, and on all the rows.
 
 from collections.abc import Iterator
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -76,7 +77,7 @@ def _factors(library: Library, table: np.ndarray) -> Features:
     values = (signs * np.exp(powers @ np.log(np.abs(table)))).astype(np.float32)
     functions = [f for f in language.functions if f.cost <= _MOST_COST and not f.calls_by_row]
     functions = [f for f in functions if f.role not in ("magnitude", "exponential")]
-    kinds = list(product([1.0, -1.0, *functions], powers))
+    kinds: list[tuple[Any, Any]] = list(product([1.0, -1.0, *functions], powers))
 
     def node(i: int) -> Node:
         kind, inner = kinds[i][0], monomial(inputs, kinds[i][1])
@@ -86,7 +87,7 @@ def _factors(library: Library, table: np.ndarray) -> Features:
             else Apply(kind, Sum([inner]))
         )
 
-    matrix = np.concatenate(
+    matrix: Any = np.concatenate(
         [1 + values, 1 - values, *(apply_floats(f, [values]) for f in functions)], dtype=np.float32
     )
     bits = np.add.outer(

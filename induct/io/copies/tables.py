@@ -1,4 +1,4 @@
-"""A copy of a table with new cells in a column, or with new columns. In the table's own format, nothing else changes."""
+"""A copy of a table with new cells in a column, or with new columns. In its own format, nothing else changes."""
 
 import csv
 import io
