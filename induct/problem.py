@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from induct.errors import InputError, excerpt, shortened
 from induct.language.grammar import Grammar
-from induct.language.terms import Term, Variable, value_or_none
+from induct.language.terms import Constant, Term, Variable, value_or_none
 from induct.language.types import BOOL, FLAGS, LIST, NUMBER, TEXT, Type, Value, frozen, type_of
 from induct.language.values import literal_text
 from induct.language.values.collections import cells, is_nested
@@ -44,6 +44,8 @@ class Problem:
     is_sygus: bool = False
     gives_tuples: bool = False
     has_default_names: bool = False
+    constants: tuple[Constant, ...] | None = None  # those that its reader suggests, in place of the usual ones
+    holes: tuple[Example, ...] = ()  # each has None for an operand that is asked for, and its text as its place
 
     @property
     def known_queries(self) -> list[Row]:

@@ -1,4 +1,4 @@
-"""Solves a linear recurrence with constant coefficients, where its roots are simple to write."""
+"""Solves a linear recurrence with constant coefficients, where its roots are rational."""
 
 from collections.abc import Sequence
 
@@ -25,10 +25,7 @@ def closed_form(
         return None
     characteristic = sympy.Poly([1, *(-weight for weight in weights)], z) * sympy.Poly(z - 1, z) ** repeats
     factors = characteristic.factor_list()[1]
-    irrational = [(factor, count) for factor, count in factors if factor.degree() > 1]
-    if sum(factor.degree() * count for factor, count in irrational) > 2 or any(
-        f.discriminant() < 0 for f, _ in irrational
-    ):
+    if any(factor.degree() > 1 for factor, _ in factors):
         return None
     basis = [
         n**k * root**n
@@ -42,7 +39,7 @@ def closed_form(
         for i, term in enumerate(terms[: len(basis) + 2])
     ]
     solved, pivots = (
-        DomainMatrix.from_list_sympy(len(table), len(basis) + 1, table, extension=True).to_field().rref()
+        DomainMatrix.from_list_sympy(len(table), len(basis) + 1, table).to_field().rref()
     )
     if pivots != tuple(range(len(basis))):
         return None

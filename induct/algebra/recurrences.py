@@ -59,8 +59,19 @@ def _of_shape(
         + [(i + first_index) ** p for p in range(forcing)]
         for i in places
     ]
+    if (solution := relation(rows)) is None:
+        return None
+    weights = [solution[lag * (degree + 1) : (lag + 1) * (degree + 1)] for lag in range(order + 1)]
+    if not any(weights[0]):
+        return None
+    return Recurrence(weights, solution[unknowns - forcing :], len(places) - unknowns + 1)
+
+
+def relation(rows: Sequence[Sequence[Exact]]) -> list[int] | None:
+    """The whole weights, without a common factor, that make every row sum to 0; if there are just one such."""
     if _has_full_rank(rows):
         return None
+    unknowns = len(rows[0])
     echelon, pivots = reduced(rows)
     loose = [column for column in range(unknowns) if column not in pivots]
     if len(loose) != 1 or not pivots:
@@ -70,18 +81,16 @@ def _of_shape(
     for row, pivot in zip(echelon, pivots, strict=True):
         solution[pivot] = -row[loose[0]]
     divisor = math.gcd(*solution)
-    solution = [value // divisor for value in solution]
-    weights = [solution[lag * (degree + 1) : (lag + 1) * (degree + 1)] for lag in range(order + 1)]
-    if not any(weights[0]):
-        return None
-    return Recurrence(weights, solution[unknowns - forcing :], len(places) - unknowns + 1)
+    return [value // divisor for value in solution]
+
+
+def _residue(number: Exact) -> int:
+    return number.numerator * pow(number.denominator, _PRIME - 2, _PRIME) % _PRIME
 
 
 def _has_full_rank(rows: Sequence[Sequence[Exact]]) -> bool:
     """Modulo a prime, which is quick, and proves full rank where it finds it."""
-    matrix = np.array(
-        [[v.numerator * pow(v.denominator, _PRIME - 2, _PRIME) % _PRIME for v in row] for row in rows]
-    )
+    matrix = np.array([[v % _PRIME if type(v) is int else _residue(v) for v in row] for row in rows])
     for column in range(matrix.shape[1]):
         pivot = int(matrix[:, column].argmax())
         if not matrix[pivot, column]:

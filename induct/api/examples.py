@@ -6,26 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
+from induct.api.questions import answered
 from induct.api.run import READING_KINDS, Options, Run, TableOptions
+from induct.api.searches import solved_widely
 from induct.arguments import checking
-from induct.bank.local_search import LocalTuning
-from induct.driver.budget import WarmStart
 from induct.errors import InputError, excerpt
-from induct.exact.losses import LossTask, refuse_unsuited
-from induct.exact.suggestions import space_for
-from induct.exact.task import ExactTask
-from induct.exact.tuning import ExactTuning
 from induct.io.examples.problems import Task, from_file, from_text
+from induct.io.examples.questions import Question
 from induct.io.examples.tables import ExampleTable
 from induct.io.tables.reading import is_table, read_table, reading_options
-from induct.language import catalog
 from induct.language.catalog import GrammarLike
-from induct.language.grammar import Space
 from induct.language.types import NUMBER, Value, frozen, type_of
 from induct.problem import Problem, from_pairs
 from induct.report.result import Result
-from induct.sequences.task import SequenceTask
-from induct.sequences.tuning import SequenceTuning
+from induct.sequences.series import Series
 
 
 @checking(examples="list", queries="list")
@@ -55,15 +49,15 @@ def search(
     ('x² + 1', [17])
     """
     run = Run(**options)
-    return run.finish(_solved(from_pairs(examples, queries), grammar, run))
+    return run.finish(solved_widely(from_pairs(examples, queries), grammar, run))
 
 
 @checking(**READING_KINDS)
 def solve(
-    problem: str | os.PathLike[str] | Task, grammar: GrammarLike | None = None, *, target: str | None = None,
+    problem: str | os.PathLike[str] | Task | list[Value], grammar: GrammarLike | None = None, *, target: str | None = None,
     **options: Unpack[TableOptions],
 ) -> Result:  # fmt: skip
-    """Solves a puzzle, a sequence or examples, as text or in a file. The options are those of `search`.
+    """Solves a posted puzzle, a sequence or examples, as text or in a file. The options are those of `search`.
 
     Parameters
     ----------
@@ -92,9 +86,12 @@ def solve(
         problem = from_text(problem)
     elif isinstance(problem, os.PathLike):
         problem = from_file(Path(problem), reading.get("encoding"))
-    elif not isinstance(problem, Problem | list):
+    elif isinstance(problem, list):
+        problem = _series(problem)
+    elif not isinstance(problem, Problem | Question):
         raise InputError(f"solve takes text or a Path, not {excerpt(problem)}; search takes pairs")
-    return run.finish((_continued if isinstance(problem, list) else _solved)(problem, grammar, run))  # type: ignore[arg-type]
+    question = problem if isinstance(problem, Question) else Question({"as examples": problem})
+    return run.finish(answered(question, grammar, run))
 
 
 def solve_table(examples: ExampleTable, grammar: GrammarLike | None, **options: Any) -> Result:
@@ -115,49 +112,10 @@ def solve_table(examples: ExampleTable, grammar: GrammarLike | None, **options: 
     return replace(best, notes=[*examples.table.notes, *best.notes], reading=str(examples.table))
 
 
-def _continued(given: list[Value], grammar: GrammarLike | None, run: Run) -> Result:
-    terms = list(map(frozen, given))
+def _series(given: list[Value]) -> Question:
+    terms = tuple(map(frozen, given))
     if {type_of(term) for term in terms if term is not None} != {NUMBER}:
         raise InputError(
             "a list given to solve is a sequence: numbers, and None for each to find; search takes pairs"
         )
-    if run.objective.loss:
-        raise InputError("a sequence takes no loss; for noisy terms, fit them against their places")
-    language = catalog.grammar(grammar or "sequences")
-    asked = terms if None in terms else [*terms, None]
-    task = SequenceTask(asked, language, run.budget, run.objective.occam, run.tuning(SequenceTuning))
-    return run.search(task, run.start(task.space, [terms], follows_on=not run.budget.is_hasty))
-
-
-def _solved(problem: Problem, grammar: GrammarLike | None, run: Run) -> Result:
-    problem, space = space_for(problem, grammar)
-    budget, objective = run.budget, run.objective
-    refuse_unsuited(objective, problem.output == NUMBER)
-    follows_on = _follows_on(problem, space, run.earlier)
-    start = run.start(space, [[example[:2] for example in problem.examples]], follows_on)
-    is_settled = bool(follows_on and run.earlier and _is_settled(problem, run.earlier))
-
-    tuning = run.tuning(ExactTuning, *[LocalTuning] * bool(objective.loss))
-    exact = ExactTask(problem, space, budget, objective.occam, tuning, is_settled=is_settled)
-    result = run.search(exact, start, keep=min(budget.seconds, 1e9) * 2 / 3 if objective.loss else 0)
-    if not objective.loss or result.verdict == "exact" or result.stop.reason == "interrupted":
-        return result
-    losses = LossTask(exact, objective, run.tuning(LocalTuning, ExactTuning))
-    inexact = run.search(losses, WarmStart((*start.terms, *(program.term for program in result.programs))))
-    best = losses.archive.best
-    return result if result.best and (best is None or best.term == result.best.term) else inexact
-
-
-def _follows_on(problem: Problem, space: Space, earlier: Result | None) -> bool:
-    """Whether the earlier search was in this grammar, on some of these examples."""
-    if not (earlier and earlier.problem and earlier.programs):
-        return False
-    is_part = {e[:2] for e in earlier.problem.examples} <= {e[:2] for e in problem.examples}
-    return is_part and earlier.programs[0].space.grammar.text == space.grammar.text
-
-
-def _is_settled(problem: Problem, earlier: Result) -> bool:
-    """Whether the only news is more examples, after an exact verdict."""
-    assert earlier.problem
-    has_more = len(problem.examples) > len(earlier.problem.examples)
-    return earlier.verdict == "exact" and has_more and not problem.queries
+    return Question({"as a series": Series(terms if None in terms else (*terms, None))})

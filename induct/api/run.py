@@ -72,6 +72,14 @@ class Run:
             raise InputError(f"the tuning of this search is a {kind.__name__}, not {excerpt(self._tuning)}")
         return self._tuning if isinstance(self._tuning, kind) else kind()
 
+    @property
+    def has_checkpoint(self) -> bool:
+        return self._path is not None
+
+    def kept_from(self, share: float) -> float:
+        """The seconds to keep back from a search that may take that share of those that are left."""
+        return max(min(self.budget.seconds, 1e9) - self.budget.elapsed, 0) * (1 - share) if share < 1 else 0.0
+
     def search(self, task: Task[Result], start: WarmStart, keep: float = 0.0) -> Result:
         with watching(task.space.grammar) as notes:
             result = loop.run(task, self.budget, start, keep)

@@ -1,6 +1,6 @@
 """Turns the outcome of an exact search into a Result."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from induct.algebra.least_squares import least_squares
@@ -11,9 +11,12 @@ from induct.exact.ranking import Ranking
 from induct.language.program import Program
 from induct.language.terms import Term, value_or_none
 from induct.language.types import NUMBER, Value, thawed
+from induct.objectives.description import Prior
 from induct.problem import Problem
+from induct.report import working
 from induct.report.record import Alternative, Comparison, FrontierPoint, Mistake, Nearest
 from induct.report.result import Result
+from induct.sections.kinds import Row, Section
 
 
 def exact_result(ranking: Ranking, stop: Stop) -> Result:
@@ -47,8 +50,19 @@ def exact_result(ranking: Ranking, stop: Stop) -> Result:
         notes=list(problem.notes),
         problem=problem,
         simplify=partial(formula_of, problem),
+        work=partial(_working, problem, ranking.prior, [(program(fit.term), fit.bits) for fit, _ in fits[:2]]),
         compare=partial(compare_with_line, problem, partial(value_or_none, best.term) if best else None),
     )
+
+
+def _working(problem: Problem, prior: Prior, fits: Sequence[tuple[Program, float]]) -> Iterator[Section]:
+    for best, _ in fits[:1]:
+        rows = [e.inputs for e in problem.examples[: working.MOST_CHECKED]] + problem.known_queries[: working.MOST_CHECKED]
+        yield Row("In words", working.in_words(best))
+        values = ((row, value_or_none(best.term, row)) for row in rows)
+        yield Row("Check", [working.substituted(best, row, value) for row, value in values if value is not None])
+    bits = [prior.parts(p.term) | {"leaving a query open": total - prior.bits(p.term)} for p, total in fits]
+    yield from working.comparison([program for program, _ in fits], bits)
 
 
 def answers_of(problem: Problem, term: Term) -> list[Value]:

@@ -25,6 +25,7 @@ def space_for(problem: Problem, given: GrammarLike | None) -> tuple[Problem, Spa
     problem = problem.suited_to(language) if given else problem
     _refuse_unsuited(problem, language)
     constants = _suggested(problem, language) if language.takes_any_constant else []
+    constants = constants if problem.constants is None else list(problem.constants)
     if only_compares(language):
         constants += thresholds([value for e in problem.examples[:_MOST_THRESHOLDS] for value in e.inputs])
     space = language.space(problem.inputs, problem.output, constants)

@@ -9,6 +9,7 @@ import itertools
 import math
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Self
 
 import numpy as np
@@ -153,7 +154,7 @@ class Columns:
         self.work += WORK_PER_CALL * len(valid) + WORK_PER_MASKED * keys.size + 4 * WORK_PER_BLOCK
         calls, outcomes = map(operator if operator.domain else operator.function, *arguments), list[Value]()
         while len(outcomes) < len(arguments[0]):
-            _extend(outcomes, calls, min(8 + len(outcomes), _CALLS_BETWEEN_CHECKS))
+            _extend(outcomes, calls, min(8 + len(outcomes), _CALLS_BETWEEN_CHECKS, len(arguments[0]) - len(outcomes)))
             if self.check:
                 self.check()
         table = np.full(len(valid), INVALID)
@@ -208,7 +209,8 @@ def _compact(keys: Integers, bound: int) -> tuple[Integers, Integers]:
 
 def _extend(outcomes: list[Value], calls: Iterator[Value], count: int) -> None:
     """Runs up to that many calls at C speed. One that raises gives None, and ends the run."""
-    try:
+    wanted = len(outcomes) + count
+    with suppress(Exception):  # a user's operator may raise anything, even StopIteration
         outcomes.extend(itertools.islice(calls, count))
-    except Exception:  # a user's operator may raise anything
+    if len(outcomes) < wanted:
         outcomes.append(None)

@@ -1,5 +1,6 @@
 """A rule for a sequence: a program for a(n), and the first terms, which it does not cover."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -8,53 +9,68 @@ import numpy as np
 
 from induct.errors import UndefinedError
 from induct.language.program import Program
-from induct.language.terms import Term, Variable, evaluate, value_or_none, variables
-from induct.language.types import Exact, Value, exact, whole_if_possible
+from induct.language.terms import Call, Term, Variable, evaluate, value_or_none
+from induct.language.types import LIST, Exact, Value, exact, whole_if_possible
 
 Terms = Sequence[Exact | None]
 
 INDEX = Variable("n", 0)
+MOST_LAG = 96
+HISTORY = Variable("a", MOST_LAG + 1, LIST, implied=True)  # all earlier terms, by their indices
 _FARTHEST = 1_000_000
+_FARTHEST_BY_HISTORY = 2000
 
 
 def earlier(lag: int) -> Variable:
     return Variable(f"a(n-{lag})", lag)
 
 
+def reach_of(term: Term, most: int = MOST_LAG + 1) -> int:
+    """How many inputs it needs, besides the index."""
+    if isinstance(term, Call):
+        return max([reach_of(operand, most) for operand in term.operands], default=0)
+    return term.index if isinstance(term, Variable) and 0 < term.index <= most else 0
+
+
 def order_of(term: Term) -> int:
-    return max((v.index for v in variables(term)), default=0)
+    """The largest lag that it names."""
+    return reach_of(term, MOST_LAG)
 
 
-def inputs_at(terms: Terms, place: int, first_index: int, order: int) -> tuple[Value, ...]:
-    return place + first_index, *(terms[place - lag] if lag <= place else None for lag in range(1, order + 1))
+def inputs_at(terms: Terms, place: int, first_index: int, reach: int) -> tuple[Value, ...]:
+    lagged = (terms[place - lag] if lag <= place else None for lag in range(1, min(reach, MOST_LAG) + 1))
+    history = [(*[0] * first_index, *terms[max(-first_index, 0) : place])] if reach > MOST_LAG else []
+    return place + first_index, *lagged, *history
 
 
-def completed(term: Term, terms: Terms, first_index: int) -> tuple[list[Exact | None], int]:
-    """The terms with their gaps filled by the rule, and how many at the start it does not give."""
-    order, filled, start = order_of(term), list(terms), 0
+def completed(term: Term, terms: Terms, first_index: int) -> tuple[list[Exact | None], list[Exact | None]]:
+    """The terms with their gaps filled by the rule, and what it gives at each place."""
+    order, reach, filled, given = order_of(term), reach_of(term), list(terms), []
 
     def at(place: int) -> Value:
-        return value_or_none(term, inputs_at(filled, place, first_index, order))
+        return value_or_none(term, inputs_at(filled, place, first_index, reach))
 
-    # A gap among the first terms is found backwards: most rules are linear in their oldest term.
-    for place in reversed(
-        [place for place in range(min(2 * order, len(terms) - order)) if terms[place] is None]
-    ):
-        trials = []
-        for filled[place] in (1, 2):
-            trials.append(at(place + order))
-        wanted, filled[place] = filled[place + order], None
-        if None not in (wanted, *trials) and trials[0] != trials[1]:
-            filled[place] = whole_if_possible(1 + Fraction(wanted - trials[0], trials[1] - trials[0]))
-            filled[place] = filled[place] if at(place + order) == wanted else None
-    last_known = max(place for place, value in enumerate(terms) if value is not None)
-    for place, known in enumerate(filled):
-        value = at(place)
-        if known is None:
-            filled[place] = value
-        if place <= last_known and (value is None or value != filled[place]):
-            start = place + 1
-    return filled, start
+    def backwards(place: int) -> Value:
+        """From a later term: most rules are linear in each earlier one, or in its reciprocal."""
+        for later, power in itertools.product(range(place + 1, len(terms))[:order], (1, -1)):
+            trials = []
+            for filled[place] in (1, 2):
+                trials.append(at(later))
+            if None not in (wanted := filled[later], *trials) and trials[0] != trials[1]:
+                raised = 1 + (Fraction(2) ** power - 1) * (wanted - trials[0]) / (trials[1] - trials[0])
+                filled[place] = whole_if_possible(raised**power if raised else raised)
+                if at(later) == wanted:
+                    return filled[place]
+        return None
+
+    for place in reversed(range(min(order, len(terms)))):
+        if terms[place] is None:
+            filled[place] = backwards(place) if (value := at(place)) is None else value
+    for place in range(len(terms)):
+        given.append(at(place))
+        if filled[place] is None:
+            filled[place] = backwards(place) if given[-1] is None else given[-1]
+    return filled, given
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,9 +95,10 @@ class SequenceProgram(Program):
             )
         place, order = (
             exact(n.item() if isinstance(n, np.generic) else n) - self.first_index,
-            order_of(self.term),
+            reach_of(self.term),
         )
-        if not isinstance(place, int) or place < 0 or (order and place > _FARTHEST):
+        farthest = _FARTHEST_BY_HISTORY if order > MOST_LAG else _FARTHEST
+        if not isinstance(place, int) or place < 0 or (order and place > max(farthest, len(self.initial))):
             raise UndefinedError(f"the sequence has no term {n}")
         if place >= len(self.initial) and not order:
             return evaluate(self.term, [place + self.first_index])

@@ -11,8 +11,8 @@ from induct.language.values import value_type
 
 # Most programs repeat the behaviour of another, so only this share of a program's bits
 # counts the chances that the search had of fitting by luck.
-_DISTINCT_SHARE = 0.6
-_IGNORED_OPERAND_BITS = 6.0
+DISTINCT_SHARE = 0.6
+IGNORED_OPERAND_BITS = 6.0
 
 
 class Prior:
@@ -23,6 +23,14 @@ class Prior:
         self._expected = {v for v in space.inputs if not v.implied} if every_input_matters else set()
 
     def bits(self, term: Term) -> float:
+        return self.occam * sum(self._parts(term))
+
+    def parts(self, term: Term) -> dict[str, float]:
+        """Its bits, by what they are for."""
+        names = ("its size", "its constants", "ignoring an operand")
+        return {name: self.occam * bits for name, bits in zip(names, self._parts(term), strict=True)}
+
+    def _parts(self, term: Term) -> tuple[float, float, float]:
         parts = list(subterms(term))
         # A rare operator is no surprise the second time.
         uses = Counter(part.operator for part in parts if isinstance(part, Call))
@@ -31,9 +39,7 @@ class Prior:
         digits = sum(constant_bits(part) for part in parts if isinstance(part, Constant))
         # Nobody writes 2² or 1 + 2 where they mean 4 or 3.
         digits += sum(all(isinstance(o, Constant) for o in p.operands) for p in parts if isinstance(p, Call))
-        return self.occam * (
-            self.unit * (term.size - 0.75 * refund) + digits + _IGNORED_OPERAND_BITS * ignored
-        )
+        return self.unit * (term.size - 0.75 * refund), digits, IGNORED_OPERAND_BITS * ignored
 
     def size_for(self, bits: float) -> int:
         """About the largest program that is no longer than this."""
@@ -43,7 +49,7 @@ class Prior:
         """The logarithm of how many behaviours are as easy to reach as this program's."""
         solved = [part for part in subterms(term) if isinstance(part, Constant) and part.solved]
         digits = sum(value_bits(c.value, c.type) for c in solved)
-        return self.occam * (_DISTINCT_SHARE * self.unit * term.size + digits)
+        return self.occam * (DISTINCT_SHARE * self.unit * term.size + digits)
 
 
 def constant_bits(constant: Constant) -> float:

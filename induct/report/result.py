@@ -1,7 +1,7 @@
 """What every search returns."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -14,12 +14,13 @@ from induct.language.program import Program
 from induct.language.terms import Term
 from induct.language.types import Floats, Value
 from induct.problem import Problem
-from induct.report import usual
+from induct.report import usual, working
 from induct.report.plots import plot
 from induct.report.record import Alternative, Comparison, FrontierPoint, Nearest, front_of, no_comparison
 from induct.sections.data import as_data, named, plain
 from induct.sections.kinds import Section
 from induct.sections.reported import Reported
+from induct.sections.text import as_text
 
 if TYPE_CHECKING:
     from induct.classes.classified import Classified
@@ -36,6 +37,7 @@ class Result(Reported):
     verdict : "exact", "tentative", "approximate" or "none".
     stop : why the search ended, and after how much work.
     answers : one for each of the `questions`, None where it is unknown.
+    option : the label of the answer, where the puzzle has options.
     weight : the posterior weight of the programs that predict as `best` does.
     evidence : the bits by which `best` beats luck.
     alternatives, frontier, nearest : its rivals, the best program at each size, and a rule that nearly fits.
@@ -68,10 +70,13 @@ class Result(Reported):
     reward: float | None = None
     loss: float | None = None
     sections: list[Section] = field(default_factory=list)
+    option: str = ""
+    insists_on_line: bool = True  # whether it shows the least-squares line even where that is another function
     problem: Problem | None = None  # the exact examples; it is not saved
     # Both are put off until they are asked for, since a search can be much quicker than they are.
     simplify: Callable[[Program], str] = str
     compare: Callable[[], Comparison | None] = no_comparison
+    work: Callable[[], Iterable[Section]] = tuple  # likewise; it gives the task's own working
 
     @classmethod
     def from_archive(
@@ -98,6 +103,27 @@ class Result(Reported):
         """The closed-form line, where inputs and outputs are numbers."""
         return self.compare()
 
+    @cached_property
+    def working(self) -> list[Section]:
+        """The task's own part of what `explain` shows."""
+        return list(self.work())
+
+    def explain(self, rival: bool = False) -> str:
+        """The working: the rule in words, its steps, each example put into it, and then the answer.
+
+        Parameters
+        ----------
+        rival : whether to show, bit by bit, why the rule beats the next best.
+
+        Examples
+        --------
+        >>> print(induct.solve("6*8=62, 7*1=15, 5*2=17, 3*10=43, 3*5=?").explain())
+        Rule ...
+        Check          6×8 + (6 + 8) = 62
+        ...
+        """
+        return as_text(working.explanation(self, rival))
+
     @property
     def fitted(self) -> "Measured | Classified | None":
         """How well it fits its table, if it was found from one."""
@@ -123,7 +149,7 @@ class Result(Reported):
         nearest = self.nearest
         return plain({
             "verdict": self.verdict, "program": self.best, "formula": self.formula,
-            "size": self.best and self.best.size, **named(self, "answers weight"),
+            "size": self.best and self.best.size, **named(self, "answers option weight"),
             "alternatives": list(map(vars, self.alternatives)),
             "frontier": [named(point, "program size error") for point in self.frontier],
             "nearest": nearest and named(nearest, "program answers") | {"mistakes": list(map(vars, nearest.mistakes))},

@@ -36,6 +36,12 @@ def with_own(result: "Result", usual: Iterable[Section]) -> list[Section]:
     return [*(section for alike in by_label.values() for section in alike), *notes]
 
 
+def headline(result: "Result") -> Row:
+    own = [section for section in result.sections if isinstance(section, Row) and not section.label]
+    answers = [f"{asked} = {show(answer)}" for asked, answer in zip(result.questions, result.answers, strict=True)]
+    return own[0] if own else Row("", "No rule found." if result.verdict == "none" else answers)
+
+
 def rule_report(result: "Result") -> Iterator[Section]:
     best, is_inexact = result.best, bool(result.loss) or result.verdict == "approximate"
     if best and result.reward is not None:
@@ -45,10 +51,7 @@ def rule_report(result: "Result") -> Iterator[Section]:
             frontier(result),
         )
         return
-    answers = [
-        f"{asked} = {show(answer)}" for asked, answer in zip(result.questions, result.answers, strict=True)
-    ]
-    yield Row("", "No rule found." if result.verdict == "none" else answers)
+    yield headline(result)
     if best:
         yield Formula("Rule", best, text=f"{result.formula}   (size {best.size})")
     yield Row("Verdict", f"{result.verdict}: {_why(result)}")
@@ -56,7 +59,7 @@ def rule_report(result: "Result") -> Iterator[Section]:
     yield frontier(result, None if is_inexact else ())
     if result.nearest:
         yield Row("Nearest", list(_nearest(result, result.nearest)))
-    if result.least_squares:
+    if result.least_squares and (result.insists_on_line or result.least_squares.same_function):
         yield line_beside_rule(result.least_squares)
 
 

@@ -1,4 +1,4 @@
-"""The tuned numbers of the search for a sequence's rule."""
+"""The tuned numbers of the search for a sequence's rule. What a rule costs is the grammar's to say."""
 
 import math
 from dataclasses import dataclass
@@ -8,11 +8,13 @@ from induct.driver.tuning import Tuning, tuned
 
 @dataclass(frozen=True)
 class SequenceTuning(Tuning):
-    switches = ("recurrences", "interleaving", "enumeration")
+    switches = (
+        "views", "recurrences", "interleaving", "nonlinear", "halving", "algebraic", "transforms", "periodic growth",
+        "enumeration",
+    )  # fmt: skip
 
-    first_work: float = tuned(2.5e7, 2.5e8, "most rules are short, so each view gets little work at first")
+    first_allowance: float = tuned(7.0, 13.0, "bits of views in the first round; people stack only common ones")
+    first_work: float = tuned(1.5e7, 2.5e8, "most rules are short, so each enumeration gets little work at first")
+    plain_enough: float = tuned(8.0, math.inf, "bits of evidence past which a view is not checked by enumeration")
     beyond_doubt: float = tuned(20.0, math.inf, "bits of evidence past which no rival is expected")
-    surprise: float = tuned(4.0, 0.0, "bits for each first term that the rule could have given, but does not")
-    unanswered: float = tuned(20.0, 0.0, "bits for leaving a gap open; whoever asks expects an answer")
-    fractional: float = tuned(8.0, 0.0, "bits for continuing whole numbers by a fraction")
     algebra_luck: float = tuned(8.0, 0.0, "bits of luck in the many forms that algebra tries")

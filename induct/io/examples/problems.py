@@ -6,14 +6,13 @@ from pathlib import Path
 from induct.errors import InputError
 from induct.files import name_of, read_text, suffix_of
 from induct.io.examples.json import read_json
-from induct.io.examples.literals import has_bare_texts, has_literals, read_bare_texts, read_literals
-from induct.io.examples.puzzle import MOST_CHARACTERS, read_puzzle
-from induct.io.examples.sequence import read_sequence
+from induct.io.examples.posted import read_posted
+from induct.io.examples.puzzle import MOST_CHARACTERS
+from induct.io.examples.questions import Question
 from induct.io.sygus.tasks import looks_like_sygus, read_sygus
-from induct.language.types import Exact
 from induct.problem import Problem
 
-Task = Problem | list[Exact | None]  # a list is the terms of a sequence
+Task = Problem | Question
 
 
 def from_text(text: str, source: str = "the task", suffix: str = "") -> Task:
@@ -29,11 +28,7 @@ def from_text(text: str, source: str = "the task", suffix: str = "") -> Task:
             )
         if len(text) > MOST_CHARACTERS:
             raise InputError(f"typed examples may have at most {MOST_CHARACTERS:,} characters")
-        if has_literals(text):
-            return read_literals(text)
-        if has_bare_texts(text):
-            return read_bare_texts(text)
-        return read_sequence(text) or read_puzzle(text)
+        return read_posted(text)
     except RecursionError:
         raise InputError("the input is nested too deeply") from None
 

@@ -24,17 +24,22 @@ _OUTPUT = re.compile(
     rf"\s*(?:([-+]?(?:{_DIGITS}(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?(?:/\d+)?)|([?_]+|[^\W\d]\b|$))", re.I
 )
 _NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e[-+]?\d+)?|(?<![\w.])\.\d+")
+_HOLE = "00e00"  # a number that nobody types, which stands for an unknown operand while the rest is read
 _LEAD_IN = re.compile(r"^\s*(?:(?:\(\d+\)|\d+[.)]|Q\.?\s?\d+[.):]?)\s+(?=[\w(])(?![xX]\b))?(?:[-*•]\s+)?")
 _QUESTION = re.compile(r"\?|\b(?:what|find|then|compute|calculate|solve|evaluate|how much)\b", re.I)
 _LIST_BREAK = re.compile(r"[;?]|\.\s|,(?![^()\[\]]*[)\]])|\b(?:and|or)\b(?![^()\[\]]*[)\]])", re.I)
 
 
 class Equation(NamedTuple):
-    operands: tuple[Exact, ...]
+    operands: tuple[Exact | None, ...]  # None for one that is asked for
     signs: tuple[str, ...]  # what stands between the operands
     output: Exact | None  # None in a query
     place: str
     text: str
+
+    @property
+    def is_query(self) -> bool:
+        return self.output is None or None in self.operands
 
 
 def read_puzzle(text: str) -> Problem:
@@ -44,7 +49,7 @@ def read_puzzle(text: str) -> Problem:
 def read_equations(text: str, after_examples: bool = False) -> list[Equation]:
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"a puzzle may have at most {MOST_CHARACTERS:,} characters")
-    lines = text.translate(_SAME_SIGNS).splitlines()
+    lines = re.sub(r": +:", "::", text.translate(_SAME_SIGNS)).splitlines()
     several = sum(bool(line.strip()) for line in lines) > 1
     equations: list[Equation] = []
     for number, line in enumerate(lines, 1):
@@ -63,7 +68,7 @@ def read_equations(text: str, after_examples: bool = False) -> list[Equation]:
 
 
 def from_equations(equations: list[Equation]) -> Problem:
-    if all(equation.output is None for equation in equations):
+    if all(equation.is_query for equation in equations):
         raise InputError("there are no examples; write them like 6*8=62, 7*1=15, 3*5=?")
     first = equations[0]
     for equation in equations:
@@ -71,8 +76,9 @@ def from_equations(equations: list[Equation]) -> Problem:
             counts = f"{len(equation.operands)} operands, but {first.place} has {len(first.operands)}"
             raise InputError(f"{equation.place} has {counts}")
     equations, notes = _about_one_operator(equations)
+    holes = (Example((*e.operands, None, n), e.output, e.text) for n, e in enumerate(equations, 1) if None in e.operands)
     problem = from_examples(
-        [Example(e.operands, e.output, e.place) for e in equations if e.output is not None]
+        [Example(e.operands, e.output, e.place) for e in equations if not e.is_query]
     )
     examples: list[Example] = []
     queries: list[Row] = []
@@ -83,7 +89,7 @@ def from_equations(equations: list[Equation]) -> Problem:
             previous = Earlier(len(queries) - 1)
         else:
             known = None if isinstance(previous, Earlier) else previous
-            examples.append(Example((*equation.operands, known, line), equation.output, equation.place))
+            examples += [Example((*equation.operands, known, line), equation.output, equation.place)] * (not equation.is_query)
             previous = equation.output
     count = len(first.operands)
     inputs = (
@@ -93,15 +99,15 @@ def from_equations(equations: list[Equation]) -> Problem:
     )
     return replace(
         problem, inputs=inputs, examples=tuple(examples), queries=tuple(queries),
-        grammar="puzzles", is_riddle=True, notes=notes,
+        grammar="puzzles", is_riddle=True, notes=notes, holes=tuple(holes),
         questions=tuple(e.text for e in equations if e.output is None),
     )  # fmt: skip
 
 
 def _about_one_operator(equations: list[Equation]) -> tuple[list[Equation], tuple[str, ...]]:
     """Where several operators are shown, each has a rule of its own, and the queries say which is wanted."""
-    shown = {e.signs for e in equations if e.output is not None}
-    asked = {e.signs for e in equations if e.output is None}
+    shown = {e.signs for e in equations if not e.is_query}
+    asked = {e.signs for e in equations if e.is_query}
     if len(shown) == 1:
         return equations, ()
     if len(asked) != 1 or not asked <= shown:
@@ -116,12 +122,14 @@ def _pieces(line: str, after_examples: bool) -> Iterator[tuple[str, str | None]]
     if "::" in line or (
         ":" in line and not _EQUALS.search(line) and re.fullmatch(r"[^a-z]*:\s*[-\d.?/]+\s*", line, re.I)
     ):
-        line = re.sub(r"^[^\d]*[^\d:]:\s", "", line)
+        line = re.sub(r"^[^\d]*[^\d:?_ ] ?:\s", "", line)
         line = re.sub(r":(?=[^:]*(?:;|$))", "=", re.sub(r"::|,\s(?![^()]*\))", ";", line))
     position = 0
     for equals in _EQUALS.finditer(line):
         left = line[position : equals.start()]
         output = _OUTPUT.match(line, equals.end())
+        if output and output[1]:
+            left = re.sub(r"(?<![\w?])[?_]+(?![^\n]*[^\W\d_]{3})", _HOLE, left)
         if not _NUMBER.search(left):
             if position or (output and output[1]):
                 raise InputError(
@@ -153,12 +161,12 @@ def _pieces(line: str, after_examples: bool) -> Iterator[tuple[str, str | None]]
             )
 
 
-def _operands(left: str) -> tuple[tuple[Exact, ...], tuple[str, ...], str]:
+def _operands(left: str) -> tuple[tuple[Exact | None, ...], tuple[str, ...], str]:
     # A sentence or a label may come first, and a function's name may have a digit in it.
     left = re.split(r"[^\W\d]{2}[:.!]\s|\b(?:if|then|what is|value of|find)\b", left, flags=re.I)[-1]
     left = re.sub(r"(?<=[^\W\d])\d+(?=\()", "", left) if re.match(r"[^\d]*[^\W\d]\d+\(", left) else left
     if re.search(r"[^\w\s)]\s*\?\s*$|(?:^|[,;])\s*\?\s*[^\w\s(]", left):
-        raise InputError(f"in {excerpt(left.strip(' ,;'))}, only a result can be asked for, not an operand")
+        raise InputError(f"in {excerpt(left.strip(' ,;'))}, an operand can be asked for only where the result is given")
     if re.search(r"\d,\d", left) and re.search(r"\d\s*[^\d\s,.()\[\]/-][^\d]*\d", left) and "(" not in left:
         # Beside another operator, a comma is part of a number.
         left = re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", left)
@@ -183,4 +191,7 @@ def _operands(left: str) -> tuple[tuple[Exact, ...], tuple[str, ...], str]:
         raise InputError(f"{excerpt(left.strip())} has more than {MOST_OPERANDS} operands")
     start = re.search(r"(?:\w*[(\[])?[-(\s]*$", gaps[0])
     shown = left[start.start() if start else 0 :].strip(" ,;.?")
-    return tuple(map(read_number, texts)), tuple(signs[1:]), shown
+    if texts.count(_HOLE) > 1:
+        raise InputError(f"{excerpt(shown.replace(_HOLE, '?'))} asks for more than one operand")
+    operands = (None if text == _HOLE else read_number(text) for text in texts)
+    return tuple(operands), tuple(signs[1:]), shown.replace(_HOLE, "?")

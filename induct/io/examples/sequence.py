@@ -1,40 +1,161 @@
-"""Reads a sequence such as 1, 1, 2, 3, 5, ?"""
+"""Reads a row of terms, such as 1, 1, 2, 3, 5, ? or A1, C4, ?, and a grid of them."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
-from induct.errors import InputError
+from induct.concepts.task import Concept
+from induct.errors import InputError, excerpt
+from induct.io.examples.prose import Asking, Stuck, parsed
+from induct.io.examples.questions import Lettered, Question, Reading
 from induct.language.types import Exact, read_number
+from induct.problem import Example, from_examples
+from induct.sequences.series import Series
 
 MOST_TERMS = 5000
-_TERM = r"[-+]?\d+(?:\.\d+|/\d+)?|\?+|_+|\.\.\.+|…"
+MOST_COMPARED = 40  # terms among which one is wrong, or odd
+_MOST_COLUMNS = 12
+_LONGEST_SIDE = 9
+
+Cell = str | None  # None in a gap
 
 
-def read_sequence(text: str) -> list[Exact | None] | None:
-    """Its terms, with None for each that is asked for; or None if the text is not a sequence."""
-    text = re.sub(
-        r"^\s*[^\W\d][^\d=?]*[:?]\s|^\s*[^\W\d][^\d=?_]*\s(?=-?\d)",
-        "",
-        text.replace("−", "-").replace("？", "?"),
-    )
-    text = text.strip().strip("[](){}")
+def read_rows(text: str, asks: Asking) -> Question:
+    """`text` has spaces in place of its prose."""
+    text = re.sub(r"(?m)^[ |:+-]*(?:---\+|\|:?-|-:?\|)[ |:+-]*$|\|", lambda mark: " " * len(mark[0]), text)
+    # A question mark on a term, and a full stop at the end, only end the sentence.
+    text = re.sub(r"(?<=[^\W_])\?(?=\s*$)|(?<=[^.])\.(?=\s*$)", " ", text)
+    rows = _rows(text)
+    cells = [cell for row in rows for cell in row]
+    is_table = len({*map(len, rows)}) == 1 and 1 < min(sides := (len(rows), len(rows[0]))) and 2 < max(sides) <= _LONGEST_SIDE
+    if is_table and not re.search(r",[ \t]*\n", text) and cells.count(None) == 1 and all(map(_is_number, cells)):
+        asks.refuse("WRONG", "ODD", "NTH", "SEVERAL", "PREVIOUS", why="but in a grid only the missing number is found")
+        numbers = [list(map(_number, row)) for row in rows]
+        readings: dict[str, Reading] = {"by rows": _lines(numbers, "row"), "by columns": _lines(list(zip(*numbers, strict=True)), "column")}
+        readings = {name: r for name, r in readings.items() if r} | {"as one series": Series(tuple(map(_number, cells)))}
+        return Question(readings, last_resorts=("as one series",))
     if ";" in text and re.search(r"\d,\d", text):
-        text = text.replace(",", ".")  # semicolons part the terms, so the commas are decimal
-    elif re.search(r",\s", text):
-        text = re.sub(
-            r"(?<![\d,])\d{1,3}(?:,\d{3})+(?![\d]|,\d)", lambda number: number[0].replace(",", ""), text
-        )
-    if re.search(r"\d[-+]", text) or re.sub(rf"{_TERM}|[\s,;]|\.$", "", text):
-        return None
-    written = re.findall(_TERM, text)
-    if len(written) < 2:
-        return None
-    if len(written) > MOST_TERMS:
+        text = re.sub(r"(?<=\d),(?=\d)", ".", text)  # semicolons part the terms, so the commas are decimal
+    elif re.search(r",\s+\S|\d[ \n]+\d", text):
+        text = re.sub(r"(?<![\d,])\d{1,3}(?:,\d{3})+(?![\d]|,\d)", lambda n: n[0].replace(",", "").rjust(len(n[0])), text)
+    cells = [cell for row in _rows(text) for cell in row]
+    if len(cells) < 2:
+        raise Stuck(text, len(text.rstrip()))
+    return series_of(cells, asks)
+
+
+def _rows(text: str) -> list[list[Cell]]:
+    # Commas, dashes between terms, and brackets round terms or round the whole only part the terms.
+    marks = r"""(?P<kept>[(\[][ .?_]*[)\]]|[)\]][ ,]*[(\[](?=.*?\d[ ,]+[-\d?_]))|[,(){}\[\]]|\band\b|(?<=[\d?])-(?=[\d?])|(?<=\S )-(?= )"""
+    text = re.sub(marks, lambda mark: mark["kept"] or " " * len(mark[0]), text)
+    rows = [row.children for row in parsed(re.sub(r"^\s+|[\s;]+$", lambda gap: " " * len(gap[0]), text), "rows").children]
+    tokens = [token for row in rows for token in row]
+    if len(tokens) > MOST_TERMS:
         raise InputError(f"a sequence may have at most {MOST_TERMS:,} terms")
-    if written[-2][0] in ".…" and written[-1][0] == "?":
-        del written[-2]
-    if any(term[0] in ".…" for term in written[:-1]):
+    if len(tokens) > 1 and tokens[-1].type == "BLANK" and tokens[-2].type == "DOTS":
+        rows = [[token for token in row if token is not tokens[-2]] for row in rows]
+    elif len(tokens) > 1 and any(token.type == "DOTS" for token in tokens[:-1]):
         raise InputError("dots hide an unknown number of terms; write a ? for each term that is missing")
-    terms = [None if term[0] in "?_.…" else read_number(term) for term in written]
-    if all(term is None for term in terms):
+    # Among numbers, an x or a single other letter stands for a gap.
+    letters = [token for token in tokens if token.type == "SIGNS"]
+    are_gaps = all(len(s) == 1 for s in letters) and (len(letters) == 1 or {*map(str.lower, letters)} <= {*"xy"})
+    gaps = {"BLANK", "DOTS", *["SIGNS"] * (are_gaps and sum(token.type == "NUMBER" for token in tokens) > 2)}
+    return [[None if token.type in gaps else str(token) for token in row] for row in rows]
+
+
+def _is_number(cell: Cell) -> bool:
+    return not re.search("[A-Za-z]", cell or "")
+
+
+def _number(cell: Cell) -> Exact | None:
+    return None if cell is None else read_number(cell)
+
+
+def _lines(lines: Sequence[Sequence[Any]], name: str) -> Any:
+    """Each line of a grid is an example of how the gap's place follows from the others; None if they contradict."""
+    asked = next(line for line in lines if None in line)
+    place = asked.index(None)
+    examples = [
+        Example((*line[:place], *line[place + 1 :]), line[place], f"{name} {number}")
+        for number, line in enumerate(lines, 1)
+        if line is not asked
+    ]
+    if len({example.inputs for example in examples}) < len({example[:2] for example in examples}):
+        return None
+    problem = from_examples(examples, [(*asked[:place], *asked[place + 1 :])])
+    return replace(problem, grammar="puzzles", is_riddle=True, questions=("?",))
+
+
+def series_of(cells: list[Cell], asks: Asking) -> Question:
+    known = [cell for cell in cells if cell]
+    if not known:
         raise InputError("the sequence has no known term")
-    return terms if None in terms else [*terms, None]
+    if "WRONG" in asks.words or "ODD" in asks.words:
+        return _compared(cells, asks)
+    if None not in cells and "OTHER" in asks.words and not asks.words.keys() & {"NEXT", "NTH", "SEVERAL", "PREVIOUS"}:
+        raise InputError(
+            f"the question, from {excerpt(asks.words['OTHER'])} on, is not understood; to ask for a term, put a ? in its place"
+        )
+    if nth := asks.count("NTH"):
+        while cells[-1] is None and nth != len(cells):
+            cells = cells[:-1]
+        if nth > MOST_TERMS or (nth <= len(cells) and cells[nth - 1]):
+            raise InputError(f"the {asks.words['NTH']} term is {'too far on' if nth > MOST_TERMS else 'given already'}")
+        cells = [*cells, *[None] * (nth - len(cells))]
+    elif "PREVIOUS" in asks.words and None not in cells:
+        cells = [None, *cells]
+    else:
+        cells = [*cells, *[None] * (max(asks.count("SEVERAL"), 1) - cells.count(None))]
+    if not all(map(_is_number, known)):
+        return Question({"as letters": _lettered(cells, nth)})
+    series = Series(tuple(map(_number, cells)), only=nth - 1 if nth else None)
+    if any("/" in cell for cell in known) and not any("." in cell for cell in known):
+        parts = ([cell and int(f"{cell}/1".split("/")[side]) for cell in cells] for side in (0, 1))
+        series = replace(series, as_written=tuple(map(tuple, parts)))  # type: ignore[arg-type]
+    return Question({"as a series": series})
+
+
+def _compared(cells: list[Cell], asks: Asking) -> Question:
+    """Posters mix up the wrong term of a series and the odd one out of a set, so each is tried after the other."""
+    asked = excerpt(asks.words.get("WRONG") or asks.words["ODD"])
+    known = [cell for cell in cells if cell]
+    if None in cells[:-1] or not 3 <= len(known) <= MOST_COMPARED:
+        raise InputError(f"a question about {asked} takes 3 to {MOST_COMPARED} terms, and no gap")
+    if not all(map(_is_number, known)):
+        if len({*map(len, known)}) > 1 or not all(re.fullmatch("[A-Z]{2,5}|[a-z]{2,5}", cell) for cell in known):
+            raise InputError(f"a question about {asked} takes numbers, or groups of as many letters; words have no meaning here")
+        return Question({"as a set": Concept(tuple(known))})
+    numbers = tuple(map(read_number, known))
+    readings: dict[str, Reading] = {"as a series": Series(numbers, has_wrong_term=True)}
+    if all(type(number) is int for number in numbers):
+        readings = readings | {"as a set": Concept(numbers)} if "WRONG" in asks.words else {"as a set": Concept(numbers)} | readings
+    return Question(readings)
+
+
+def _lettered(cells: list[Cell], nth: int) -> Lettered:
+    def shape(cell: str) -> str:
+        return re.sub("[A-Za-z]", "A", re.sub(r"\d+", "0", cell))
+
+    gaps = [nth - 1] if nth else [place for place, cell in enumerate(cells) if cell is None]
+    # Where letters and numbers take turns, only the turn that is asked for counts.
+    turns = [{shape(cell) for cell in cells[start::2] if cell} for start in (0, 1)]
+    if list(map(len, turns)) == [1, 1] and turns[0] != turns[1] and len({gap % 2 for gap in gaps}) == 1:
+        cells = cells[gaps[0] % 2 :: 2]
+    known = [cell for cell in cells if cell]
+    parts = [cell and re.findall(r"\d+|.", cell) for cell in cells]
+    moves = len({*map(shape, known)}) > 1
+    if moves:
+        if len({"".join(sorted(shape(cell))) for cell in known}) > 1 or shape(known[0]).count("0") != 1:
+            odd = next(cell for cell in known if shape(cell) != shape(known[0]))
+            raise InputError(f"the terms {excerpt(known[0])} and {excerpt(odd)} differ in their letters and numbers; all must be alike")
+        parts = [c and [*re.sub(r"\d", "", c), re.sub(r"\D", "", c), str(shape(c).index("0"))] for c in cells]
+    width, columns = len(next(filter(None, parts))), list[Series | str]()
+    if width > _MOST_COLUMNS:
+        raise InputError(f"a term of a series may have at most {_MOST_COLUMNS} letters and numbers")
+    for signs in ([part[i] if part else None for part in parts] for i in range(width)):
+        first = next(filter(None, signs))
+        values = tuple(s and (ord(s.lower()) - ord("a") + 1 if s.isalpha() else read_number(s) if s.isdecimal() else 0) for s in signs)
+        only = len(cells) - 1 if nth else None
+        columns.append(Series(values, modulus=26 * first.isalpha(), only=only) if first.isalnum() else first)  # type: ignore[arg-type]
+    return Lettered(tuple(columns), not "".join(known).islower(), tuple(gap + 1 for gap in gaps), moves)

@@ -23,7 +23,9 @@ Kept = TypeVar("Kept")
 
 _LEFT_OUT = {Measured: ("compare", "data"), Classified: ("data",)}
 _TYPES = get_type_hints(Result, localns={"Measured": Measured, "Classified": Classified})
-_FIELDS = [f.name for f in fields(Result) if f.name not in ("sections", "problem", "simplify", "compare")]
+_FIELDS = [
+    f.name for f in fields(Result) if f.name not in ("sections", "problem", "simplify", "compare", "work")
+]
 _SECTIONS: dict[str, Callable[..., Section]] = {"row": Row, "table": Table, "formula": Formula}
 
 
@@ -40,6 +42,7 @@ def result_json(result: Result, writer: ProgramWriter) -> dict[str, Any]:
     polynomial = result.measured and result.measured.polynomial
     return {name: converter.unstructure(getattr(result, name), _TYPES[name]) for name in _FIELDS} | {
         "sections": as_data(result.sections, cell_json),
+        "working": as_data(result.working, cell_json),
         "formulas": {str(program): result.simplify(program) for program in result.programs},
         "least_squares": converter.unstructure(result.least_squares, Comparison | None),
         "polynomial": converter.unstructure(polynomial, Comparison | None),
@@ -52,6 +55,12 @@ def read_result(data: Any, reader: ProgramReader) -> Result:
             return list(map(read_cell, cell))
         is_program = isinstance(cell, dict) and "program" in cell
         return reader.program(cell["program"]) if is_program else read_value(cell)
+
+    def read_sections(key: str) -> list[Section]:
+        return [
+            _SECTIONS[parts.pop("kind")](**{name: read_cell(part) for name, part in parts.items()})
+            for parts in data.get(key, [])
+        ]
 
     converter = Converter(detailed_validation=False)
     converter.register_structure_hook(Program, lambda program, _: reader.program(program))
@@ -69,10 +78,8 @@ def read_result(data: Any, reader: ProgramReader) -> Result:
     )
     result = replace(
         result,
-        sections=[
-            _SECTIONS[parts.pop("kind")](**{name: read_cell(part) for name, part in parts.items()})
-            for parts in data.get("sections", [])
-        ],
+        sections=read_sections("sections"),
+        work=partial(_given, read_sections("working")),
         simplify=partial(_formula, converter.structure(data["formulas"], dict[str, str])),
         compare=partial(_given, line or None),
         measured=result.measured and replace(result.measured, compare=partial(_given, polynomial or None)),

@@ -9,11 +9,13 @@ from induct.language.library import (
     chains,
     classes,
     digits,
+    letters,
     lists,
     logic,
     loops,
     number_theory,
     reals,
+    series,
     texts,
 )
 from induct.language.operators import Operator
@@ -21,9 +23,11 @@ from induct.language.types import ANY, Type
 
 BUILT_IN: dict[str, Operator] = {
     operator.name: operator
-    for module in (arithmetic, chains, classes, digits, lists, logic, loops, number_theory, reals, texts)
+    for module in (
+        arithmetic, chains, classes, digits, letters, lists, logic, loops, number_theory, reals, series, texts,
+    )
     for operator in module.OPERATORS
-}
+}  # fmt: skip
 
 
 def is_built_in(operator: Operator) -> bool:

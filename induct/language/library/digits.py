@@ -1,5 +1,6 @@
 """Operators on the decimal digits of natural numbers, as puzzles use them."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +11,7 @@ from induct.language.operators import INVALID, Function, Operator
 from induct.language.types import Integers, Mask
 
 _POWERS_OF_TEN = 10 ** np.arange(19)
+_MOST_REBASED = 2**15
 
 
 def digit_sum(n: int) -> int:
@@ -37,6 +39,42 @@ def digit_count(n: int) -> int:
 
 def concat(left: int, right: int) -> int:
     return int(f"{left}{right}")
+
+
+def middle_digit(n: int) -> int:
+    [digit] = str(n)[(len(str(n)) - 1) // 2 : len(str(n)) // 2 + 1]
+    return int(digit)
+
+
+def read_aloud(n: int) -> int:
+    return int("".join(f"{len(list(run))}{digit}" for digit, run in itertools.groupby(str(n))))
+
+
+def to_base(n: int, base: int) -> int:
+    """Its digits in that base, read as a decimal number. There is none if one would be a letter."""
+    places = [n // base**place % base for place in range(n.bit_length() + 1)]
+    return int("".join("0123456789abcdef"[digit] for digit in reversed(places)))
+
+
+def from_base(n: int, base: int) -> int:
+    return int(str(n), base)
+
+
+def _rebased(numbers: Integers, old: Integers | int, new: Integers | int) -> Integers:
+    """The number that has in the new base the digits which this has in the old."""
+    numbers, old, new = np.broadcast_arrays(numbers.clip(0, _MOST_REBASED), np.clip(old, 2, 16), np.clip(new, 2, 16))
+    total, unit, is_valid = np.zeros_like(numbers), np.ones_like(numbers), np.ones(numbers.shape, bool)
+    while numbers.any():
+        numbers, digit = np.divmod(numbers, old)
+        total, unit, is_valid = total + digit * unit, unit * new, is_valid & (digit < new)
+    return np.where(is_valid, total, INVALID)
+
+
+def _in_base(name: str, function: Function, kernel: Function) -> Operator:
+    return binary(
+        name, function, kernel=kernel, needs=("natural", "natural"), reach=lambda *_: 1e16,
+        domain=lambda n, base: (n >= 0) & (n <= _MOST_REBASED) & (base >= 2) & (base <= 16),
+    )  # fmt: skip
 
 
 def _left_part(whole: int, right: int) -> int | None:
@@ -121,8 +159,13 @@ _without_suffix = binary(
 _without_prefix = binary(
     "after", _right_part, kernel=_after, domain=_natural, reach=lambda a, b: 10 * (a + b),
 )  # fmt: skip
+_to_base = _in_base("to_base", to_base, lambda n, base: _rebased(n, base, 10))
+_from_base = _in_base("from_base", from_base, lambda n, base: _rebased(n, 10, base))
 
 OPERATORS = (
+    _to_base.undone_by(_from_base),
+    _from_base.undone_by(_to_base),
+    *(unary(f.__name__, f, domain=_natural, needs=("natural",)) for f in (middle_digit, read_aloud)),
     _of_digits("digit_sum", digit_sum, f"SUMPRODUCT({_in_cells('0')})", kernel=_sums),
     _of_digits("digit_product", digit_product, f"SUMPRODUCT(PRODUCT({_in_cells('1')}))", kernel=_products),
     _of_digits("digit_count", digit_count, 'LEN(TEXT({0},"0"))', kernel=_counts, reach=_tenfold),

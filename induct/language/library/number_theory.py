@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from induct.language.library.arithmetic import binary, unary
+from induct.language.library.scripted import scripted
 from induct.language.operators import Function, Operator
 from induct.language.types import BOOL, NUMBER
 
@@ -45,6 +46,33 @@ def greatest_factor(n: int) -> int:
     return n
 
 
+def prime_factor_count(n: int) -> int:
+    count, d = 0, 2
+    while n > 1:
+        count, n, d = (count + 1, n // d, d) if n % d == 0 else (count, n, d + 1)
+    return count
+
+
+def prime_divisor_count(n: int) -> int:
+    return sum(n % p == 0 and all(p % d for d in range(2, p)) for p in range(2, n + 1))
+
+
+def is_square(n: int) -> bool:
+    return math.isqrt(n) ** 2 == n
+
+
+def is_triangular(n: int) -> bool:
+    return math.isqrt(8 * n + 1) ** 2 == 8 * n + 1
+
+
+def is_cube(n: int) -> bool:
+    return round(n ** (1 / 3)) ** 3 == n
+
+
+def is_power(n: int, base: int) -> bool:
+    return base ** round(math.log(n, base)) == n
+
+
 def _small(function: Function, largest: int = 2000, spreadsheet: str | None = None) -> Operator:
     """These are written to be read, so they are remembered and kept to small numbers."""
     return unary(
@@ -68,7 +96,18 @@ OPERATORS = (
     _small(prime, 120),
     _small(divisor_count, spreadsheet=f"SUMPRODUCT(--(MOD({{0}},{_UP_TO_IT})=0))"),
     _small(divisor_sum, spreadsheet=f"SUMPRODUCT((MOD({{0}},{_UP_TO_IT})=0)*{_UP_TO_IT})"),
-    *map(_small, (totient, least_factor, greatest_factor)),
+    *map(_small, (totient, least_factor, greatest_factor, prime_factor_count, prime_divisor_count)),
+    *(
+        Operator(test.__name__, (NUMBER,), BOOL, test, domain=lambda n: 0 <= n < 10**30, needs=("natural",))
+        for test in (is_square, is_cube, is_triangular)
+    ),
+    scripted("is_even", (NUMBER,), BOOL, "{0} % 2 == 0"),
+    scripted("is_odd", (NUMBER,), BOOL, "{0} % 2 == 1"),
+    scripted("is_multiple", (NUMBER, NUMBER), BOOL, "{0} % {1} == 0", "{1} > 1"),
+    Operator(
+        "is_power", (NUMBER, NUMBER), BOOL, is_power, domain=lambda n, base: n > 0 and base > 1,
+        needs=("positive", "positive"),
+    ),
     _of_naturals(
         "isqrt", math.isqrt, python="math.isqrt({0})", sympy=lambda s, a: s.floor(s.sqrt(a)),
         spreadsheet="INT(SQRT({0}))",

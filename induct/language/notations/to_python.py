@@ -21,7 +21,7 @@ from induct.language.notations import python_helpers
 from induct.language.notations.domains import unproven
 from induct.language.notations.numpy_body import numpy_lines
 from induct.language.program import Program
-from induct.language.sequence_programs import INDEX, SequenceProgram, order_of
+from induct.language.sequence_programs import HISTORY, INDEX, SequenceProgram, reach_of
 from induct.language.terms import Call, Constant, Term, Variable, subterms, variables
 from induct.language.types import BOOL, LIST, NUMBER, TEXT, Value, thawed
 
@@ -46,10 +46,11 @@ def export(program: Program) -> str:
 def _sequence_lines(program: SequenceProgram) -> list[str]:
     names = {v: f"terms[-{v.index}]" if v.index else "n" for v in variables(program.term)}
     first, initial = program.first_index, list(program.initial)
+    names[HISTORY] = f"[0] * {first} + terms" if first > 0 else f"terms[{-first}:]"
     start, place = first + len(initial), f"n - {first}" if first else "n"
     rule = python_expression(program.term, names, bounds={INDEX: start})
     check = f"if n != int(n) or n < {first}: raise ValueError(f'the sequence has no term {{n}}')"
-    if order_of(program.term):
+    if reach_of(program.term):
         loop = f"for n in range({start}, n + 1): terms.append({rule})"
         return [check, f"terms, place = {initial!r}, {place}", loop, "return terms[place]"]
     return [check, *[f"if n < {start}: return {initial!r}[{place}]"] * bool(initial), f"return {rule}"]

@@ -1,0 +1,132 @@
+"""Fits the prices in grammars/sequences.lark to posted series, and prints how well they do on unseen ones.
+
+python benchmarks/prices.py SUITES [--write] takes a folder with series.jsonl. Each series is searched once for all
+its rules. A view then costs about -log2 of how often it is the right one, and all prices are moved from there to
+make the posted answers likelier than their rivals.
+"""
+
+import argparse
+import json
+import math
+import pickle
+from collections import Counter
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+
+import induct
+from induct.driver.budget import Budget
+from induct.driver.loop import run
+from induct.io.examples.problems import from_text
+from induct.sequences import task, views
+from induct.sequences.prices import PRICE, Prices
+from induct.sequences.tuning import SequenceTuning
+
+GRAMMAR = Path(induct.__file__).parent / "grammars/sequences.lark"
+VIEWS = {view.name for view in views.FIXED}.union(
+    *views.SUGGESTED,
+    ["denominators", "numerators", "above and below", "leading and trailing digits"],
+    (f"turns of {period}" for period in (2, 3, 4)),
+)
+ENDS = {"constant", "equal steps", "equal ratios", "primes"}
+# The series say nothing about these.
+KEPT = {"no answer", "not an option", "slip", "ignoring how fractions are typed", "generating function"}
+BY_AMOUNT = {"digits", "first digits", "coefficients", "spelling"}  # a bit of these is about a bit
+SPREAD = 1.5  # bits by which a price is expected to differ from its first estimate
+
+
+class Collecting(task.SequenceTask):
+    """It keeps every rule, and stops for none."""
+
+    def _scored(self, guess, terms):
+        if (candidate := super()._scored(guess, terms)) and None not in candidate.key:
+            self.found.add((candidate.key[0], candidate.state.ledger))
+
+    def is_done(self):
+        return "solved"
+
+
+def rules_of(text):
+    [series] = from_text(text).readings.values()
+    search = Collecting(series, induct.grammar("sequences"), Budget(60, threads=1), tuning=SequenceTuning(first_allowance=8.0))
+    search.found = set()
+    run(search, search.budget)
+    return sorted(search.found)
+
+
+def table(rules, key, names):
+    amounts = np.zeros((len(rules), len(names)))
+    for row, (_, ledger) in zip(amounts, rules, strict=True):
+        for name, amount in ledger:
+            row[names.index(name)] += amount
+    answers = [answer for answer, _ in rules]
+    return amounts, np.array([answers.index(a) for a in answers], int), np.array([a == key for a in answers], bool)
+
+
+def by_frequency(tables, names, prices):
+    counts = Counter()
+    for amounts, _, is_right in tables:
+        if is_right.any():
+            counts.update(dict(zip(names, amounts[is_right][(amounts[is_right] @ prices).argmin()], strict=True)))
+    first = np.array([price if name in KEPT else float(name in BY_AMOUNT) for name, price in zip(names, prices, strict=True)])
+    for group in (VIEWS, ENDS):
+        total = sum(counts[name] + 1 for name in group)
+        for name in group:
+            first[names.index(name)] = math.log2(total / (counts[name] + 1))
+    return first
+
+
+def fitted(tables, names, prices):
+    first = by_frequency(tables, names, prices)
+    spread = np.array([0.3 if name in BY_AMOUNT else SPREAD if name in VIEWS | ENDS else 2 * SPREAD for name in names])
+
+    def loss(prices):
+        """Of each answer only the shortest rule counts, as in the search."""
+        total, slope = ((prices - first) ** 2 / spread**2).sum() / 2, (prices - first) / spread**2
+        for amounts, answers, is_right in tables:
+            if is_right.any():
+                order = (amounts @ prices).argsort()
+                best = order[np.unique(answers[order], return_index=True)[1]]
+                bits = amounts[best] @ prices
+                weights = 2 ** (bits.min() - bits) / (2 ** (bits.min() - bits)).sum()
+                right = weights[is_right[best]].sum()
+                # Some keys are wrong, and some right only by luck.
+                total -= math.log(right + 0.02)
+                slope += math.log(2) * right / (right + 0.02) * (amounts[best][is_right[best]][0] - weights @ amounts[best])
+        return total, slope
+
+    bounds = [(price, price) if name in KEPT else (0, None) for name, price in zip(names, first, strict=True)]
+    return minimize(loss, first, jac=True, bounds=bounds).x.round(1)
+
+
+def right(tables, prices):
+    return sum(bool(len(amounts) and is_right[(amounts @ prices).argmin()]) for amounts, _, is_right in tables)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", type=Path)
+    parser.add_argument("--write", action="store_true", help="put the prices into the grammar")
+    arguments = parser.parse_args()
+    rows = [json.loads(line) for line in (arguments.suites / "series.jsonl").read_bytes().splitlines()]
+    import os
+    if os.environ.get("AGAIN"): found = pickle.load(open("/tmp/pz/found","rb"))
+    else: found = [rules_of(row["text"]) for row in rows]; pickle.dump(found, open("/tmp/pz/found","wb"))
+    old = Prices().of
+    names = sorted({*old, *VIEWS, *(name for rules in found for _, ledger in rules for name, _ in ledger)})
+    tables = [table(rules, Fraction(row["answer"]), names) for rules, row in zip(found, rows, strict=True)]
+    before = np.array([old[name] for name in names])
+    prices = fitted(tables, names, before)
+    unseen = sum(
+        right(tables[fold::5], fitted([t for i, t in enumerate(tables) if i % 5 != fold], names, before)) for fold in range(5)
+    )
+    print(f"Of {len(rows)} series, some rule gives the key of {sum(is_right.any() for *_, is_right in tables)}.")
+    print(f"The shortest does for {right(tables, before)} at the old prices, and for {right(tables, prices)} at the new;")
+    print(f"for {unseen} in five-fold cross-validation.")
+    lines = [f"// bits {price:5.1f}  {name}\n" for price, name in sorted(zip(prices, names, strict=True)) if price or name in VIEWS]
+    if arguments.write:
+        GRAMMAR.write_text(PRICE.sub("", GRAMMAR.read_text("utf-8")).rstrip() + "\n" + "".join(lines), "utf-8")
+    else:
+        print("".join(lines), end="")

@@ -1,0 +1,103 @@
+"""The working that `explain` shows: the rule in words, the examples put into it, and its bits beside a rival's."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from induct.errors import GrammarError
+from induct.language.program import Program
+from induct.language.terms import Call, Term, subterms, variables
+from induct.language.types import NUMBER, Value, thawed
+from induct.report import usual
+from induct.sections.kinds import Formula, Row, Section, Table
+from induct.sections.text import show
+
+if TYPE_CHECKING:
+    from induct.report.result import Result
+
+RIVALRY = ("Rival", "Bits", "Odds")  # the labels of the sections that are shown only on request
+MOST_CHECKED = 12
+
+_VERBS = {
+    "sum": "add", "difference": "subtract", "product": "multiply by", "quotient": "divide by",
+    "power": "raise to the power", "remainder": "take the remainder by", "join": "append",
+}  # fmt: skip
+_MOST_IN_WORDS = 40  # nodes
+
+
+def explanation(result: "Result", with_rival: bool) -> Iterator[Section]:
+    """For a task that has no working of its own, it is a plain account of the result."""
+    report = result.report()
+    if result.best is None:
+        yield from report
+        return
+    own = [section for section in result.working if with_rival or section.label not in RIVALRY]
+    rules = [section for section in report if section.label == "Rule"] or [Formula("Rule", result.best, text=str(result.formula))]
+    yield from rules
+    yield from (section for section in own if section.label not in RIVALRY)
+    if not own:
+        yield Row("In words", in_words(result.best))
+        yield from (section for section in report if section.label not in ("", "Rule", "Verdict", "Search", "Rivals"))
+    if result.questions or result.answers:
+        yield from (replace(s, label="Answer") for s in report if isinstance(s, Row) and not s.label)
+    yield from (section for section in report if section.label == "Verdict")
+    if with_rival:
+        rivals = [usual.rival_line(result, rival) for rival in result.alternatives[:1]]
+        yield from [s for s in own if s.label in RIVALRY] or [Row("Rival", rivals or "none was found")]
+
+
+def in_words(program: Program) -> str:
+    """As a chain of steps, each done to the result of the last."""
+
+    def spelled(term: Term) -> str:
+        return readable(str(replace(program, term=term)))
+
+    def told(term: Term) -> str:
+        if not isinstance(term, Call) or not term.operands:
+            return f"take {spelled(term)}"
+        operator, name = term.operator, term.operator.name.replace("_", " ").rstrip("'")
+        if operator.chooses:
+            return f"{spelled(term)}: the test chooses the branch"
+        if operator.binds or operator.written_order:
+            return f"take {spelled(term)}"
+        first, *rest = sorted(term.operands, key=lambda o: -o.size) if operator.commutes else term.operands
+        others = " and ".join(f"({spelled(o)})" if " " in spelled(o) else spelled(o) for o in rest)
+        if verb := _VERBS.get(operator.role or ""):
+            return f"{told(first)}, {verb} {others}"
+        return f"{told(first)}, {'take the' if first.type == NUMBER else 'apply'} {name}{f' with {others}' * bool(rest)}"
+
+    try:
+        return told(program.term) if len(list(subterms(program.term))) <= _MOST_IN_WORDS else "too long to put in words"
+    except GrammarError:  # a grammar need not be able to write a part on its own
+        return f"take {program}"
+
+
+def substituted(program: Program, inputs: Sequence[Value], output: Value) -> str:
+    """The program with these values for its inputs, and what it gives."""
+    values = {v.name: show(thawed(inputs[v.index])) for v in variables(program.term) if v.index < len(inputs)}
+    names = "|".join(map(re.escape, values)) or "(?!)"
+
+    def value(match: re.Match[str]) -> str:
+        text = values.get(match[0], match[0])
+        return f"({text})" if re.fullmatch(r"-.*|\d+/\d+", text) else text
+
+    pattern = rf'"(?:\\.|[^"\\])*"|(?<![\w.])(?:{names})(?![A-Za-z_\d(])'
+    return " = ".join(dict.fromkeys([readable(re.sub(pattern, value, str(program))), show(thawed(output))]))
+
+
+def readable(text: str) -> str:
+    return re.sub(r'("(?:\\.|[^"\\])*")|\*', lambda match: match[1] or "×", text)
+
+
+def comparison(programs: Sequence[Program], bits: Sequence[Mapping[str, float]]) -> Iterator[Section]:
+    """Why the first beats the second: the parts of their descriptions, side by side."""
+    if len(programs) < 2:
+        return
+    totals = [sum(parts.values()) for parts in bits]
+    names = dict.fromkeys(name for parts in bits for name, value in parts.items() if abs(value) >= 0.05)
+    rows = [[name, *(f"{parts[name]:.1f}" if parts.get(name) else "" for parts in bits)] for name in names]
+    yield Row("Rival", programs[1])
+    yield Table("Bits", ["for", "rule", "rival"], [*rows, ["total", *(f"{total:.1f}" for total in totals)]])
+    lead = totals[1] - totals[0]
+    yield Row("Odds", f"the rule is {lead:.1f} bits shorter, and so {2 ** min(lead, 60):.3g} times as likely")

@@ -1,0 +1,149 @@
+"""Takes views of views of a series, as a person does, until a row is a progression."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
+
+from induct.language.sequence_programs import INDEX, Terms, order_of
+from induct.language.terms import Term
+from induct.language.types import NUMBER
+from induct.objectives.description import value_bits
+from induct.sequences.prices import Prices
+from induct.sequences.progressions import known_in, progressions
+from induct.sequences.rules import CURRENT, Guess, by_turns, delayed, rebuilt, stretched, substituted
+from induct.sequences.views import FIXED, NEIGHBOURS, STEPS, SUGGESTED, View, across_the_line, column, splits, unreduced
+
+MOST_VIEWED = 14  # terms; the rest only check a rule
+_KEPT = 3  # rules of a row that the view above it builds on
+_LEAST_PRICE = 1.5  # that a view takes of the allowance, however cheap the grammar makes it
+_LONGEST = 200  # bits of the numbers in a row
+_WITHIN_GROUPS = [[view for view in NEIGHBOURS if order_of(view.forward) == place] for place in range(4)]
+_ORDINALS = ("1st", "2nd", "3rd", "4th")
+
+
+class Viewer:
+    def __init__(self, prices: Prices, check: Callable[[], None]) -> None:
+        self.prices, self.check, self.rows_seen = prices, check, 0
+        self._price = cache(lambda name: max(prices.of[name], _LEAST_PRICE))
+
+    def rules(self, row: Terms, first_index: int, allowance: float, spare: int = 1) -> Iterator[Guess]:
+        """Those whose views cost no more bits than the allowance, and that `spare` terms confirm."""
+        known = known_in(row, first_index)
+        self.rows_seen += 1
+        yield from (seen := list(progressions(known, first_index, spare)))
+        if len(known) < 2 + spare or allowance < _LEAST_PRICE or (seen and len(known) > seen[0].fitted + 1) or _height(row) > _LONGEST:
+            return
+        self.check()
+        makers = (make for names, make in SUGGESTED.items() if min(map(self._price, names)) <= allowance)
+        views = itertools.chain(FIXED, *(make(row, first_index) for make in makers))
+        yield from self._viewed(views, row, first_index, allowance, spare)
+        for period in (2, 3, 4):
+            if len(known) >= 2 * period + (period > 2) and (left := allowance - self._price(f"turns of {period}")) >= 0:
+                yield from self._turns(row, first_index, period, left / 2)
+
+    def outermost(self, row: Terms, allowance: float, spare: int) -> Iterator[Guess]:
+        """Also by the views that people take only of the terms themselves, as they are written."""
+        if _height(row) > _LONGEST:
+            return
+        yield from self.rules(row, 1, allowance, spare)
+        yield from self._viewed(unreduced(row, 1), row, 1, allowance, spare)
+        for split in splits(row):
+            if (left := allowance - self._price(split.name)) >= 0:
+                sides = [self._best(column(part, row, 1), 1, left, 0) for part in split.parts]
+                yield from (_joined(split.name, split.parts, split.joined, pair) for pair in itertools.product(*sides))
+        # A rule for one term of each group leaves the others free.
+        for period in (2, 3, 4):
+            if len(row) >= 3 * period - 1 and (left := allowance - self._price(f"turns of {period}")) >= 0:
+                for place in range(period):
+                    for guess in self._turn(row, 1, period, place, left / 2, 1)[:_KEPT]:
+                        yield _in_groups({place: guess}, period, 1)
+
+    def as_written(self, row: Terms, parts: tuple[Terms, Terms], allowance: float) -> Iterator[Guess]:
+        """A formula in n for the numerators or the denominators, as they were typed, brings back the other row."""
+        for name, part in zip(("numerators", "denominators"), parts, strict=True):
+            rules = self.rules(part[: len(row)], 1, allowance - self._price(name), 0)
+            guides = self._ranked((rule for rule in rules if not order_of(rule.rule)), part)
+            yield from self._viewed((across_the_line(name, guide) for guide in guides), row, 1, allowance + 3, 0)
+
+    def _viewed(self, views: Iterable[View], row: Terms, first_index: int, allowance: float, spare: int) -> Iterator[Guess]:
+        height = _height(row)
+        for view in views:
+            if (left := allowance - self._price(view.name)) >= 0:
+                new = column(view.forward, row, first_index)
+                # A view that makes the numbers longer is not worth a further one.
+                left *= left >= _LEAST_PRICE and _height(new) <= height + 1
+                yield from (_through(view, rule) for rule in self._best(new, first_index, left, spare))
+
+    def _best(self, row: Terms, first_index: int, allowance: float, spare: int) -> list[Guess]:
+        return self._ranked(self.rules(row, first_index, allowance, spare), row)
+
+    def _ranked(self, guesses: Iterable[Guess], row: Terms) -> list[Guess]:
+        """A rule that looks back also has to list the row's first terms."""
+        if len(found := list(guesses)) < 2:
+            return found
+        costs = [2 + value_bits(value, NUMBER) for value in row if value is not None]
+        found = [guess for guess in found if guess.fitted + order_of(guess.rule) <= len(costs)]
+        return sorted(found, key=lambda g: self.prices.bits(g.ledger) + sum(costs[: order_of(g.rule)]))[:_KEPT]
+
+    def _turns(self, row: Terms, first_index: int, period: int, allowance: float) -> Iterator[Guess]:
+        choices = []
+        for place in range(period):
+            choices.append(self._turn(row, first_index, period, place, allowance, 0)[: _KEPT if period == 2 else 1])
+            if not choices[-1]:
+                return
+        yield from (_in_groups(dict(enumerate(turns)), period, first_index) for turns in itertools.product(*choices))
+
+    def _turn(self, row: Terms, first_index: int, period: int, place: int, allowance: float, spare: int) -> list[Guess]:
+        """At one place of each group, a term follows a sequence of its own, or from the terms just before it."""
+        start, strand = (place + first_index) // period, row[place::period]
+        found = [g._replace(rule=stretched(g.rule, period), rows=()) for g in self._best(strand, start, allowance, spare)]
+        for view in _WITHIN_GROUPS[place] if spare else STEPS:
+            steps = known_in(column(view.forward, row, first_index)[place::period], start)
+            for rule in progressions(steps, start, spare):
+                found.append(_through(view, rule._replace(rule=stretched(rule.rule, period))))
+        return sorted(found, key=lambda guess: self.prices.bits(guess.ledger) + 6 * bool(order_of(guess.rule) >= period))
+
+
+def _in_groups(turns: Mapping[int, Guess], period: int, first_index: int) -> Guess:
+    words = "; ".join(f"the {_ORDINALS[place]} of each, {guess.words}" for place, guess in turns.items())
+    return Guess(
+        by_turns({(place + first_index) % period: guess.rule for place, guess in turns.items()}, period),
+        sum((guess.ledger for guess in turns.values()), ((f"turns of {period}", 1),)),
+        fitted=sum(guess.fitted for guess in turns.values()),
+        words=f"in groups of {period} ({words})",
+        rows=tuple(dict.fromkeys(shown for guess in turns.values() for shown in guess.rows)),
+    )
+
+
+def _height(row: Terms) -> float:
+    """The mean length of its numbers, in bits."""
+    lengths = [v.numerator.bit_length() + v.denominator.bit_length() for v in row if v is not None]
+    return sum(lengths) / max(len(lengths), 1)
+
+
+def _under(forward: Term, term: Term) -> Term:
+    """A function of a view's row, as one of the row that the view was taken of."""
+    return substituted(term, lambda v: v if v == INDEX else forward if v == CURRENT else delayed(forward, v.index))
+
+
+def _rows(name: str, forward: Term, guess: Guess) -> tuple[tuple[str, Term], ...]:
+    return ((name, forward), *((label, _under(forward, row)) for label, row in guess.rows))
+
+
+def _through(view: View, guess: Guess) -> Guess:
+    rule = rebuilt(view.backward, _under(view.forward, guess.rule))
+    return guess._replace(
+        rule=rule, ledger=((view.name, 1), *view.paid, *guess.ledger),
+        words=f"{view.name}: {guess.words}", rows=_rows(view.name, view.forward, guess),
+    )  # fmt: skip
+
+
+def _joined(name: str, parts: tuple[Term, Term], join: Callable[[Term, Term], Term], pair: tuple[Guess, ...]) -> Guess:
+    (left, right), labels = pair, name.split()[::2]
+    return Guess(
+        join(*(_under(part, guess.rule) for part, guess in zip(parts, pair, strict=True))),
+        ((name, 1), *left.ledger, *right.ledger),
+        fitted=max(left.fitted, right.fitted),
+        words=f"{name} apart ({labels[0]}: {left.words}; {labels[1]}: {right.words})",
+        rows=(*_rows(labels[0], parts[0], left), *_rows(labels[1], parts[1], right)),
+    )
