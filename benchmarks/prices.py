@@ -50,7 +50,7 @@ class Collecting(task.SequenceTask):
 
 def rules_of(text):
     [series] = from_text(text).readings.values()
-    search = Collecting(series, induct.grammar("sequences"), Budget(60, threads=1), tuning=SequenceTuning(first_allowance=8.0))
+    search = Collecting(series, induct.grammar("sequences"), Budget(60, threads=1), tuning=SequenceTuning(first_allowance=10.0))
     search.found = set()
     run(search, search.budget)
     return sorted(search.found)

@@ -1,5 +1,6 @@
 """Guesses linear recurrences with polynomial coefficients, by exact linear algebra."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -62,9 +63,15 @@ def _of_shape(
     if (solution := relation(rows)) is None:
         return None
     weights = [solution[lag * (degree + 1) : (lag + 1) * (degree + 1)] for lag in range(order + 1)]
-    if not any(weights[0]):
+    if not any(weights[0]) or (spare := confirmations(rows, solution)) < 1:
         return None
-    return Recurrence(weights, solution[unknowns - forcing :], len(places) - unknowns + 1)
+    return Recurrence(weights, solution[unknowns - forcing :], spare)
+
+
+def confirmations(rows: Sequence[Sequence[Exact]], weights: Sequence[int]) -> int:
+    """The rows beyond those that determine the weights. One that is all 0, or that repeats another, says nothing."""
+    telling = {row for row in map(tuple, rows) if any(itertools.compress(row, weights))}
+    return min(len(rows) - len(weights), len(telling) - sum(map(bool, weights))) + 1
 
 
 def relation(rows: Sequence[Sequence[Exact]]) -> list[int] | None:

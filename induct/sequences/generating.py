@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from induct.algebra.recurrences import Recurrence, relation
+from induct.algebra.recurrences import Recurrence, confirmations, relation
 from induct.exact.constants import weighted_sum
 from induct.language.library.arithmetic import FLOOR_DIV, MOD, POWER
 from induct.language.sequence_programs import HISTORY, INDEX, Terms, earlier, inputs_at
@@ -59,11 +59,13 @@ def nonlinear_rules(row: Row, check: Check) -> Iterator[Guess]:
     for shape in sorted(shapes, key=len):
         places = range(max(max(monomial, default=0) for monomial in shape), len(row))
         check()
-        if (spare := len(places) - len(shape) + 1) >= _SPARE:
-            if weights := relation([[math.prod(row[i - lag] for lag in m) for m in shape] for i in places]):
-                sign = next((1 if w > 0 else -1 for w, m in zip(weights, shape, strict=True) if w and 0 in m), 0)
+        if len(places) - len(shape) + 1 >= _SPARE:
+            rows = [[math.prod(row[i - lag] for lag in monomial) for monomial in shape] for i in places]
+            if (weights := relation(rows)) and (spare := confirmations(rows, weights)) >= _SPARE:
+                pairs = list(zip(weights, shape, strict=True))
+                sign = next((1 if w > 0 else -1 for w, m in pairs if w and 0 in m), 0)
                 top, bottom = (
-                    _sum([side * sign * w * ((0 in m) == (side > 0)) for w, m in zip(weights, shape, strict=True)], list(map(written, shape)))
+                    _sum([side * sign * w * ((0 in m) == (side > 0)) for w, m in pairs], list(map(written, shape)))
                     for side in (-1, 1)
                 )
                 yield Guess(over(top, bottom), listing("recurrence", weights), spare)
@@ -136,7 +138,7 @@ def periodic_growth(row: Row, check: Check) -> Iterator[Guess]:
                 for lag in lags:
                     rest = [b - a for a, b in zip(rest, rest[lag:], strict=False)]
                 if (spare := len(list(itertools.takewhile(lambda v: not v, reversed(rest))))) >= max(len(rest) - 3, 5):
-                    weights = reduce(np.convolve, ([1, *[0] * (lag - 1), -1] for lag in lags)).tolist()
+                    weights = reduce(np.convolve, ([1, *[0] * (lag - 1), -1] for lag in lags), np.ones(1, int)).tolist()
                     rule = solved_for_newest(Recurrence([[w] for w in weights[: order + 1]], [], spare))
                     words = "the generating function has the denominator " + "".join(f"(1 - x^{k})" for k in lags)
                     yield Guess(rule, listing("generating function", lags), spare, words=words)
@@ -233,7 +235,7 @@ def _simple(inner: Row, own: Row) -> Iterator[tuple[Term, Sequence[Exact], str]]
                     table = Constant((rest[period - 1], *rest[: period - 1]), LIST)
                     yield product(applied("term", table, applied(MOD, X, period)), scale), rest[:period], by + "periodic"
                     break
-            if 0 < (end := max((x for x, c in enumerate(rest, 1) if c != rest[-1]), default=0)) < len(rest) - 5:
+            if 0 < (end := max((x for x, c in enumerate(rest, 1) if c != rest[-1]), default=0)) < len(rest) / 3:
                 table = Constant((0, *rest[: end + 1]), LIST)
                 capped = applied("term", table, applied("min", X, end + 1))
                 yield product(capped, scale), rest[: end + 1], f"{by}{rest[-1]} from x = {end + 1} on"

@@ -1,18 +1,33 @@
 """The rows that anyone knows at sight: constants, equal steps, equal ratios and primes."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-import numpy as np
-
 from induct.language.library.arithmetic import POWER
+from induct.language.library.number_theory import is_prime
 from induct.language.sequence_programs import INDEX, Terms
 from induct.language.types import Exact, whole_if_possible
 from induct.sequences.rules import Guess, applied, as_term, digits, line, minus, product
 
 Known = Sequence[tuple[int, Exact]]  # indices, each with its term
 
-_RANKS = {int(p): rank for rank, p in enumerate(np.setdiff1d(range(2, 200), np.outer(*[range(2, 100)] * 2)), 1)}
+_PRIMES = [0, *filter(is_prime, range(200))]
+_FIRST_RANKS = range(1, 20)
+
+
+def _ranks() -> dict[tuple[int, int, Fraction], list[tuple[int, int]]]:
+    """Where three primes may start and which way they go, by their distances and the ratio of their steps."""
+    ranks = defaultdict(list)
+    for rank, way, (near, far) in itertools.product(_FIRST_RANKS, (1, -1), ((1, 2), (1, 3), (2, 3))):
+        if rank + way * far > 0:
+            first, second, third = (_PRIMES[rank + way * distance] for distance in (0, near, far))
+            ranks[near, far, Fraction(third - first, second - first)].append((rank, way))
+    return ranks
+
+
+_RANKS = _ranks()
 
 
 def known_in(row: Terms, first_index: int) -> Known:
@@ -43,9 +58,16 @@ def progressions(known: Known, first_index: int, spare: int) -> Iterator[Guess]:
             rule = product(low * ratio ** (start - i), applied(POWER, ratio, minus(INDEX, start)))
             words = f"multiplied by {ratio} each time, from {first}"
             yield Guess(rule, (("equal ratios", 1), *digits(first, ratio)), fitted=2, words=words)
-    if others and first in _RANKS:
-        for way in (1, -1):
-            if all(_RANKS.get(value) == _RANKS[first] + way * (n - m) for n, value in rest):  # type: ignore[arg-type]
-                rule = applied("prime", line(way, _RANKS[first] - way * m))
-                ledger = (("primes", 1), *digits(way * _RANKS[first]))
-                yield Guess(rule, ledger, fitted=2, words=f"the primes from {first}{' down' * (way < 0)}")
+    if others and type(first) is type(second) is int and first != second:
+        n, third = others[0]
+        for rank, way in _RANKS.get((k - m, n - m, Fraction(third - first, second - first)), ()):
+            factor, remainder = divmod(second - first, _PRIMES[rank + way * (k - m)] - _PRIMES[rank])
+            offset, places = first - factor * _PRIMES[rank], [rank + way * (n - m) for n, _ in known]
+            fitted = 2 + (factor != 1) * bool(offset)
+            if not remainder and len(known) >= fitted + spare and 0 < places[-1] < len(_PRIMES):
+                if all(value == factor * _PRIMES[i] + offset for i, (_, value) in zip(places, known, strict=True)):
+                    rule = line(factor, offset, applied("prime", line(way, rank - way * m)))
+                    paid = digits(way * rank, *[factor] * (factor != 1), *[offset] * bool(offset))
+                    words = f"{f'{factor} times ' * (factor != 1)}the primes from {_PRIMES[rank]}{' down' * (way < 0)}"
+                    words += f", plus {offset}" * bool(offset)
+                    yield Guess(rule, (("primes", 1), *paid), fitted=fitted, words=words)

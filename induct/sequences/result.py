@@ -53,7 +53,7 @@ def sequence_result(series: Series, archive: Archive, prices: Prices, stop: Stop
     terms = account.terms if account else series.terms
     known = tuple(Example((place + first,), term, "") for place, term in enumerate(terms) if term is not None)
     line = partial(compare_with_line, Problem((INDEX,), NUMBER, known), program and partial(_term_at, program))
-    is_open = bool(best and series.options and best.key[0] not in series.options)
+    is_open = bool(best and (None in best.state.filled or (series.options and best.key[0] not in series.options)))
     return Result(
         best=program,
         verdict=verdict(True, best.evidence, weight, is_open) if best else "none",

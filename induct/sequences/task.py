@@ -45,7 +45,8 @@ Proposals = Iterator[Candidate | None]
 # How many earlier terms an enumerated rule may use, where its index starts, and how many terms it may skip.
 _FRAMES = ((0, 1, 0), (1, 1, 0), (2, 1, 0), (0, 0, 0), (0, 1, 1), (1, 1, 1), (3, 1, 0))
 _MOST_WORK = 2e12
-_ALLOWANCES = {0: (0, 3), 1: (6,)}  # by round: the bits that views may cost beyond the first allowance
+_SHORT = 12  # terms
+_ALLOWANCES = {0: (0, 3.5), 1: (7,), 2: (10,)}  # by round: the bits that views may cost beyond the first allowance
 _RIVAL_BITS = 10  # a rule that is this much longer than the best has too little weight to be shown
 
 
@@ -61,6 +62,7 @@ class SequenceTask(Task[Result]):
         super().__init__(grammar.space([INDEX, *map(earlier, range(1, MOST_LAG + 1)), HISTORY], NUMBER), tuning)
         self.series, self.readings, self.budget, self.occam = series, series.readings(), budget, occam
         self.prior, self.prices = Prior(grammar.space([INDEX, earlier(1), earlier(2)], NUMBER)), Prices(grammar.text)
+        self._plain_enough = tuning.plain_enough if len(series.terms) < _SHORT else tuning.beyond_doubt
 
     def strategies(self) -> Sequence[Strategy]:
         check = self.budget.check
@@ -89,8 +91,9 @@ class SequenceTask(Task[Result]):
 
     def is_done(self) -> Reason | None:
         # A few terms cannot make any rule certain, so more search would not settle them.
-        is_short = len(self.series.terms) < (12 if self.position > 1 or self.budget.is_hasty else 6)
-        if self._evidence() > ENOUGH_EVIDENCE or (self._evidence() > HOPELESS and is_short):
+        is_short = len(self.series.terms) < _SHORT
+        enough = (HOPELESS if self.position > 1 or self.budget.is_hasty else 0) if is_short else ENOUGH_EVIDENCE
+        if self._evidence() > enough:
             return "solved"
         return "size" if self._work(self.position - 1) > _MOST_WORK else None
 
@@ -103,7 +106,8 @@ class SequenceTask(Task[Result]):
     def _evidence(self) -> float:
         """Of the best rule, if it answers the question."""
         best, options = self.archive.best, self.series.options
-        return best.evidence if best and (not options or best.key[0] in options) else HOPELESS
+        is_answer = best and None not in best.state.filled and (not options or best.key[0] in options)
+        return best.evidence if best and is_answer else HOPELESS
 
     def _view(self, round_: int) -> Proposals:
         viewer, first = Viewer(self.prices, self.budget.check), self.tuning.first_allowance
@@ -119,13 +123,13 @@ class SequenceTask(Task[Result]):
                     late = viewer.rules((None, *shown[1:MOST_VIEWED]), 1, allowance - self.prices.of["surprise"])
                     yield from self._all_scored(late, terms)
             self.budget.candidates, viewer.rows_seen = self.budget.candidates + viewer.rows_seen, 0
-            if self._evidence() >= self.tuning.plain_enough:
+            if self._evidence() >= self._plain_enough:
                 return
 
     def _shown(self) -> Iterator[tuple[Terms, Terms]]:
         """The rows to find rules in, each with the reading that they are for."""
         yield from ((terms, terms) for terms in self.readings)
-        if self._evidence() < self.tuning.plain_enough:
+        if self._evidence() < self._plain_enough:
             yield from ((hint, self.readings[0]) for hint in self.series.hints())
 
     def _solve(self, guesser: Callable[[Terms], Iterable[Guess]], round_: int) -> Proposals:
@@ -146,7 +150,7 @@ class SequenceTask(Task[Result]):
             best = self.archive.best
             if self.budget.is_hasty and self._evidence() > 0 and (order or skipped):
                 raise Stopped("solved")
-            enough = self.tuning.plain_enough if best and best.state.guess.fitted else self.tuning.beyond_doubt
+            enough = self._plain_enough if best and best.state.guess.fitted else self.tuning.beyond_doubt
             # A formula in n alone says more than a recurrence of algebra's that is sure to be right.
             may_be_shorter = order == skipped == 0 and best and best.state.guess.spare and len(shown) == 1
             if self._evidence() < enough or may_be_shorter:
@@ -179,6 +183,8 @@ class SequenceTask(Task[Result]):
         surprises, answers = max(0, leading - order), self.series.answers(terms, filled)
         is_option = answers[0] in self.series.options
         spare = len(covered) - guess.fitted - sum(terms[place] is None for place in listed) + is_option
+        if all(filled[place] is None for place, value in enumerate(terms) if value is None):
+            return None
         if spare < 1 or not covered or surprises > 3 or leading >= len(covered) + order + (leading == 0):
             return None
         is_fractional = all(v.denominator == 1 for v in covered) and Fraction in map(type, filled) and not is_option
@@ -224,10 +230,16 @@ class SequenceTask(Task[Result]):
         if guess.fitted:
             constants = sum(amount for name, amount in guess.ledger if name == "digits")
             luck = DISTINCT_SHARE * self.prices.bits(tuple(p for p in guess.ledger if p[0] != "digits")) + constants
-        evidence = data_bits(covered, NUMBER) - self.occam * luck
+        evidence = _listing_bits(covered) - self.occam * luck
         if spare := guess.spare:
             # The terms that algebra used prove nothing, however short the rule; the rest were predictions.
-            steps = [b - a for a, b in itertools.pairwise(covered[-spare - 1 :])] or covered
-            predicted = min(data_bits(covered[-spare:], NUMBER), data_bits(steps, NUMBER))
+            predicted = _listing_bits(covered[-spare - 1 :]) - value_bits(covered[-spare - 1 :][0], NUMBER)
             evidence = max(evidence, predicted - self.tuning.algebra_luck)
         return evidence
+
+
+def _listing_bits(terms: Sequence[Exact]) -> float:
+    """Without a rule, they would be listed; or their steps would, if those are shorter."""
+    steps = [b - a for a, b in itertools.pairwise(terms)]
+    by_steps = value_bits(terms[0], NUMBER) + data_bits(steps, NUMBER) if len(set(steps)) > 1 else math.inf
+    return min(data_bits(terms, NUMBER), by_steps)

@@ -88,7 +88,8 @@ FIXED = (
     *(_over("over odd numbers", line(2, shift)) for shift in (-1, 1)),
     _over("over primes", applied("prime", INDEX)),
     _less("less primes", applied("prime", INDEX)),
-    _over("over powers", applied(POWER, 2, INDEX)),
+    *(_over("over powers", applied(POWER, base, INDEX), digits(base)) for base in (2, 3)),
+    *(_over("over squares", applied(SQUARE, plus(INDEX, shift)), digits(shift)) for shift in (0, 1)),
 )
 
 

@@ -9,6 +9,7 @@ from induct.language.operators import Operator
 from induct.language.types import BOOL, LIST, NUMBER, Value
 
 _MOST_ADDENDS = 5000
+_ROW = "(math.isqrt(8 * {0} + 1) - 1) // 2"  # of a triangle that is read by rows, all counted from 0
 
 
 def power_coefficient(terms: Sequence[Any], power: int, n: int) -> Any:
@@ -36,6 +37,10 @@ def _summed(name: str, only_divisors: bool) -> Operator:
 OPERATORS = (
     scripted("term", (LIST, NUMBER), NUMBER, "{0}[{1}]", "{1} >= 0"),
     *(scripted(part, (NUMBER,), NUMBER, f"{{0}}.{part}") for part in ("numerator", "denominator")),
+    *(
+        scripted(name, (NUMBER,), NUMBER, python, needs=("natural",), domain=lambda n: n >= 0)
+        for name, python in (("triangle_row", _ROW), ("triangle_place", f"{{0}} - math.comb({_ROW} + 1, 2)"))
+    ),
     Operator(
         "power_coefficient", (LIST, NUMBER, NUMBER), NUMBER,
         lambda terms, power, n: power_coefficient(terms, power, n) if max(100 * power, n) <= 500 else None,
