@@ -6,10 +6,12 @@ make the posted answers likelier than their rivals.
 """
 
 import argparse
+import itertools
 import json
 import math
 import pickle
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -20,6 +22,7 @@ import induct
 from induct.driver.budget import Budget
 from induct.driver.loop import run
 from induct.io.examples.problems import from_text
+from induct.language.types import read_number
 from induct.sequences import task, views
 from induct.sequences.prices import PRICE, Prices
 from induct.sequences.tuning import SequenceTuning
@@ -27,7 +30,7 @@ from induct.sequences.tuning import SequenceTuning
 GRAMMAR = Path(induct.__file__).parent / "grammars/sequences.lark"
 VIEWS = {view.name for view in views.FIXED}.union(
     *views.SUGGESTED,
-    ["denominators", "numerators", "above and below", "leading and trailing digits"],
+    ["all terms before", "denominators", "numerators", "above and below", "leading and trailing digits"],
     (f"turns of {period}" for period in (2, 3, 4)),
 )
 ENDS = {"constant", "equal steps", "equal ratios", "primes"}
@@ -48,9 +51,10 @@ class Collecting(task.SequenceTask):
         return "solved"
 
 
-def rules_of(text):
+def rules_of(text, options):
     [series] = from_text(text).readings.values()
-    search = Collecting(series, induct.grammar("sequences"), Budget(60, threads=1), tuning=SequenceTuning(first_allowance=10.0))
+    series = replace(series, options=tuple(map(read_number, options)))
+    search = Collecting(series, induct.grammar("sequences"), Budget(60, threads=1), tuning=SequenceTuning(first_allowance=7.0 if options else 10.0))
     search.found = set()
     run(search, search.budget)
     return sorted(search.found)
@@ -102,7 +106,9 @@ def fitted(tables, names, prices):
 
 
 def right(tables, prices):
-    return sum(bool(len(amounts) and is_right[(amounts @ prices).argmin()]) for amounts, _, is_right in tables)
+    """The tables take turns: one without options, and one with."""
+    are_right = [bool(len(amounts) and is_right[(amounts @ prices).argmin()]) for amounts, _, is_right in tables]
+    return np.reshape(are_right, (-1, 2)).sum(axis=0)
 
 
 if __name__ == "__main__":
@@ -113,18 +119,21 @@ if __name__ == "__main__":
     rows = [json.loads(line) for line in (arguments.suites / "series.jsonl").read_bytes().splitlines()]
     import os
     if os.environ.get("AGAIN"): found = pickle.load(open("/tmp/pz/found","rb"))
-    else: found = [rules_of(row["text"]) for row in rows]; pickle.dump(found, open("/tmp/pz/found","wb"))
+    else: found = [rules_of(row["text"], options) for row in rows for options in ([], row["options"])]; pickle.dump(found, open("/tmp/pz/found","wb"))
     old = Prices().of
     names = sorted({*old, *VIEWS, *(name for rules in found for _, ledger in rules for name, _ in ledger)})
-    tables = [table(rules, Fraction(row["answer"]), names) for rules, row in zip(found, rows, strict=True)]
+    tables = [table(rules, Fraction(row["answer"]), names) for rules, row in zip(found, np.repeat(rows, 2), strict=True)]
     before = np.array([old[name] for name in names])
     prices = fitted(tables, names, before)
-    unseen = sum(
-        right(tables[fold::5], fitted([t for i, t in enumerate(tables) if i % 5 != fold], names, before)) for fold in range(5)
-    )
-    print(f"Of {len(rows)} series, some rule gives the key of {sum(is_right.any() for *_, is_right in tables)}.")
-    print(f"The shortest does for {right(tables, before)} at the old prices, and for {right(tables, prices)} at the new;")
-    print(f"for {unseen} in five-fold cross-validation.")
+    unseen = np.zeros(2, int)
+    for fold in range(5):
+        is_held = np.arange(len(tables)) // 2 % 5 == fold
+        own = fitted(list(itertools.compress(tables, ~is_held)), names, before)
+        unseen += right(list(itertools.compress(tables, is_held)), own)
+    print(f"Of {len(rows)} series, without and with their options, the shortest rule gives the key of:")
+    print(right(tables, before), "at the old prices")
+    print(right(tables, prices), "at the new")
+    print(unseen, "in five-fold cross-validation")
     lines = [f"// bits {price:5.1f}  {name}\n" for price, name in sorted(zip(prices, names, strict=True)) if price or name in VIEWS]
     if arguments.write:
         GRAMMAR.write_text(PRICE.sub("", GRAMMAR.read_text("utf-8")).rstrip() + "\n" + "".join(lines), "utf-8")

@@ -109,7 +109,7 @@ def _searched(search: Callable[..., Result], task: Any, arguments: Namespace, op
     with live_progress() as progress:
         result = search(task, progress=progress, **options)
     try:
-        if getattr(task, "is_sygus", False) and not (arguments.json or arguments.export):
+        if getattr(task, "is_sygus", False) and not (arguments.json or arguments.export or arguments.explain):
             print(f"(\n{result.best.smtlib()}\n)" if result.best else "fail", flush=True)
         else:
             _show(result, arguments)
@@ -124,8 +124,13 @@ def _searched(search: Callable[..., Result], task: Any, arguments: Namespace, op
 
 def _show(found: Result | Program, arguments: Namespace) -> None:
     best = found.best if isinstance(found, Result) else found
+    explains = arguments.explain or arguments.rival
+    if explains and (arguments.export or not isinstance(found, Result)):
+        raise InputError("--explain needs a result, and does not go with --export")
+    working = found.explain(arguments.rival) if explains and isinstance(found, Result) else ""
     if arguments.json:
         data = found.json() if isinstance(found, Result) else {"program": str(found), "size": found.size}
+        data |= {"explanation": working} if explains else {}
         print(json.dumps(data, ensure_ascii=False), flush=True)
     elif arguments.export and best:
         print(
@@ -133,7 +138,7 @@ def _show(found: Result | Program, arguments: Namespace) -> None:
             flush=True,
         )
     else:
-        print(printable(str(found)), flush=True)
+        print(printable(working or str(found)), flush=True)
 
 
 def _predict(found: Result | Program, arguments: Namespace, options: Options) -> None:

@@ -198,7 +198,7 @@ class VersionSpace(Reported):
         codes, weights = self._outputs(rows) if rows else (np.empty((0, 0), np.int64), np.empty(0))
         if not codes.size:
             return None
-        bits = np.array([_entropy(column, weights) for column in codes.T]) * (
+        bits = np.array([entropy(column, weights) for column in codes.T]) * (
             codes[weights.argmax()] != INVALID
         )
         if bits.max() < 1e-9:
@@ -361,6 +361,6 @@ def _as(type_: Type, value: Value, place: str) -> Value:
     return value
 
 
-def _entropy(codes: Integers, weights: Floats) -> float:
+def entropy(codes: Integers, weights: Floats) -> float:
     shares = np.bincount(np.unique(codes, return_inverse=True)[1], weights / weights.sum())
     return float(-shares @ np.log2(shares.clip(1e-300)))

@@ -19,7 +19,8 @@ from induct.io.tables.roles import holds_classes
 from induct.io.tables.table import Reading
 from induct.language import catalog
 from induct.repl import exploring
-from induct.repl.material import Rows, examples_in
+from induct.repl.lessons import LESSONS
+from induct.repl.material import Rows, examples_in, posted
 from induct.repl.scoring import score_formula
 from induct.repl.session import Session, State, summary
 from induct.repl.storage import load_session, save_session
@@ -44,11 +45,29 @@ SETTINGS: dict[str, Callable[[str], Any]] = {
     "seconds": float, "threads": int, "max_size": int, "memory": str, "seed": int,
     "encoding": str, "sheet": str, "decimal": str, "header": _truth, "day_first": _truth,
 }  # fmt: skip
-WELCOME = "Type examples such as 6*8=62 and queries such as 3*5=?, or load a table. help lists the commands."
+WELCOME = "Type examples such as 6*8=62 and queries such as 3*5=?, or load a table. Try help or demo."
 
 _LISTED = 40
-_TYPING = """Examples  6*8=62    1, 1, 2, 3, 5    "Ada" -> "A."    [3, 1] -> [1, 3]
-Queries   3*5=?     "Alan" -> ?      for a table, a value for each input: 2.5, 7 -> ?"""
+_TYPING = {
+    "Operator puzzle": "6*8=62, 7*1=15, 3*5=?",
+    "Series": ["1, 1, 2, 3, 5, ?    A1, C4, F9, ?    Find the wrong term: 1, 2, 4, 7, 16, 32"],
+    "Options": "a) 8  b) 9  c) 10",
+    "Odd one out": "Odd one out: 8, 27, 64, 100, 125",
+    "Grid": "3 4 25; 5 12 169; 6 8 ?",
+    "Letters": "ACE : BDF :: MOQ : ?",
+    "Symbols": "Apple + Apple = 10, Apple × Pear = 15, Pear = ?",
+    "Concept": "16 -> yes, 81 -> yes, 8 -> no, 36 -> ?",
+    "Texts and lists": ['"Ada" -> "A.", "Alan" -> ?    [3, 1] -> [1, 3]'],
+    "A table's query": "2.5, 7 -> ?",
+}
+_EXAMPLES = {
+    example.split()[0]: example
+    for example in (
+        "list 41", "drop 2 5-7", "load planets.csv", "examples names.csv", "target period", "inputs mass, speed",
+        "why rival", "try x*y + x", "predict 3, 5", "programs 3", "fits 5", "count 7", "more 30", "plot fit.png",
+        "export python rule.py", "save session.json", "set seconds 30", "demo occam", "help try",
+    )
+}  # fmt: skip
 
 
 def respond(session: Session, line: str) -> str:
@@ -73,6 +92,7 @@ def _response(session: Session, line: str) -> str:
     if (
         is_command
         and "=" not in line
+        and not posted(line)
         and (close := difflib.get_close_matches(name, [*COMMANDS, *SETTINGS], 1, 0.75))
     ):
         raise InputError(f"there is no command {excerpt(name)}; did you mean {close[0]}?")
@@ -183,6 +203,14 @@ def _show(session: Session, _: str) -> str:
 
 
 @command
+def _why(session: Session, argument: str) -> str:
+    """why [rival]: the working; with rival, also why the rule beats the next best, bit by bit"""
+    if argument not in ("", "rival", "rivals"):
+        raise InputError(f"why takes nothing, or the word rival; not {excerpt(argument)}")
+    return session.result.explain(rival=bool(argument))
+
+
+@command
 def _rivals(session: Session, _: str) -> str:
     """rivals: other programs that fit, with their weights"""
     result = session.result
@@ -236,7 +264,7 @@ def _programs(session: Session, argument: str) -> str:
 
 @command
 def _fits(session: Session, argument: str) -> str:
-    """fits [COUNT]: the programs that fit, smallest first"""
+    """fits [COUNT]: the programs that fit, smallest first; for a sequence, likeliest first"""
     return exploring.programs_that_fit(session, _whole(argument, "fits", 10))
 
 
@@ -248,7 +276,7 @@ def _count(session: Session, argument: str) -> str:
 
 @command
 def _suggest(session: Session, _: str) -> str:
-    """suggest: the input whose output would settle the most"""
+    """suggest: the input, or the term, that would settle the most"""
     return exploring.suggest_input(session)
 
 
@@ -300,17 +328,28 @@ def _set_(session: Session, argument: str) -> str:
 
 
 @command
+def _demo(_: Session, argument: str) -> str:
+    """demo [LESSON]: a short lesson, which leaves your examples as they are"""
+    names = [name for name in LESSONS if argument and name.startswith(re.split(r"\W", argument.lower())[0])]
+    if len(names) != 1:
+        return as_text(Row(f"demo {name}", lesson.__doc__) for name, lesson in LESSONS.items())
+    pupil = Session({"seconds": 3})
+    return "\n\n".join(LESSONS[names[0]](lambda line: f"induct> {line}\n{respond(pupil, line)}"))
+
+
+@command
 def _help(_: Session, argument: str) -> str:
-    """help [COMMAND]: this list"""
+    """help [COMMAND]: this list, or a command with an example"""
     name = "set" if argument in SETTINGS else argument
     texts = (
         [str(COMMANDS[name].__doc__)]
         if name in COMMANDS
         else [*(str(c.__doc__) for c in COMMANDS.values()), "quit: leave (or Ctrl-D)"]
     )
-    return as_text(
-        [*[Row("", _TYPING)] * (name not in COMMANDS), *(Row(*text.split(": ", 1)) for text in texts)]
-    )
+    usage = [Row(*text.split(": ", 1)) for text in texts]
+    if name not in COMMANDS:
+        return f"{as_text(Row(*pair) for pair in _TYPING.items())}\n\n{as_text(usage)}"
+    return as_text([*usage, Row("For example", _EXAMPLES.get(name, name))])
 
 
 def _set(session: Session, name: str, text: str) -> str:

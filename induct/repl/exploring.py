@@ -1,6 +1,7 @@
 """The commands that look into the hypothesis space."""
 
 import itertools
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,9 +15,13 @@ from induct.language.floats import RoundedFloats
 from induct.language.program import Program
 from induct.language.terms import value_or_none
 from induct.language.types import NUMBER
-from induct.learning.version_space import VersionSpace
+from induct.learning.version_space import VersionSpace, entropy
 from induct.problem import Problem
 from induct.repl.session import Session
+from induct.report.record import Alternative
+from induct.report.result import Result
+from induct.report.usual import rival_line
+from induct.sections.text import show
 
 _SHOWN = 40
 _LIMITS = ("seconds", "threads", "memory", "seed")
@@ -56,7 +61,17 @@ def programs_of_size(session: Session, size: int) -> str:
     return "\n".join(lines + [f"  and {len(level) - _SHOWN:,} more"] * (len(level) > _SHOWN))
 
 
+def _ranked(session: Session) -> list[Alternative] | None:
+    """For a sequence or a concept, whose version space is the search's own ranking."""
+    result = session.live_result
+    if result.problem or result.fitted:
+        return None
+    return [Alternative(result.best, result.weight, result.answers), *result.alternatives] if result.best else []
+
+
 def programs_that_fit(session: Session, count: int) -> str:
+    if (rules := _ranked(session)) is not None:
+        return "\n".join(rival_line(session.result, rule) for rule in rules[:count]) or "Nothing that was found fits."
     lines = (
         f"size {program.size:<3} {program}" for program in itertools.islice(_version_space(session, 1), count)
     )
@@ -71,9 +86,23 @@ def count_functions(session: Session, size: int | None) -> str:
 
 
 def suggest_input(session: Session) -> str:
+    if (rules := _ranked(session)) is not None:
+        return _suggest_term(session.result, rules)
     return str(
         _version_space(session).suggest() or "The programs that fit agree on every input that was tried."
     )
+
+
+def _suggest_term(result: Result, rules: Sequence[Alternative]) -> str:
+    """The ranking has one rule for each list of answers, so only what is asked for can part them."""
+    weights = np.array([rule.weight for rule in rules])
+    columns = zip(*(map(show, rule.answers) for rule in rules), strict=True)
+    bits = [entropy(np.array(column), weights) for column in columns]
+    if max(bits, default=0) < 1e-9:
+        return "The rules that fit agree on all that is asked."
+    place = int(np.argmax(bits))
+    answers = ", ".join(dict.fromkeys(f"{show(rule.answers[place])} ({rule.weight:.0%})" for rule in rules[:4]))
+    return f"Find out {result.questions[place]}: it would tell {bits[place]:.1f} bits. The rules give {answers}."
 
 
 def _version_space(session: Session, seconds: float | None = None) -> VersionSpace:

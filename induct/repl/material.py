@@ -14,23 +14,31 @@ from induct.errors import InputError, excerpt
 from induct.files import read_text
 from induct.io.copies.cells import CellFormat
 from induct.io.examples import literals
-from induct.io.examples.problems import from_file
+from induct.io.examples.problems import Task, from_file, from_text
+from induct.io.examples.prose import without_options
 from induct.io.examples.puzzle import Equation, from_equations, read_equations
-from induct.io.examples.sequence import read_sequence
+from induct.io.examples.questions import Question
 from induct.io.examples.tables import ExampleTable
 from induct.io.tables.cells import text_of
 from induct.io.tables.column import Column
 from induct.io.tables.reading import is_table, read_table
 from induct.io.tables.table import Reading, Table
+from induct.language.program import Program
+from induct.language.sequence_programs import SequenceProgram
 from induct.language.types import Exact, Value, exact
 from induct.names import distinct_names
 from induct.problem import Example, Problem, Row, from_examples
 from induct.report.result import Result
 from induct.sections.text import show
+from induct.sequences.series import Series
 
 
 def _kept(items: tuple[Any, ...], dropped: Collection[int]) -> tuple[Any, ...]:
     return tuple(item for number, item in enumerate(items, 1) if number not in dropped)
+
+
+def _is_options(line: str) -> bool:
+    return without_options(f"?\n{line}")[0].strip() == "?"
 
 
 def _numbered(items: Any) -> tuple[Any, ...]:
@@ -43,7 +51,7 @@ class Puzzle:
 
     @property
     def examples(self) -> tuple[Equation, ...]:
-        return tuple(equation for equation in self.equations if equation.output is not None)
+        return tuple(equation for equation in self.equations if not equation.is_query)
 
     @property
     def count(self) -> int:
@@ -55,7 +63,10 @@ class Puzzle:
     def without(self, numbers: Collection[int]) -> "Puzzle":
         return Puzzle(_numbered(_kept(self.examples, numbers)))
 
-    def extended(self, line: str) -> "Puzzle":
+    def extended(self, line: str) -> "Puzzle | Posted":
+        if _is_options(line):
+            lines = (f"{e.text} = {'?' if e.output is None else e.output}" for e in self.equations)
+            return Posted((*lines, line))
         typed = read_equations(line, after_examples=bool(self.equations))
         if not typed:
             raise InputError(f"{excerpt(line)} is not an example, a query or a command; try help")
@@ -131,9 +142,10 @@ class Terms:
             Terms(tuple(None if n in numbers else term for n, term in enumerate(self.terms, 1))).known
         )
 
-    def extended(self, line: str) -> "Terms":
-        typed = read_sequence(f"0, {line}")
-        if typed is None:
+    def extended(self, line: str) -> "Terms | Posted":
+        if _is_options(line):
+            return Posted((", ".join("?" if t is None else str(t) for t in self.terms), line))
+        if (typed := _plain_terms(posted(f"0, {line}"))) is None:
             raise InputError(
                 f"{excerpt(line)} is not more terms of the sequence, nor a command; clear starts again"
             )
@@ -141,6 +153,40 @@ class Terms:
 
     def search(self, **options: Any) -> Result:
         return solve(list(self.terms), **options)
+
+
+@dataclass(frozen=True)
+class Posted:
+    """A puzzle of any other kind, as the lines that were typed."""
+
+    lines: tuple[str, ...] = ()
+
+    @property
+    def count(self) -> int:
+        return len(self.lines)
+
+    @property
+    def question(self) -> Task:
+        return from_text("\n".join(self.lines))
+
+    def listed(self) -> dict[int, str]:
+        return dict(enumerate(self.lines, 1))
+
+    def without(self, numbers: Collection[int]) -> "Posted":
+        return Posted(_kept(self.lines, numbers))
+
+    def extended(self, line: str) -> "Posted":
+        """By options; or by more equations, coded words, or numbers with a yes or a no."""
+        old, new = self.question, Posted((*self.lines, line))
+        if isinstance(whole := new.question, Question) and isinstance(old, Question):
+            is_list = old.readings.keys() & {"as equations", "as a concept", "as a code"}
+            is_item = re.search(rf"=|{literals.ARROW}", line) and not (posted(line) and "?" in line)
+            if (whole.options and not old.options) or (is_list and is_item and is_list <= whole.readings.keys()):
+                return new
+        raise InputError(f"{excerpt(line)} does not go with the puzzle so far; clear starts again")
+
+    def search(self, **options: Any) -> Result:
+        return solve(self.question, **options)
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,25 +244,66 @@ class RowTexts(Mapping[int, str]):
         )
 
 
-Material = Puzzle | Pairs | Terms | Rows
+Typed = Puzzle | Pairs | Terms | Posted
+Material = Typed | Rows
 
 
-def first_typed(line: str) -> Puzzle | Pairs | Terms:
+def posted(text: str) -> Question | None:
+    """None unless it is a puzzle on its own, and neither an operator puzzle nor examples."""
+    try:
+        question = from_text(text)
+    except InputError:
+        return None
+    is_examples = isinstance(question, Problem) or ("as any texts" in question.readings and text.islower())
+    return None if is_examples else question  # type: ignore[return-value]
+
+
+def _plain_terms(question: Question | None) -> tuple[Exact | None, ...] | None:
+    series = question and not question.options and [*question.readings.values()][0]
+    is_plain = isinstance(series, Series) and series == Series(series.terms, series.as_written)
+    return tuple(series.terms) if is_plain else None  # type: ignore[union-attr]
+
+
+def first_typed(line: str) -> Typed:
     """The first line shows what kind of examples these are."""
+    if question := posted(line):
+        terms = _plain_terms(question)
+        return Terms(terms) if terms and "/" not in line else Posted(tuple(line.strip().splitlines()))
     if literals.has_literals(line) or literals.has_bare_texts(line):
         return Pairs().extended(line)
-    return Terms(tuple(terms)) if (terms := read_sequence(line)) else Puzzle().extended(line)
+    if len(line.split()) > 2:
+        from_text(line)  # its refusal says where reading stopped
+    return Puzzle().extended(line)
 
 
-def examples_in(path: Path, reading: Reading) -> Puzzle | Pairs | Terms:
+def after(old: Typed, line: str, rule: Program | None) -> tuple[Typed, bool]:
+    """With one more line, and whether that starts anew: a whole puzzle does, and three terms that the rule refutes."""
+    question = posted(line)
+    terms = [term for term in _plain_terms(question) or () if term is not None]
+    is_whole = question is not None and (len(terms) > 2 or not terms) and not line.lstrip().startswith(",")
+    if isinstance(old, Terms) and is_whole and terms:
+        new = old.extended(line) if re.match(r"[\s\d?_+-]", line) else None
+        expected = isinstance(rule, SequenceProgram) and isinstance(new, Terms) and all(
+            term in (None, rule.term_or_none(n)) for n, term in enumerate(new.terms[:100], rule.first_index)
+        )  # fmt: skip
+        return (new, False) if new and expected else (first_typed(line), True)
+    try:
+        return old.extended(line), False
+    except InputError:
+        if not is_whole:
+            raise
+    return first_typed(line), True
+
+
+def examples_in(path: Path, reading: Reading) -> Typed:
     encoding = reading.get("encoding")
     task = (
         ExampleTable(read_table(path, **reading)).problems()[0]
         if is_table(path)
         else from_file(path, encoding)
     )
-    if isinstance(task, list):
-        return Terms(tuple(task))
+    if isinstance(task, Question):
+        return first_typed(read_text(path, encoding=encoding))
     if task.is_riddle:
         return Puzzle().extended(read_text(path, encoding=encoding))
     return Pairs(

@@ -8,20 +8,22 @@ from induct.bank.local_search import LocalTuning
 from induct.classes.task import ClassTask
 from induct.classes.tuning import ClassTuning
 from induct.driver.archive import Candidate
-from induct.driver.budget import Budget, WarmStart
+from induct.driver.budget import Budget
+from induct.errors import InputError
 from induct.exact.losses import LossTask
 from induct.exact.task import ExactTask
 from induct.language.program import Program
-from induct.language.sequence_programs import inputs_at, order_of
+from induct.language.sequence_programs import inputs_at, order_of, reach_of
 from induct.language.terms import value_or_none
 from induct.laws.language import LawLanguage
 from induct.laws.task import LawTask
 from induct.objectives.losses import read_objective
 from induct.problem import Example
-from induct.repl.material import Terms
+from induct.repl.material import Posted, Terms
 from induct.repl.session import Session
 from induct.sections.kinds import Row
 from induct.sections.text import as_text, show
+from induct.sequences.series import Series
 from induct.sequences.task import SequenceTask
 
 
@@ -41,6 +43,8 @@ def score_formula(session: Session, text: str) -> str:
     result = session.live_result
     if result.measured:
         scores = _laws(session, text)
+    elif not (result.problem or result.classified or _series(session)):
+        raise InputError("try needs examples, a series of numbers or a table; why rival weighs this rule")
     else:
         yours = session.any_program.parse(text.replace("·", "*").replace("**", "^").removeprefix("a(n) = "))
         scores = [_scored(session, program) for program in filter(None, [yours, result.best])]
@@ -50,6 +54,14 @@ def score_formula(session: Session, text: str) -> str:
         verdict = "a tie" if not lead else "yours is better" if lead < 0 else "the search's is better"
         rows.append(Row("Verdict", verdict))
     return as_text(rows)
+
+
+def _series(session: Session) -> Series | None:
+    if isinstance(material := session.material, Terms):
+        return Series(material.terms if None in material.terms else (*material.terms, None))
+    readings = getattr(material.question, "readings", {}) if isinstance(material, Posted) else {}
+    series = next((reading for reading in readings.values() if isinstance(reading, Series)), None)
+    return None if session.live_result.problem else series
 
 
 def _laws(session: Session, text: str) -> list[Score]:
@@ -91,22 +103,21 @@ def _candidate(session: Session, program: Program) -> Candidate | None:
     objective = read_objective(options.get("loss"), options.get("occam", 1))
     if result.classified and (data := result.classified.data):
         return ClassTask(data, space, objective, Budget(), ClassTuning(rows=len(data.y))).score(term)
-    if isinstance(material := session.material, Terms):
-        terms = material.terms if None in material.terms else [*material.terms, None]
-        readings = SequenceTask(terms, space.grammar, Budget(), objective.occam).resume(WarmStart((term,)))
-        return min(filter(None, readings), key=lambda candidate: candidate.bits, default=None)
+    if series := _series(session):
+        return SequenceTask(series, space.grammar, Budget(), objective.occam).score(term)
     assert result.problem
     exact = ExactTask(result.problem, space, Budget(), objective.occam)
     return (LossTask(exact, objective, LocalTuning()) if objective.loss else exact).score(term)
 
 
 def _examples(session: Session, program: Program) -> list[Example]:
-    if isinstance(material := session.material, Terms):
-        order, first = order_of(program.term), getattr(program, "first_index", 1)
+    if material := _series(session):
+        order, first = reach_of(program.term), getattr(program, "first_index", 1)
         rows = (
             Example(inputs_at(material.terms, i, first, order), term, f"term {i + 1}")
             for i, term in enumerate(material.terms)
         )
-        return [row for row in rows if None not in (*row.inputs, row.output)]
+        lags = order_of(program.term)
+        return [row for row in rows if None not in (*row.inputs[: lags + 1], row.output)]
     assert session.live_result.problem
     return list(session.live_result.problem.examples)

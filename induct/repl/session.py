@@ -14,10 +14,11 @@ from induct.io.tables.table import Reading
 from induct.language import catalog
 from induct.language.program import Program
 from induct.language.types import Value
-from induct.repl.material import Material, Rows, Terms, first_typed
+from induct.repl.material import Material, Posted, Rows, Terms, after, first_typed
 from induct.report.progress import live_progress
 from induct.report.result import Result
 from induct.sections.text import show
+from induct.sequences.series import Series
 from induct.sequences.task import SequenceTask
 
 _MOST_UNDONE_ALONE = 50  # examples of one line
@@ -55,7 +56,7 @@ class Session:
         """With the data that it was found from, which one that was loaded lacks."""
         result = self.result
         fitted = result.fitted
-        is_live = result.problem or (fitted and fitted.data) or isinstance(self.material, Terms)
+        is_live = result.problem or (fitted and fitted.data) or isinstance(self.material, Terms | Posted)
         return result if is_live else self.search(result)
 
     @property
@@ -67,7 +68,7 @@ class Session:
         if result.problem:
             space = space_for(result.problem, grammar)[1]
         else:
-            space = SequenceTask([], catalog.grammar(grammar or "sequences"), Budget()).space
+            space = SequenceTask(Series(()), catalog.grammar(grammar or "sequences"), Budget()).space
         return Program(space.inputs[0], space)
 
     @property
@@ -111,7 +112,10 @@ class Session:
         if isinstance(old, Rows):
             return self._take_rows(old, line)
         before = old.count if old else 0
-        new = old.extended(line) if old and before else first_typed(line)
+        new, is_fresh = after(old, line, earlier and earlier.best) if old and before else (first_typed(line), False)
+        if is_fresh or (before and type(new) is not type(old)):
+            said = "That starts anew; undo brings the last one back.\n" * is_fresh
+            return said + self.change_and_search(State(new, self.state.options), "Back to the puzzle before.")
         added = list(new.listed().items())[before:]
         # Each example of a line can be undone on its own.
         for number, text in added[-_MOST_UNDONE_ALONE:]:

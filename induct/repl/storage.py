@@ -20,7 +20,7 @@ from induct.io.tables.table import Table
 from induct.language import catalog
 from induct.language.types import frozen
 from induct.problem import Example
-from induct.repl.material import Material, Pairs, Puzzle, Rows, Terms
+from induct.repl.material import Material, Pairs, Posted, Puzzle, Rows, Terms
 from induct.repl.session import Session, State
 
 _SAVED_OPTIONS = ("seconds", "threads", "max_size", "memory", "seed", "loss", "occam")
@@ -59,6 +59,8 @@ def _material_json(material: Material) -> dict[str, Any]:
         return {
             "puzzle": [{name: value_json(part) for name, part in equation.items()} for equation in equations]
         }
+    if isinstance(material, Posted):
+        return {"posted": material.lines}
     if isinstance(material, Terms):
         return {"sequence": value_json(list(material.terms))}
     if isinstance(material, Pairs):
@@ -105,6 +107,8 @@ def _read_material(data: Any) -> Material:
         if equations:
             from_equations(equations)
         return Puzzle(tuple(equations))
+    if "posted" in data:
+        return Posted(tuple(map(str, data["posted"])))
     if "sequence" in data:
         return Terms(frozen(read_value(data["sequence"])))
     if "examples" in data:

@@ -18,7 +18,8 @@ from induct.language.catalog import built_in_names
 from induct.language.exports import NOTATIONS
 from induct.objectives.losses import NAMED
 from induct.repl.commands import COMMANDS, SETTINGS, WELCOME, respond
-from induct.repl.material import Rows
+from induct.repl.lessons import LESSONS
+from induct.repl.material import Rows, posted
 from induct.repl.session import Session
 from induct.sections.text import printable
 
@@ -56,6 +57,7 @@ class Words(Completer):
         material = self.session.state.material
         choices: dict[str, Iterable[str]] = {
             "grammar": built_in_names(), "loss": NAMED, "export": NOTATIONS, "help": COMMANDS, "set": SETTINGS,
+            "demo": LESSONS, "why": ["rival"],
             "target": material.table.names if isinstance(material, Rows) else (),
         }  # fmt: skip
         words = choices.get(name, ()) if space else [*COMMANDS, *SETTINGS, "quit"]
@@ -81,7 +83,8 @@ def _typed_lines(session: Session) -> Iterator[str]:
     )
     while True:
         try:
-            yield from prompt.prompt().splitlines()
+            typed = prompt.prompt()
+            yield from [typed] if posted(typed) else typed.splitlines()  # a pasted grid is one puzzle
         except KeyboardInterrupt:
             continue
         except EOFError:

@@ -1,7 +1,8 @@
-"""Rules from generating functions, and recurrences that are not linear or that halve the index; all by algebra."""
+"""Rules from generating functions, and recurrences that are not linear or that halve the index, and Beatty sequences."""
 
 import itertools
 import math
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
@@ -11,13 +12,13 @@ import numpy as np
 
 from induct.algebra.recurrences import Recurrence, confirmations, relation
 from induct.exact.constants import weighted_sum
-from induct.language.library.arithmetic import FLOOR_DIV, MOD, POWER
+from induct.language.library.arithmetic import FLOOR_DIV, MOD, POWER, SQUARE
 from induct.language.sequence_programs import HISTORY, INDEX, Terms, earlier, inputs_at
 from induct.language.terms import LOOP_NAMES, Constant, Term, Variable, value_or_none
 from induct.language.types import LIST, Exact, whole_if_possible
 from induct.sequences.guesses import listing, solved_for_newest
 from induct.sequences.progressions import known_in, progressions
-from induct.sequences.rules import Guess, Operand, applied, by_turns, minus, over, plus, product, substituted
+from induct.sequences.rules import Guess, Operand, Phrase, applied, by_turns, line, minus, over, plus, product, substituted
 
 Row = Sequence[Exact]
 Check = Callable[[], None]
@@ -99,7 +100,7 @@ def halving_rules(row: Row, check: Check) -> Iterator[Guess]:
                 break
         else:
             words = f"each term follows from those near a[n // {base}]"
-            yield Guess(by_turns(rules, base), listing("recurrence", numbers), spare, words=words, first_index=first)
+            yield Guess(by_turns(rules, base), listing("recurrence", numbers), spare, told=Phrase(words), first_index=first)
 
 
 def algebraic_rules(row: Row, check: Check) -> Iterator[Guess]:
@@ -124,7 +125,7 @@ def algebraic_rules(row: Row, check: Check) -> Iterator[Guess]:
                 "·".join([str(w)] * (w != 1 or not j + k) + [f"x^{j}"] * bool(j) + [f"A^{k}"] * bool(k)) for w, k, j in used
             )
             words = f"the generating function A solves {equation.replace('+ -', '- ').replace('^1', '')} = 0"
-            yield Guess(rule, listing("generating function", weights), spare, words=words, first_index=0)
+            yield Guess(rule, listing("generating function", weights), spare, told=Phrase(words), first_index=0)
             return
 
 
@@ -141,7 +142,22 @@ def periodic_growth(row: Row, check: Check) -> Iterator[Guess]:
                     weights = reduce(np.convolve, ([1, *[0] * (lag - 1), -1] for lag in lags), np.ones(1, int)).tolist()
                     rule = solved_for_newest(Recurrence([[w] for w in weights[: order + 1]], [], spare))
                     words = "the generating function has the denominator " + "".join(f"(1 - x^{k})" for k in lags)
-                    yield Guess(rule, listing("generating function", lags), spare, words=words)
+                    yield Guess(rule, listing("generating function", lags), spare, told=Phrase(words))
+
+
+def beatty_rules(row: Row, check: Check) -> Iterator[Guess]:
+    """The whole parts of the multiples of a quadratic irrational (p + √d)/q, or of its odd multiples."""
+    for first, (slope, offset) in itertools.product((1, 0), ((1, 0), (2, 1))):
+        check()
+        multiples = range(slope * first + offset, slope * (first + len(row)) + offset, slope)
+        for d, q in itertools.product(range(2, 51), range(1, 7)):
+            p = round(Fraction(row[-1] * q - math.isqrt(d * multiples[-1] ** 2), multiples[-1]))
+            values = ((p * m + math.isqrt(d * m * m)) // q for m in multiples)
+            if math.isqrt(d) ** 2 != d and all(map(operator.eq, values, row)):
+                m = line(slope, offset)
+                rule = plus(product(p, m), applied("isqrt", product(d, applied(SQUARE, m))))
+                told = Phrase(f"{{row}} are the whole parts of {{part}} times ({p} + √{d})/{q}", m)
+                yield Guess(applied(FLOOR_DIV, rule, q), listing("recurrence", [p, d, q]), len(row) - 6, told=told, first_index=first)
 
 
 class _Transform(NamedTuple):
@@ -212,7 +228,7 @@ def transformed_rules(row: Row, check: Check) -> Iterator[Guess]:
         for simple, numbers, words in _simple(inner, row[skipped:]):
             if (spare := len(inner) - len(numbers)) >= _SPARE + 1:
                 ledger = listing("generating function", numbers)
-                yield Guess(transform.rule(simple), ledger, spare, words=f"{transform.words}; c is {words}", first_index=first)
+                yield Guess(transform.rule(simple), ledger, spare, told=Phrase(f"{transform.words}, where {words}"), first_index=first)
 
 
 def _simple(inner: Row, own: Row) -> Iterator[tuple[Term, Sequence[Exact], str]]:
@@ -222,20 +238,21 @@ def _simple(inner: Row, own: Row) -> Iterator[tuple[Term, Sequence[Exact], str]]
     if inner[-1] and own[len(inner) - 1 :] and own[len(inner) - 1]:
         factor = Fraction(inner[-1], own[len(inner) - 1])
         if all(c == factor * a for c, a in zip(inner[1:], own[1:], strict=False)):
-            yield product(factor, _at(minus(X, 1))), [factor], f"{f'{factor} times ' * (factor != 1)}the sequence itself"
+            yield product(factor, _at(minus(X, 1))), [factor], f"c is {f'{factor} times ' * (factor != 1)}the sequence itself"
     factorial = applied("factorial", X)
     for scale in (Constant(1), X, *(applied(POWER, X, k) for k in range(2, 8)), factorial, over(factorial, X)):
         rest = [whole_if_possible(Fraction(c, value_or_none(scale, [x]))) for x, c in enumerate(inner, 1)]
-        by = "" if scale == Constant(1) else "a power or factorial of x, times a row that is "
+        row = "the c(x)" + ", divided by a power or factorial of x," * (scale != Constant(1))
         for guess in progressions(known_in(rest, 1), 1, _SPARE):
-            yield product(substituted(guess.rule, lambda _: X), scale), rest[: guess.fitted], by + guess.words
+            assert guess.told
+            yield product(substituted(guess.rule, lambda _: X), scale), rest[: guess.fitted], guess.told(row)
         if all(type(value) is int for value in rest):
             for period in range(2, len(rest) // 2 + 1):
                 if rest[period:] == rest[:-period]:
                     table = Constant((rest[period - 1], *rest[: period - 1]), LIST)
-                    yield product(applied("term", table, applied(MOD, X, period)), scale), rest[:period], by + "periodic"
+                    yield product(applied("term", table, applied(MOD, X, period)), scale), rest[:period], f"{row} have the period {period}"
                     break
-            if 0 < (end := max((x for x, c in enumerate(rest, 1) if c != rest[-1]), default=0)) < len(rest) / 3:
+            if 0 < (end := max((x for x, c in enumerate(rest, 1) if c != rest[-1]), default=0)) < len(rest) / 2:
                 table = Constant((0, *rest[: end + 1]), LIST)
                 capped = applied("term", table, applied("min", X, end + 1))
-                yield product(capped, scale), rest[: end + 1], f"{by}{rest[-1]} from x = {end + 1} on"
+                yield product(capped, scale), rest[: end + 1], f"{row} are {rest[-1]} from x = {end + 1} on"

@@ -10,7 +10,7 @@ from induct.language.library.arithmetic import DIV, MUL
 from induct.language.sequence_programs import Terms, earlier, order_of
 from induct.language.terms import Constant, Term, call
 from induct.language.types import Exact
-from induct.sequences.rules import Guess, Ledger, by_turns, polynomial, stretched
+from induct.sequences.rules import Guess, Ledger, Phrase, by_turns, polynomial, stretched
 
 _MOST_RECURRENCES = 3
 
@@ -32,7 +32,7 @@ def recurrent_rules(terms: Terms, first_index: int, check: Callable[[], None]) -
         pairs = [(a, b) for a, b in zip(terms, terms[lag:], strict=False) if a is not None and b is not None]
         if repeats := len(list(itertools.takewhile(lambda pair: pair[0] == pair[1], reversed(pairs)))):
             if repeats >= max(len(pairs) - 3, 2):
-                yield Guess(earlier(lag), listing("recurrence", [lag]), repeats, words=f"repeating every {lag} terms")
+                yield Guess(earlier(lag), listing("recurrence", [lag]), repeats, told=Phrase(f"{{row}} have the period {lag}"))
                 break
     found = 0
     for recurrence in recurrences(terms, first_index):

@@ -9,7 +9,7 @@ from induct.language.library.arithmetic import POWER
 from induct.language.library.number_theory import is_prime
 from induct.language.sequence_programs import INDEX, Terms
 from induct.language.types import Exact, whole_if_possible
-from induct.sequences.rules import Guess, applied, as_term, digits, line, minus, product
+from induct.sequences.rules import Guess, Phrase, applied, as_term, digits, line, minus, product
 
 Known = Sequence[tuple[int, Exact]]  # indices, each with its term
 
@@ -40,7 +40,7 @@ def progressions(known: Known, first_index: int, spare: int) -> Iterator[Guess]:
         return
     (m, first), rest = known[0], known[1:]
     if all(value == first for _, value in rest):
-        yield Guess(as_term(first), (("constant", 1), *digits(first)), fitted=1, words=f"always {first}")
+        yield Guess(as_term(first), (("constant", 1), *digits(first)), fitted=1, told=Phrase(f"{{row}} are always {first}"))
         return
     if len(rest) <= spare:
         return
@@ -48,16 +48,16 @@ def progressions(known: Known, first_index: int, spare: int) -> Iterator[Guess]:
     if all((value - first) * (k - m) == (second - first) * (n - m) for n, value in others):
         step = whole_if_possible(Fraction(second - first, k - m))
         ledger = (("equal steps", 1), *digits(first, step))
-        words = f"{'rising' if step > 0 else 'falling'} by {abs(step)} from {first}"
-        yield Guess(line(step, first - step * m), ledger, fitted=2, words=words)
+        words = f"{{row}} {'rise' if step > 0 else 'fall'} by {abs(step)} from {first}"
+        yield Guess(line(step, first - step * m), ledger, fitted=2, told=Phrase(words))
     (i, low), (j, high) = rest[:2] if k > m + 1 and others else known[:2]
     if low and high and j == i + 1 and (len(known) < 3 or known[2][0] > m + 2 or second**2 == first * known[2][1]):
         ratio = Fraction(high, low)
         if all(value == low * ratio ** (n - i) for n, value in known):
             start = m if ratio.denominator > 1 else max(first_index, m - 1 if first % ratio == 0 else m)
             rule = product(low * ratio ** (start - i), applied(POWER, ratio, minus(INDEX, start)))
-            words = f"multiplied by {ratio} each time, from {first}"
-            yield Guess(rule, (("equal ratios", 1), *digits(first, ratio)), fitted=2, words=words)
+            words = f"{{row}} are multiplied by {ratio} each time, from {first}"
+            yield Guess(rule, (("equal ratios", 1), *digits(first, ratio)), fitted=2, told=Phrase(words))
     if others and type(first) is type(second) is int and first != second:
         n, third = others[0]
         for rank, way in _RANKS.get((k - m, n - m, Fraction(third - first, second - first)), ()):
@@ -68,6 +68,6 @@ def progressions(known: Known, first_index: int, spare: int) -> Iterator[Guess]:
                 if all(value == factor * _PRIMES[i] + offset for i, (_, value) in zip(places, known, strict=True)):
                     rule = line(factor, offset, applied("prime", line(way, rank - way * m)))
                     paid = digits(way * rank, *[factor] * (factor != 1), *[offset] * bool(offset))
-                    words = f"{f'{factor} times ' * (factor != 1)}the primes from {_PRIMES[rank]}{' down' * (way < 0)}"
+                    words = f"{{row}} are {f'{factor} times ' * (factor != 1)}the primes from {_PRIMES[rank]}{' down' * (way < 0)}"
                     words += f", plus {offset}" * bool(offset)
-                    yield Guess(rule, (("primes", 1), *paid), fitted=fitted, words=words)
+                    yield Guess(rule, (("primes", 1), *paid), fitted=fitted, told=Phrase(words))

@@ -82,8 +82,8 @@ def _sections(series: Series, account: Account) -> Iterator[Section]:
         typed = series.as_typed(account.program.term, filled, first) if series.is_unreduced else None
         texts = (dict.fromkeys([f"a({i + first})", (typed or filled)[i], str(filled[i])]) for i in series.asked)
         yield Row("", [" = ".join(dict.fromkeys(map(str, parts))).replace("None", "undefined") for parts in texts])
-    if account.guess.words:
-        yield Row("In words", account.guess.words)
+    if account.guess.told:
+        yield Row("In words", account.guess.told("the terms"))
 
 
 def _working(accounts: Sequence[Account], prices: Prices) -> Iterator[Section]:
@@ -91,9 +91,10 @@ def _working(accounts: Sequence[Account], prices: Prices) -> Iterator[Section]:
         return
     program, guess, _, terms, filled = accounts[0]
     first, places = program.first_index, range(len(terms))[-_SHOWN:]
-    yield Row("In words", guess.words or working.in_words(program))
-    views = guess.rows or [(STEPS[0].name, STEPS[0].forward)] * (not guess.fitted)
-    rows = [("a(n)", filled), *((name, column(view, filled, first)) for name, view in views)]
+    yield Row("In words", guess.told("the terms") if guess.told else working.in_words(program))
+    views = guess.rows or [(STEPS[0].noun, STEPS[0].forward)] * (not guess.fitted)
+    labels = (noun("the terms").removeprefix("the terms").removeprefix("the ").strip(", ") for noun, _ in views)
+    rows = [("a(n)", filled), *zip(labels, (column(view, filled, first) for _, view in views), strict=True)]
     cells = ([name, *("" if row[place] is None else min(show(row[place]), str(row[place]), key=len) for place in places)] for name, row in rows)
     yield Table("Steps", ["n", *(str(place + first) for place in places)], cells)
     given, lines = completed(program.term, filled, first)[1], []

@@ -1,9 +1,11 @@
 """A guessed rule, and the arithmetic on terms with which guesses are written."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from induct.exact.constants import weighted_sum
+from induct.language import catalog
 from induct.language.library import BUILT_IN
 from induct.language.library.arithmetic import ADD, DIV, FLOOR_DIV, MOD, MUL, POWER, SQUARE, SUB
 from induct.language.library.logic import EQUAL, IF_ELSE
@@ -21,13 +23,27 @@ _TERMS = (Call, Constant, Variable)
 CURRENT = Variable("a(n)", -1)
 
 
+class Phrase(NamedTuple):
+    """Words about a `{row}`, which may quote a `{part}`. They are put together only when they are shown."""
+
+    template: str
+    part: Term | None = None
+
+    def __call__(self, row: str) -> str:
+        part = catalog.grammar("sequences").syntax.spell(self.part) if self.part else ""
+        for lag, name in enumerate(("previous", "second previous", "third previous"), 1):
+            part = part.replace(earlier(lag).name, name)
+        text = self.template.replace("{part}", f"({part})" if re.search(" [-+] ", part) else part)
+        return text.replace("*", "×").replace("{row}", row).replace(" of the terms", "").replace(",,", ",")
+
+
 class Guess(NamedTuple):
     rule: Term
     ledger: Ledger = ()  # without one, it costs what the grammar charges for spelling it out
     spare: int = 0  # how many of the terms it was not fitted to, where algebra knows
     fitted: int = 0  # how many constants a view read off the terms
-    words: str = ""
-    rows: tuple[tuple[str, Term], ...] = ()  # the views that show it, each a function of CURRENT and earlier terms
+    told: Callable[[str], str] | None = None  # the rule in words, given what the row is called
+    rows: tuple[tuple[Phrase, Term], ...] = ()  # that show it, each a function of CURRENT and earlier terms
     first_index: int = 1
 
 

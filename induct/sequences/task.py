@@ -26,16 +26,16 @@ from induct.language.sequence_programs import (
     inputs_at,
     order_of,
 )
-from induct.language.terms import Call, Term, subterms
+from induct.language.terms import Call, Term, subterms, value_or_none
 from induct.language.types import NUMBER, Exact, Value
 from induct.objectives.description import DISTINCT_SHARE, Prior, data_bits, value_bits
-from induct.problem import Example, Problem
+from induct.problem import Example, Problem, Row
 from induct.report.result import Result
 from induct.sequences import generating
 from induct.sequences.guesses import interleaved_rules, recurrent_rules
 from induct.sequences.prices import Prices
 from induct.sequences.result import Account, sequence_result
-from induct.sequences.rules import Guess, Ledger
+from induct.sequences.rules import Guess, Ledger, applied, substituted
 from induct.sequences.series import Series
 from induct.sequences.tuning import SequenceTuning
 from induct.sequences.viewing import MOST_VIEWED, Viewer
@@ -43,7 +43,7 @@ from induct.sequences.viewing import MOST_VIEWED, Viewer
 Proposals = Iterator[Candidate | None]
 
 # How many earlier terms an enumerated rule may use, where its index starts, and how many terms it may skip.
-_FRAMES = ((0, 1, 0), (1, 1, 0), (2, 1, 0), (0, 0, 0), (0, 1, 1), (1, 1, 1), (3, 1, 0))
+_FRAMES = ((0, 1, 0), (1, 1, 0), (2, 1, 0), (0, 0, 0), (0, 1, 1), (1, 1, 1), (3, 1, 0), (1, 0, 0))
 _MOST_WORK = 2e12
 _SHORT = 12  # terms
 _ALLOWANCES = {0: (0, 3.5), 1: (7,), 2: (10,)}  # by round: the bits that views may cost beyond the first allowance
@@ -78,6 +78,7 @@ class SequenceTask(Task[Result]):
             "algebraic": of_opening(generating.algebraic_rules),
             "transforms": of_opening(generating.transformed_rules),
             "periodic growth": of_opening(generating.periodic_growth),
+            "Beatty": of_opening(generating.beatty_rules),
         }
         return [
             Strategy("views", self._view),
@@ -111,11 +112,13 @@ class SequenceTask(Task[Result]):
 
     def _view(self, round_: int) -> Proposals:
         viewer, first = Viewer(self.prices, self.budget.check), self.tuning.first_allowance
-        for allowance in (first + more for more in _ALLOWANCES.get(round_, ())):
+        for most in (first + more for more in _ALLOWANCES.get(round_, ())):
             if written := self.series.as_written:
                 terms = self.readings[0]
-                yield from self._all_scored(viewer.as_written(terms[:MOST_VIEWED], written, allowance), terms)
+                yield from self._all_scored(viewer.as_written(terms[:MOST_VIEWED], written, most), terms)
             for shown, terms in self._shown():
+                # A row with an option in it has one more term to fit, and so needs as many fewer bits to fit by luck.
+                allowance = most - (shown is not terms) * round_ * _ALLOWANCES[0][1]
                 # Terms after a gap can confirm a rule that the rows, in which the gap spreads, do not.
                 spare = None not in shown[1:-1] or self.series.has_wrong_term
                 yield from self._all_scored(viewer.outermost(shown[:MOST_VIEWED], allowance, spare), terms)
@@ -154,22 +157,29 @@ class SequenceTask(Task[Result]):
             # A formula in n alone says more than a recurrence of algebra's that is sure to be right.
             may_be_shorter = order == skipped == 0 and best and best.state.guess.spare and len(shown) == 1
             if self._evidence() < enough or may_be_shorter:
-                self._search_frame(row, terms, order, first_index, skipped, self._work(round_) / len(shown))
+                self._search_frame(row, terms, order, first_index, skipped, self._work(round_) / len(shown) ** (row is not terms or len(self.readings) > 1))
+        if len(terms := self.readings[0]) >= _SHORT and self._evidence() < self.tuning.beyond_doubt:
+            # A triangle that is read by rows: the row and the place in it stand in for two inputs.
+            places = [applied(name, INDEX) for name in ("triangle_row", "triangle_place")]
+            rows = [(tuple(value_or_none(place, [n]) for place in places), term) for n, term in enumerate(terms)]
+            self._search(rows, lambda rule: Guess(substituted(rule, lambda v: places[v.index]), first_index=0), terms, self._work(round_))
         return ()
 
     def _search_frame(self, row: Terms, terms: Terms, order: int, first_index: int, skipped: int, work: float) -> None:
         rows = [(inputs_at(row, i, first_index, order), row[i]) for i in range(order + skipped, len(row))]
+        if sum(None not in (*inputs, output) for inputs, output in rows) >= 2 + 4 * skipped + 2 * (order > 2):
+            self._search(rows, partial(Guess, first_index=first_index), terms, work)
+
+    def _search(self, rows: Sequence[tuple[Row, Value]], guess: Callable[[Term], Guess], terms: Terms, work: float) -> None:
         examples = tuple(Example(inputs, output, "") for inputs, output in rows if None not in (*inputs, output))
-        if len(examples) < 2 + 4 * skipped + 2 * (order > 2):
-            return
         queries = tuple(inputs for inputs, output in rows if output is None and None not in inputs)
-        problem = Problem((INDEX, *map(earlier, range(1, order + 1))), NUMBER, examples, queries)
+        problem = Problem((INDEX, *map(earlier, range(1, len(rows[0][0])))), NUMBER, examples, queries)
         frame = ExactTask(problem, self.space.grammar.space(problem.inputs, NUMBER), self.budget, most_work=work)
         try:
             explore(frame, self.budget)
         finally:  # what it found counts even if the time ran out
             for candidate in frame.archive.ranked()[:12]:
-                self.archive.offer(self._scored(Guess(candidate.term, first_index=first_index), terms))
+                self.archive.offer(self._scored(guess(candidate.term), terms))
 
     def _scored(self, guess: Guess, terms: Terms) -> Candidate | None:
         """On one reading of the terms."""
@@ -195,6 +205,7 @@ class SequenceTask(Task[Result]):
             ("no term to spare", len(covered) <= sum(count for name, count in guess.ledger if name == "constants")),
             ("fraction for whole numbers", is_fractional), ("no answer", None in filled),
             ("ignoring how fractions are typed", self.series.is_unreduced and not self.series.as_typed(guess.rule, filled, guess.first_index)),
+            ("fitted to an option", is_option and spare == 1),
             ("not an option", bool(self.series.options) and not is_option),
         )  # fmt: skip
         if self.series.has_wrong_term and surprises:
@@ -234,12 +245,16 @@ class SequenceTask(Task[Result]):
         if spare := guess.spare:
             # The terms that algebra used prove nothing, however short the rule; the rest were predictions.
             predicted = _listing_bits(covered[-spare - 1 :]) - value_bits(covered[-spare - 1 :][0], NUMBER)
-            evidence = max(evidence, predicted - self.tuning.algebra_luck)
+            shortened = _listing_bits(covered) - DISTINCT_SHARE * self.prices.bits(guess.ledger)
+            evidence = max(evidence, min(predicted - self.tuning.algebra_luck, shortened))
         return evidence
 
 
 def _listing_bits(terms: Sequence[Exact]) -> float:
     """Without a rule, they would be listed; or their steps would, if those are shorter."""
+    # Decimals share their denominator, which is then told once.
+    if (unit := math.lcm(*(term.denominator for term in terms))) > 1 and 1000 % unit == 0:
+        terms = [int(term * unit) for term in terms]
     steps = [b - a for a, b in itertools.pairwise(terms)]
     by_steps = value_bits(terms[0], NUMBER) + data_bits(steps, NUMBER) if len(set(steps)) > 1 else math.inf
     return min(data_bits(terms, NUMBER), by_steps)

@@ -10,7 +10,7 @@ from induct.driver.tuning import Tuning, tuned
 class SequenceTuning(Tuning):
     switches = (
         "views", "recurrences", "interleaving", "nonlinear", "halving", "algebraic", "transforms", "periodic growth",
-        "enumeration",
+        "Beatty", "enumeration",
     )  # fmt: skip
 
     first_allowance: float = tuned(7.0, 13.0, "bits of views in the first round; people stack only common ones")

@@ -4,14 +4,14 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 
-from induct.language.sequence_programs import INDEX, Terms, order_of
-from induct.language.terms import Term
+from induct.language.sequence_programs import HISTORY, INDEX, Terms, order_of
+from induct.language.terms import Term, evaluate
 from induct.language.types import NUMBER
 from induct.objectives.description import value_bits
 from induct.sequences.prices import Prices
 from induct.sequences.progressions import known_in, progressions
-from induct.sequences.rules import CURRENT, Guess, by_turns, delayed, rebuilt, stretched, substituted
-from induct.sequences.views import FIXED, NEIGHBOURS, STEPS, SUGGESTED, View, across_the_line, column, splits, unreduced
+from induct.sequences.rules import CURRENT, Guess, Phrase, applied, by_turns, delayed, rebuilt, stretched, substituted
+from induct.sequences.views import FIXED, NEIGHBOURS, STEPS, SUGGESTED, Split, View, across_the_line, column, splits, unreduced
 
 MOST_VIEWED = 14  # terms; the rest only check a rule
 _KEPT = 3  # rules of a row that the view above it builds on
@@ -47,10 +47,13 @@ class Viewer:
             return
         yield from self.rules(row, 1, allowance, spare)
         yield from self._viewed(unreduced(row, 1), row, 1, allowance, spare)
+        for name in ("sum", "product"):
+            told = Phrase(f"each term is the {name} of all before it")
+            yield Guess(applied(name, HISTORY), (("all terms before", 1),), fitted=1, told=told, first_index=0)
         for split in splits(row):
             if (left := allowance - self._price(split.name)) >= 0:
                 sides = [self._best(column(part, row, 1), 1, left, 0) for part in split.parts]
-                yield from (_joined(split.name, split.parts, split.joined, pair) for pair in itertools.product(*sides))
+                yield from (_joined(split, pair) for pair in itertools.product(*sides))
         # A rule for one term of each group leaves the others free.
         for period in (2, 3, 4):
             if len(row) >= 3 * period - 1 and (left := allowance - self._price(f"turns of {period}")) >= 0:
@@ -104,13 +107,29 @@ class Viewer:
         return sorted(found, key=lambda guess: self.prices.bits(guess.ledger) + 6 * bool(order_of(guess.rule) >= period))
 
 
+def _as_step(guess: Guess) -> str:
+    """Such as +1 or ×3, if that is all that it does."""
+    names = [name for name, _ in guess.ledger[:2]]
+    if names not in ([view.name, "constant"] for view in STEPS) or order_of(guess.rule) > 1:
+        return ""
+    step = evaluate(guess.rule, (0, 1))
+    if names[0] == STEPS[0].name:
+        return f"{'+' * (step >= 1)}{step - 1}"
+    return f"÷{step.denominator}" if step.numerator == 1 else f"×{step}"
+
+
 def _in_groups(turns: Mapping[int, Guess], period: int, first_index: int) -> Guess:
-    words = "; ".join(f"the {_ORDINALS[place]} of each, {guess.words}" for place, guess in turns.items())
+    def told(row: str) -> str:
+        if len(steps := [_as_step(guess) for _, guess in sorted(turns.items())]) == period and all(steps):
+            return f"{row} go {', '.join([*steps[1:], steps[0]])} in turn"
+        groups = "pair" if period == 2 else f"group of {period}"
+        return "; ".join(f"at the {_ORDINALS[i]} place of each {groups}, {_told(g, row)}" for i, g in turns.items())
+
     return Guess(
         by_turns({(place + first_index) % period: guess.rule for place, guess in turns.items()}, period),
         sum((guess.ledger for guess in turns.values()), ((f"turns of {period}", 1),)),
         fitted=sum(guess.fitted for guess in turns.values()),
-        words=f"in groups of {period} ({words})",
+        told=told,
         rows=tuple(dict.fromkeys(shown for guess in turns.values() for shown in guess.rows)),
     )
 
@@ -126,24 +145,29 @@ def _under(forward: Term, term: Term) -> Term:
     return substituted(term, lambda v: v if v == INDEX else forward if v == CURRENT else delayed(forward, v.index))
 
 
-def _rows(name: str, forward: Term, guess: Guess) -> tuple[tuple[str, Term], ...]:
-    return ((name, forward), *((label, _under(forward, row)) for label, row in guess.rows))
+def _rows(noun: Phrase, forward: Term, guess: Guess) -> tuple[tuple[Phrase, Term], ...]:
+    return ((noun, forward), *((label, _under(forward, row)) for label, row in guess.rows))
+
+
+def _told(guess: Guess, row: str) -> str:
+    return guess.told(row) if guess.told else ""
 
 
 def _through(view: View, guess: Guess) -> Guess:
-    rule = rebuilt(view.backward, _under(view.forward, guess.rule))
     return guess._replace(
-        rule=rule, ledger=((view.name, 1), *view.paid, *guess.ledger),
-        words=f"{view.name}: {guess.words}", rows=_rows(view.name, view.forward, guess),
-    )  # fmt: skip
+        rule=rebuilt(view.backward, _under(view.forward, guess.rule)),
+        ledger=((view.name, 1), *view.paid, *guess.ledger),
+        told=lambda row: _told(guess, view.noun(row)),
+        rows=_rows(view.noun, view.forward, guess),
+    )
 
 
-def _joined(name: str, parts: tuple[Term, Term], join: Callable[[Term, Term], Term], pair: tuple[Guess, ...]) -> Guess:
-    (left, right), labels = pair, name.split()[::2]
+def _joined(split: Split, pair: tuple[Guess, ...]) -> Guess:
+    sides = [(Phrase(f"the {noun} of {{row}}"), *rest) for noun, *rest in zip(split.nouns, split.parts, pair, strict=True)]
     return Guess(
-        join(*(_under(part, guess.rule) for part, guess in zip(parts, pair, strict=True))),
-        ((name, 1), *left.ledger, *right.ledger),
-        fitted=max(left.fitted, right.fitted),
-        words=f"{name} apart ({labels[0]}: {left.words}; {labels[1]}: {right.words})",
-        rows=(*_rows(labels[0], parts[0], left), *_rows(labels[1], parts[1], right)),
+        split.joined(*(_under(part, guess.rule) for part, guess in zip(split.parts, pair, strict=True))),
+        ((split.name, 1), *pair[0].ledger, *pair[1].ledger),
+        fitted=max(guess.fitted for guess in pair),
+        told=lambda row: "; ".join(_told(guess, noun(row)) for noun, _, guess in sides),
+        rows=(*_rows(*sides[0]), *_rows(*sides[1])),
     )

@@ -11,7 +11,7 @@ from induct.language.sequence_programs import INDEX, Terms, earlier
 from induct.language.terms import Constant, Term, Variable
 from induct.language.types import Exact, Value, whole_if_possible
 from induct.sequences.progressions import known_in, progressions
-from induct.sequences.rules import CURRENT, Guess, Ledger, Operand, applied, digits, line, minus, over, plus, product
+from induct.sequences.rules import CURRENT, Guess, Ledger, Phrase, applied, digits, line, minus, over, plus, product
 
 A, LAST, SECOND, THIRD = CURRENT, earlier(1), earlier(2), earlier(3)
 
@@ -20,40 +20,37 @@ class View(NamedTuple):
     name: str  # under which the grammar prices it
     forward: Term  # the new row, from the term and earlier ones
     backward: Term  # the term, from the new row as CURRENT and from earlier terms
+    noun: Phrase  # what the new row is called
     paid: Ledger = ()  # for its own constants
 
 
 def _less(name: str, part: Term, paid: Ledger = ()) -> View:
-    return View(name, minus(A, part), plus(part, A), paid)
+    return View(name, minus(A, part), plus(part, A), Phrase("{row}, less {part},", part), paid)
 
 
 def _over(name: str, part: Term, paid: Ledger = ()) -> View:
-    return View(name, over(A, part), product(A, part), paid)
+    return View(name, over(A, part), product(A, part), Phrase("{row}, divided by {part},", part), paid)
 
 
-def _with(name: str, part: Term) -> View:
-    return View(name, plus(A, part), minus(A, part))
-
-
-def _times(name: str, part: Term, paid: Ledger = ()) -> View:
-    return View(name, product(A, part), over(A, part), paid)
-
-
-def _under(name: str, part: Operand, paid: Ledger = ()) -> View:
-    return View(name, over(part, A), over(part, A), paid)
+def _named(name: str, forward: Term, backward: Term) -> View:
+    return View(name, forward, backward, Phrase(f"the {name} of {{row}}"))
 
 
 def across_the_line(name: str, guide: Guess) -> View:
     """Given the numerators, the denominators; or the other way round."""
-    return (_under if name == "numerators" else _times)(name, guide.rule, guide.ledger)
+    if name == "numerators":
+        noun = Phrase("the denominators of {row}, under {part},", guide.rule)
+        return View(name, over(guide.rule, A), over(guide.rule, A), noun, guide.ledger)
+    noun = Phrase("the numerators of {row}, over {part},", guide.rule)
+    return View(name, product(A, guide.rule), over(A, guide.rule), noun, guide.ledger)
 
 
-STEPS = (_less("differences", LAST), _over("ratios", LAST))
+STEPS = (_named("differences", minus(A, LAST), plus(LAST, A)), _named("ratios", over(A, LAST), product(A, LAST)))
 NEIGHBOURS = (
     *STEPS,
-    _with("sums of two", LAST),
-    _times("products of two", LAST),
-    _with("sums of three", plus(LAST, SECOND)),
+    _named("sums of two", plus(A, LAST), minus(A, LAST)),
+    _named("products of two", product(A, LAST), over(A, LAST)),
+    _named("sums of three", plus(plus(A, LAST), SECOND), minus(minus(A, LAST), SECOND)),
     _less("less the last two", plus(LAST, SECOND)),
     _less("less the last three", plus(plus(LAST, SECOND), THIRD)),
     _less("less their product", product(LAST, SECOND)),
@@ -76,14 +73,14 @@ FIXED = (
     _less("differences over two", SECOND),
     _over("ratios over two", SECOND),
     *(
-        View("steps over a term", over(minus(A, near), far), plus(near, product(A, far)))
-        for near, far in itertools.permutations((LAST, SECOND))
+        View("steps over a term", over(minus(A, near), far), plus(near, product(A, far)), Phrase(f"{{row}}, less {{part}} and divided by {name},", near))
+        for near, far, name in ((LAST, SECOND, "second previous"), (SECOND, LAST, "previous"))
     ),
-    View("neighbours over a term", over(plus(A, SECOND), LAST), minus(product(A, LAST), SECOND)),
+    View("neighbours over a term", over(plus(A, SECOND), LAST), minus(product(A, LAST), SECOND), Phrase("{row}, plus second previous and divided by previous,")),
     *(_less("less the square of both", applied(SQUARE, both(LAST, SECOND))) for both in (plus, minus)),
     *(_less("less its digits", plus(LAST, applied(name, LAST))) for name in ("digit_sum", "digit_product")),
     _over("signs", applied(POWER, -1, INDEX)),
-    _under("reciprocals", 1),
+    _named("reciprocals", over(1, A), over(1, A)),
     *(_over("over the index", plus(INDEX, shift), digits(shift)) for shift in (-1, 0, 1, 2)),
     *(_over("over odd numbers", line(2, shift)) for shift in (-1, 1)),
     _over("over primes", applied("prime", INDEX)),
@@ -112,9 +109,10 @@ def column(term: Term, row: Terms, first_index: int) -> list[Value]:
 
 
 def _guides(estimates: Terms, first_index: int) -> Iterator[Guess]:
-    """Progressions through the last estimates, since small terms are near to everything."""
+    """Progressions through the estimates at the larger end, since small terms are near to everything."""
     known = known_in(estimates, first_index)
-    tried = (guess for count in (2, 3) for guess in progressions(known[-count:], first_index, 0))
+    falls = known and abs(known[0][1]) > abs(known[-1][1])
+    tried = (guess for k in (2, 3) for guess in progressions(known[:k] if falls else known[-k:], first_index, 0))
     return iter({guess.rule: guess for guess in tried if guess.fitted <= 2}.values())
 
 
@@ -136,10 +134,11 @@ def _near_powers(row: Terms, first_index: int) -> Iterator[View]:
         exponent = round(math.log(largest, base))
         if abs(base**exponent - largest) <= min(12, largest / 4):
             paid = digits(base, exponent)
-            yield _less("powers nearby", applied(POWER, base, plus(INDEX, exponent - index)), paid)
-            for rise, climb in itertools.product((1, -1, 2), (1, -1)):
-                power_ = applied(POWER, line(rise, base - rise * index), line(climb, exponent - climb * index))
-                yield _less("moving powers", power_, paid)
+            for rise, climb in itertools.product((0, 1, -1, 2), (1, -1, -2)):
+                term = applied(POWER, line(rise, base - rise * index), line(climb, exponent - climb * index))
+                # A power that has no value at some term would leave that term free.
+                if all(exponent + climb * (n - index) >= 0 for n in (first_index, first_index + len(row) - 1)):
+                    yield _less("moving powers" if rise else "powers nearby", term, paid)
 
 
 def _roots(row: Terms, first_index: int) -> Iterator[View]:
@@ -148,7 +147,8 @@ def _roots(row: Terms, first_index: int) -> Iterator[View]:
     for offset in {rest: Constant(rest), -rest: product(rest * (-1) ** (index % 2), applied(POWER, -1, INDEX))}.values():
         squares = [value for value in column(minus(A, offset), row, first_index) if value is not None]
         if all(type(value) is int and value >= 0 and math.isqrt(value) ** 2 == value for value in squares):
-            yield View("roots", applied("isqrt", minus(A, offset)), plus(applied(SQUARE, A), offset), digits(rest))
+            noun = Phrase("the square roots of {row}" + ", less {part}," * bool(rest), offset)
+            yield View("roots", applied("isqrt", minus(A, offset)), plus(applied(SQUARE, A), offset), noun, digits(rest))
 
 
 def _multiples(row: Terms, first_index: int) -> Iterator[View]:
@@ -190,6 +190,7 @@ class Split(NamedTuple):
     """A view that gives two rows."""
 
     name: str
+    nouns: tuple[str, str]
     parts: tuple[Term, Term]
     joined: Callable[[Term, Term], Term]
 
@@ -198,12 +199,12 @@ def splits(row: Terms) -> Iterator[Split]:
     known = [value for value in row if value is not None]
     common = math.lcm(*(value.denominator for value in known))
     if common > 1:
-        yield Split("above and below", (applied("numerator", A), applied("denominator", A)), over)
+        yield Split("above and below", ("numerators", "denominators"), (applied("numerator", A), applied("denominator", A)), over)
     for unit in (10, 100, 1000):
         scale = 1 if common == 1 else unit
         if scale % common == 0 and min(known) * scale >= unit:
             whole = product(scale, A)
             yield Split(
-                "leading and trailing digits", (applied(FLOOR_DIV, whole, unit), applied(MOD, whole, unit)),
+                "leading and trailing digits", ("leading digits", "trailing digits"), (applied(FLOOR_DIV, whole, unit), applied(MOD, whole, unit)),
                 lambda left, right, u=unit, s=scale: over(plus(product(u, left), right), s),  # type: ignore[misc]
             )  # fmt: skip
