@@ -9,7 +9,6 @@ import argparse
 import itertools
 import json
 import math
-import pickle
 from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
@@ -23,8 +22,9 @@ from induct.driver.budget import Budget
 from induct.driver.loop import run
 from induct.io.examples.problems import from_text
 from induct.language.types import read_number
-from induct.sequences import task, views
+from induct.sequences import views
 from induct.sequences.prices import PRICE, Prices
+from induct.sequences.task import SequenceTask
 from induct.sequences.tuning import SequenceTuning
 
 GRAMMAR = Path(induct.__file__).parent / "grammars/sequences.lark"
@@ -33,31 +33,29 @@ VIEWS = {view.name for view in views.FIXED}.union(
     ["all terms before", "denominators", "numerators", "above and below", "leading and trailing digits"],
     (f"turns of {period}" for period in (2, 3, 4)),
 )
-ENDS = {"constant", "equal steps", "equal ratios", "primes"}
+ENDS = {"nothing left", "constant", "equal steps", "equal ratios", "primes"}
 # The series say nothing about these.
 KEPT = {"no answer", "not an option", "slip", "ignoring how fractions are typed", "generating function"}
 BY_AMOUNT = {"digits", "first digits", "coefficients", "spelling"}  # a bit of these is about a bit
-SPREAD = 1.5  # bits by which a price is expected to differ from its first estimate
-
-
-class Collecting(task.SequenceTask):
-    """It keeps every rule, and stops for none."""
-
-    def _scored(self, guess, terms):
-        if (candidate := super()._scored(guess, terms)) and None not in candidate.key:
-            self.found.add((candidate.key[0], candidate.state.ledger))
-
-    def is_done(self):
-        return "solved"
+SPREAD = 0.8  # bits by which a price is expected to differ from its first estimate
 
 
 def rules_of(text, options):
+    """Every answer that the first round of the search comes upon, each with the ledger of its rule."""
     [series] = from_text(text).readings.values()
     series = replace(series, options=tuple(map(read_number, options)))
-    search = Collecting(series, induct.grammar("sequences"), Budget(60, threads=1), tuning=SequenceTuning(first_allowance=7.0 if options else 10.0))
-    search.found = set()
-    run(search, search.budget)
-    return sorted(search.found)
+    tuning = SequenceTuning(first_allowance=7.0 if options else 10.0)
+    task = SequenceTask(series, induct.grammar("sequences"), Budget(60, threads=1), tuning=tuning)
+    found, score = set(), task.ranking.score
+
+    def noted(guess, terms):
+        if (candidate := score(guess, terms)) and None not in candidate.key:
+            found.add((candidate.key[0], candidate.state.ledger))
+
+    # Nothing gets into the archive, so no rule is passed over for a better one.
+    task.ranking.score, task.is_done = noted, lambda: "solved"
+    run(task, task.budget)
+    return sorted(found)
 
 
 def table(rules, key, names):
@@ -66,15 +64,26 @@ def table(rules, key, names):
         for name, amount in ledger:
             row[names.index(name)] += amount
     answers = [answer for answer, _ in rules]
-    return amounts, np.array([answers.index(a) for a in answers], int), np.array([a == key for a in answers], bool)
+    return (
+        amounts,
+        np.array([answers.index(a) for a in answers], int),
+        np.array([a == key for a in answers], bool),
+    )
 
 
 def by_frequency(tables, names, prices):
     counts = Counter()
     for amounts, _, is_right in tables:
         if is_right.any():
-            counts.update(dict(zip(names, amounts[is_right][(amounts[is_right] @ prices).argmin()], strict=True)))
-    first = np.array([price if name in KEPT else float(name in BY_AMOUNT) for name, price in zip(names, prices, strict=True)])
+            counts.update(
+                dict(zip(names, amounts[is_right][(amounts[is_right] @ prices).argmin()], strict=True))
+            )
+    first = np.array(
+        [
+            price if name in KEPT else float(name in BY_AMOUNT)
+            for name, price in zip(names, prices, strict=True)
+        ]
+    )
     for group in (VIEWS, ENDS):
         total = sum(counts[name] + 1 for name in group)
         for name in group:
@@ -84,7 +93,9 @@ def by_frequency(tables, names, prices):
 
 def fitted(tables, names, prices):
     first = by_frequency(tables, names, prices)
-    spread = np.array([0.3 if name in BY_AMOUNT else SPREAD if name in VIEWS | ENDS else 2 * SPREAD for name in names])
+    spread = np.array(
+        [0.3 if name in BY_AMOUNT else SPREAD if name in VIEWS | ENDS else 2 * SPREAD for name in names]
+    )
 
     def loss(prices):
         """Of each answer only the shortest rule counts, as in the search."""
@@ -98,7 +109,12 @@ def fitted(tables, names, prices):
                 right = weights[is_right[best]].sum()
                 # Some keys are wrong, and some right only by luck.
                 total -= math.log(right + 0.02)
-                slope += math.log(2) * right / (right + 0.02) * (amounts[best][is_right[best]][0] - weights @ amounts[best])
+                slope += (
+                    math.log(2)
+                    * right
+                    / (right + 0.02)
+                    * (amounts[best][is_right[best]][0] - weights @ amounts[best])
+                )
         return total, slope
 
     bounds = [(price, price) if name in KEPT else (0, None) for name, price in zip(names, first, strict=True)]
@@ -107,7 +123,9 @@ def fitted(tables, names, prices):
 
 def right(tables, prices):
     """The tables take turns: one without options, and one with."""
-    are_right = [bool(len(amounts) and is_right[(amounts @ prices).argmin()]) for amounts, _, is_right in tables]
+    are_right = [
+        bool(len(amounts) and is_right[(amounts @ prices).argmin()]) for amounts, _, is_right in tables
+    ]
     return np.reshape(are_right, (-1, 2)).sum(axis=0)
 
 
@@ -117,12 +135,13 @@ if __name__ == "__main__":
     parser.add_argument("--write", action="store_true", help="put the prices into the grammar")
     arguments = parser.parse_args()
     rows = [json.loads(line) for line in (arguments.suites / "series.jsonl").read_bytes().splitlines()]
-    import os
-    if os.environ.get("AGAIN"): found = pickle.load(open("/tmp/pz/found","rb"))
-    else: found = [rules_of(row["text"], options) for row in rows for options in ([], row["options"])]; pickle.dump(found, open("/tmp/pz/found","wb"))
+    found = [rules_of(row["text"], options) for row in rows for options in ([], row["options"])]
     old = Prices().of
     names = sorted({*old, *VIEWS, *(name for rules in found for _, ledger in rules for name, _ in ledger)})
-    tables = [table(rules, Fraction(row["answer"]), names) for rules, row in zip(found, np.repeat(rows, 2), strict=True)]
+    tables = [
+        table(rules, Fraction(row["answer"]), names)
+        for rules, row in zip(found, np.repeat(rows, 2), strict=True)
+    ]
     before = np.array([old[name] for name in names])
     prices = fitted(tables, names, before)
     unseen = np.zeros(2, int)
@@ -134,8 +153,14 @@ if __name__ == "__main__":
     print(right(tables, before), "at the old prices")
     print(right(tables, prices), "at the new")
     print(unseen, "in five-fold cross-validation")
-    lines = [f"// bits {price:5.1f}  {name}\n" for price, name in sorted(zip(prices, names, strict=True)) if price or name in VIEWS]
+    lines = [
+        f"// bits {price:5.1f}  {name}\n"
+        for price, name in sorted(zip(prices, names, strict=True))
+        if price or name in VIEWS
+    ]
     if arguments.write:
-        GRAMMAR.write_text(PRICE.sub("", GRAMMAR.read_text("utf-8")).rstrip() + "\n" + "".join(lines), "utf-8")
+        GRAMMAR.write_text(
+            PRICE.sub("", GRAMMAR.read_text("utf-8")).rstrip() + "\n" + "".join(lines), "utf-8"
+        )
     else:
         print("".join(lines), end="")

@@ -44,8 +44,12 @@ class Problem:
     is_sygus: bool = False
     gives_tuples: bool = False
     has_default_names: bool = False
-    constants: tuple[Constant, ...] | None = None  # those that its reader suggests, in place of the usual ones
-    holes: tuple[Example, ...] = ()  # each has None for an operand that is asked for, and its text as its place
+    constants: tuple[Constant, ...] | None = (
+        None  # those that its reader suggests, in place of the usual ones
+    )
+    holes: tuple[
+        Example, ...
+    ] = ()  # each has None for an operand that is asked for, and its text as its place
 
     @property
     def known_queries(self) -> list[Row]:

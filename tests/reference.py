@@ -49,9 +49,12 @@ def behaviours(space, rows, largest):
 
 
 def random_term(space, head, depth, chance):
-    productions = [
-        p for p in space.productions_of(head) if depth > 0 or all(map(space.leaves.get, p.operands))
-    ] or space.productions_of(head)
+    usable = [
+        p
+        for p in space.productions_of(head)
+        if all(space.leaves[o] or space.productions_of(o) for o in p.operands)
+    ]
+    productions = [p for p in usable if depth > 0 or all(map(space.leaves.get, p.operands))] or usable
     if space.leaves[head] and (depth <= 0 or not productions or chance.random() < 0.2):
         return chance.choice(space.leaves[head])
     production = chance.choice(productions)

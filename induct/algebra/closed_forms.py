@@ -18,12 +18,17 @@ def closed_form(
     n, z = sympy.Symbol("n"), sympy.Dummy()
     weights = [rule.diff(lag) for lag in lags]
     forcing = rule.xreplace(dict.fromkeys(lags, sympy.S.Zero))
-    if not all(weight.is_Rational for weight in weights) or not forcing.is_polynomial(n):
+    powers = [power for power in forcing.atoms(sympy.Pow) if power.exp.has(n)]
+    growths = [power.subs(n, n + 1).expand() / power.expand() for power in powers]
+    forcing = forcing.xreplace(dict.fromkeys(powers, sympy.S.Zero))
+    if not all(number.is_Rational for number in (*weights, *growths)) or not forcing.is_polynomial(n):
         return None
-    repeats = sympy.degree(forcing, n) + 1 if forcing else 0
-    if not 0 < len(lags) + repeats <= _MOST_ORDER:
+    growths += [1] * (sympy.degree(forcing, n) + 1 if forcing else 0)
+    if not 0 < len(lags) + len(growths) <= _MOST_ORDER:
         return None
-    characteristic = sympy.Poly([1, *(-weight for weight in weights)], z) * sympy.Poly(z - 1, z) ** repeats
+    characteristic = sympy.Poly([1, *(-weight for weight in weights)], z) * sympy.Poly(
+        sympy.prod(z - g for g in growths), z
+    )
     factors = characteristic.factor_list()[1]
     if any(factor.degree() > 1 for factor, _ in factors):
         return None
@@ -38,9 +43,7 @@ def closed_form(
         [part.subs(n, first + i).expand() for part in basis] + [from_value(term)]
         for i, term in enumerate(terms[: len(basis) + 2])
     ]
-    solved, pivots = (
-        DomainMatrix.from_list_sympy(len(table), len(basis) + 1, table).to_field().rref()
-    )
+    solved, pivots = DomainMatrix.from_list_sympy(len(table), len(basis) + 1, table).to_field().rref()
     if pivots != tuple(range(len(basis))):
         return None
     return sympy.Add(*(weight * part for weight, part in zip(solved.to_Matrix()[:, -1], basis, strict=False)))

@@ -33,7 +33,9 @@ def solutions(system: System) -> Iterator[tuple[list[Exact | None], list[Exact |
     sides = [*system.asked, *(side for pair in system.equations for side in pair)]
     is_small = max(len(system.symbols), len(system.equations) / 2) <= _MOST_SYMBOLS
     if not (is_small and all(len(list(subterms(side))) <= _MOST_NODES for side in sides)):
-        raise InputError(f"equations may have at most {_MOST_SYMBOLS} symbols, and {_MOST_NODES} signs on a side")
+        raise InputError(
+            f"equations may have at most {_MOST_SYMBOLS} symbols, and {_MOST_NODES} signs on a side"
+        )
     if math.prod(max(1, *map(_degree, pair)) for pair in system.equations) > _MOST_SOLUTIONS:
         raise InputError(f"the degrees of the equations may multiply to at most {_MOST_SOLUTIONS}")
     symbols = list(map(to_sympy, system.symbols))
@@ -44,12 +46,18 @@ def solutions(system: System) -> Iterator[tuple[list[Exact | None], list[Exact |
         raise InputError("these equations have no solution that can be written down") from None
     for known in found or [{}] * (not any(zeros)):
         if all(root.is_real is not False for root in known.values()):
-            yield [value(s.xreplace(known)) for s in symbols], [value(to_sympy(t).xreplace(known)) for t in system.asked]
+            yield (
+                [value(s.xreplace(known)) for s in symbols],
+                [value(to_sympy(t).xreplace(known)) for t in system.asked],
+            )
 
 
 def _degree(term: Term) -> int:
     """At most that of its numerator or denominator."""
     if not isinstance(term, Call):
         return isinstance(term, Variable)
-    has_fraction = any(isinstance(p, Call) and p.operator.role == "quotient" and _degree(p.operands[1]) for p in subterms(term))
+    has_fraction = any(
+        isinstance(p, Call) and p.operator.role == "quotient" and _degree(p.operands[1])
+        for p in subterms(term)
+    )
     return (sum if has_fraction or term.operator.role == "product" else max)(map(_degree, term.operands))

@@ -35,9 +35,16 @@ def lettered(puzzle: Lettered, continued: Callable[..., Result], share: float) -
     changing = [place for place, column in series.items() if len({*column.terms} - {None}) > 1] or [*series]
     names = {place: f"{'Letter' if series[place].modulus else 'Number'} {place + 1}" for place in series}
     names |= {len(puzzle.columns) - 1: "Its place"} if puzzle.number_moves else {}
-    weight, evidence = math.prod(r.weight for r in results.values()), sum(results[p].evidence for p in changing)
+    weight, evidence = (
+        math.prod(r.weight for r in results.values()),
+        sum(results[p].evidence for p in changing),
+    )
     rivals = [
-        Alternative(rival.program, weight * rival.weight / results[place].weight, _spelled(puzzle, answers | {place: rival.answers}))
+        Alternative(
+            rival.program,
+            weight * rival.weight / results[place].weight,
+            _spelled(puzzle, answers | {place: rival.answers}),
+        )
         for place in series
         for rival in results[place].alternatives
         if None not in rival.answers
@@ -53,14 +60,21 @@ def lettered(puzzle: Lettered, continued: Callable[..., Result], share: float) -
 
 
 def _told(result: Result) -> str:
-    return next((str(s.value) for s in result.sections if isinstance(s, Row) and s.label == "In words"), str(result.best))
+    return next(
+        (str(s.value) for s in result.sections if isinstance(s, Row) and s.label == "In words"),
+        str(result.best),
+    )
 
 
 def _spelled(puzzle: Lettered, answers: dict[int, list[Value]]) -> list[Value]:
     alphabet, terms = string.ascii_uppercase if puzzle.is_upper else string.ascii_lowercase, []
     for gap in range(len(puzzle.gaps)):
         parts = [
-            column if isinstance(column, str) else alphabet[answers[i][gap] - 1] if column.modulus else str(answers[i][gap])
+            column
+            if isinstance(column, str)
+            else alphabet[answers[i][gap] - 1]
+            if column.modulus
+            else str(answers[i][gap])
             for i, column in enumerate(puzzle.columns)
         ]
         if puzzle.number_moves:
@@ -88,21 +102,32 @@ def system_result(system: System, budget: Budget) -> Result:
 
     space = catalog.grammar("arithmetic").space(system.symbols, NUMBER)
     asked = [Program(term, space) for term in system.asked or system.symbols]
-    found = sorted(solutions(system._replace(asked=tuple(p.term for p in asked))), key=lambda pair: oddness(pair[0]))
+    found = sorted(
+        solutions(system._replace(asked=tuple(p.term for p in asked))), key=lambda pair: oddness(pair[0])
+    )
     stop, questions = Stop("solved", 0, len(found), budget.elapsed), list(map(written, asked))
     if not found or not any(answer is not None for answer in found[0][1]):
-        why = "they leave it open, or it is not a fraction" if found else "the equations contradict each other"
+        why = (
+            "they leave it open, or it is not a fraction" if found else "the equations contradict each other"
+        )
         sections: list[Section] = [Row("", "No answer."), Row("Verdict", f"none: {why}")]
         return Result(None, "none", stop, [None] * len(asked), questions=questions, sections=sections)
     (values, answers), others = found[0], [pair for pair in found if pair[1] != found[0][1]]
     odds = [2.0 ** (-4 * oddness(own)) for own, _ in (found[0], *others)]
-    shown = [f"{v.name} = {'any' if value is None else show(value)}" for v, value in zip(system.symbols, values, strict=True)]
+    shown = [
+        f"{v.name} = {'any' if value is None else show(value)}"
+        for v, value in zip(system.symbols, values, strict=True)
+    ]
     checks = [(Program(left, space), Program(right, space)) for left, right in system.equations]
     lines = [] if None in values else [
         *(working.substituted(left, values, right(*values)) for left, right in checks),
         *(working.substituted(program, values, answer) for program, answer in zip(asked, answers, strict=True)),
     ]  # fmt: skip
-    why = "tentative: the equations have other solutions" if others else "exact: the equations allow no other answer"
+    why = (
+        "tentative: the equations have other solutions"
+        if others
+        else "exact: the equations allow no other answer"
+    )
     return Result(
         asked[0], "tentative" if others else "exact", stop, answers, odds[0] / sum(odds), questions=questions,
         alternatives=[Alternative(asked[0], o / sum(odds), own) for (_, own), o in zip(others, odds[1:], strict=True)],

@@ -30,20 +30,25 @@ from induct.sections.kinds import Row
 from induct.sections.text import show
 from induct.sequences.series import Series
 
+_SECOND_LOOK = 0.1  # of the time that is left, for a further reading once one has a rule
 _OPERANDS = sorted(range(-100, 1001), key=lambda n: (n <= 0, abs(n)))  # that are tried for an unknown one
 
 
 def answered(question: Question, grammar: GrammarLike | None, run: Run) -> Result:
     readings, values = question.readings, [_value(option.text) for option in question.options]
     if grammar or run.has_checkpoint or run.objective.loss:  # each suits only one reading
-        readings = dict([*readings.items()][-1:] if "as any texts" in readings else [*readings.items()][:1])
+        general = [name for name in readings if name in ("as any texts", "as an operator puzzle")]
+        readings = {name: readings[name] for name in general or [*readings][:1]}
     # An option such as "none of these" leaves every answer possible.
-    is_closed = not any(isinstance(value, str) and value.startswith("no") and len(value) > 3 for value in values)
+    is_closed = not any(
+        isinstance(value, str) and value.startswith("no") and len(value) > 3 for value in values
+    )
     results: dict[str, Result] = {}
     for left, (name, reading) in zip(range(len(readings), 0, -1), readings.items(), strict=True):
-        if name in question.last_resorts and any(result.best for result in results.values()):
-            break
-        results[name] = result = _among(values * is_closed, reading, grammar, run, 1 / left)
+        has_rule = any(result.best and result.evidence > 0 for result in results.values())
+        result = _among(values * is_closed, reading, grammar, run, _SECOND_LOOK if has_rule else 1 / left)
+        is_outdone = name in question.last_resorts and any(result.best for result in results.values())
+        results[name] = replace(result, best=None) if is_outdone and result.verdict != "exact" else result
         if result.stop.reason == "interrupted" or result.verdict == "exact":
             break
     result = _likeliest(results)
@@ -62,14 +67,20 @@ def _as_option(answers: Sequence[Value]) -> Value:
     return _value(" ".join(map(str, answers)))
 
 
-def _among(options: Sequence[Value], reading: Reading, grammar: GrammarLike | None, run: Run, share: float) -> Result:
+def _among(
+    options: Sequence[Value], reading: Reading, grammar: GrammarLike | None, run: Run, share: float
+) -> Result:
     """A rule whose answer is none of the options is refuted, and one that hits an option is confirmed."""
     numbers = tuple(option for option in options if not isinstance(option, str))
     if isinstance(reading, Series):
         return continued(replace(reading, options=numbers * (len(reading.asked) < 2)), grammar, run, share)
-    tried = numbers if isinstance(reading, Problem) and len(reading.queries) == 1 and not reading.holes else ()
+    tried = (
+        numbers if isinstance(reading, Problem) and len(reading.queries) == 1 and not reading.holes else ()
+    )
     result = _searched(reading, grammar, run, share / 2 if tried else share)
-    result = _reweighed(result, lambda rival: rival.answers if not options or _as_option(rival.answers) in options else None)
+    result = _reweighed(
+        result, lambda rival: rival.answers if not options or _as_option(rival.answers) in options else None
+    )
     if not tried or _as_option(result.answers) in options or result.stop.reason == "interrupted":
         return result
     assert isinstance(reading, Problem)
@@ -87,9 +98,18 @@ def _searched(reading: Reading, grammar: GrammarLike | None, run: Run, share: fl
     if isinstance(reading, Problem):
         result = solved_widely(reading, grammar, run, share)
         if reading.holes:
-            questions = [*result.questions, *(f"? in {hole.place}" for hole in reading.holes)]
-            result = replace(result, questions=questions, answers=[None] * len(questions) if not result.best else result.answers)
-            result = _reweighed(result, lambda rival: [*rival.answers, *_operands(rival.program, reading.holes)])
+            questions = [
+                *result.questions,
+                *(f"In {hole.place} → {show(hole.output)}, ?" for hole in reading.holes),
+            ]
+            result = replace(
+                result,
+                questions=questions,
+                answers=[None] * len(questions) if not result.best else result.answers,
+            )
+            result = _reweighed(
+                result, lambda rival: [*rival.answers, *_operands(rival.program, reading.holes)]
+            )
         return result
     if run.has_checkpoint or run.objective.loss:
         raise InputError("a puzzle of this kind takes neither a checkpoint nor a loss")
@@ -129,7 +149,9 @@ def _led_by(result: Result, rules: Sequence[Alternative], is_doubtful: bool = Fa
     """Rules that answer alike pool their weights. The first is the best."""
     total, pooled = sum(rule.weight for rule in rules), dict[str, Alternative]()
     for rule in rules:
-        first = pooled.get(key := repr(rule.answers) if rule.answers else str(rule.program), replace(rule, weight=0.0))
+        first = pooled.get(
+            key := repr(rule.answers) if rule.answers else str(rule.program), replace(rule, weight=0.0)
+        )
         pooled[key] = replace(first, weight=first.weight + rule.weight / total)
     best, *others = pooled.values()
     is_sure = result.verdict == "exact" and best.weight >= ENOUGH_WEIGHT and not is_doubtful
@@ -154,14 +176,18 @@ def _likeliest(results: dict[str, Result]) -> Result:
     ]
     name, result = found[0]
     formulas = {id(program): own.simplify for _, own in found for program in own.programs}
-    result = replace(result, stop=replace(stop, complete_size=0), notes=[*result.notes, f"It is read {name}."])
+    result = replace(
+        result, stop=replace(stop, complete_size=0), notes=[*result.notes, f"It is read {name}."]
+    )
     return replace(_led_by(result, rules), simplify=lambda program: formulas.get(id(program), str)(program))
 
 
 def _merit(result: Result) -> float:
     """Whoever makes up a puzzle means every operand to matter."""
     assert result.best
-    ignored = {v for v in result.best.space.inputs if not v.implied} - {*result.best.used} if result.problem else ()
+    ignored = (
+        {v for v in result.best.space.inputs if not v.implied} - {*result.best.used} if result.problem else ()
+    )
     return result.evidence - IGNORED_OPERAND_BITS * len(ignored)
 
 
@@ -172,6 +198,10 @@ def _with_option(result: Result, options: Sequence[Option], values: Sequence[Val
         (option for option in options if option.text.lower().startswith("none")),
     )
     if (option := next(matching, None)) is None:
-        return replace(result, verdict="tentative", notes=[*result.notes, "No rule was found that gives one of the options."])
+        return replace(
+            result,
+            verdict="tentative",
+            notes=[*result.notes, "No rule was found that gives one of the options."],
+        )
     headline = Row("", [*usual.headline(result).cells, f"Option {option.label}) {option.text}"])
     return replace(result, option=option.label, sections=[headline, *(s for s in result.sections if s.label)])

@@ -39,7 +39,9 @@ def solved_widely(problem: Problem, grammar: GrammarLike | None, run: Run, share
     """If the default grammar finds nothing in a first turn, a wider one has a turn before it goes on."""
     wider = _WIDER.get((str(problem.grammar), problem.output))
     is_free = not (grammar or run.objective.loss or run.has_checkpoint or problem.is_specification)
-    if not (wider and is_free and all(v.type == NUMBER for v in problem.inputs) and len(problem.examples) > 2):
+    if not (
+        wider and is_free and all(v.type == NUMBER for v in problem.inputs) and len(problem.examples) > 2
+    ):
         return solved(problem, grammar, run, share)
     first = solved(problem, None, run, share * _SHARES[0])
     if first.stop.reason == "interrupted" or (first.evidence > 0 and first.stop.reason != "time"):
@@ -47,7 +49,10 @@ def solved_widely(problem: Problem, grammar: GrammarLike | None, run: Run, share
     if first.evidence <= 0:
         wide = solved(problem, wider, run, share * _SHARES[1])
         if wide.verdict == "exact":
-            return replace(wide, notes=[*wide.notes, f"The grammar {problem.grammar} has no short rule; this is of {wider}."])
+            return replace(
+                wide,
+                notes=[*wide.notes, f"The grammar {problem.grammar} has no short rule; this is of {wider}."],
+            )
         if wide.stop.reason == "interrupted" or first.stop.reason != "time":
             return replace(first, stop=wide.stop) if wide.stop.reason == "interrupted" else first
     run.earlier = first

@@ -105,7 +105,9 @@ def parser() -> argparse.ArgumentParser:
         )
     for command in (solve, fit, classify, show):
         command.add_argument("--explain", action="store_true", help="show the working")
-        command.add_argument("--rival", action="store_true", help="show it, and why the rule beats the next best")
+        command.add_argument(
+            "--rival", action="store_true", help="show it, and why the rule beats the next best"
+        )
         output = command.add_mutually_exclusive_group()
         output.add_argument("--json", action="store_true", help="print one JSON object")
         output.add_argument("--export", choices=NOTATIONS, help="print only the program, in this notation")

@@ -20,7 +20,7 @@ from induct.driver.tuning import Tuning, tuned
 from induct.driver.verdicts import verdict
 from induct.language.columns import Columns
 from induct.language.grammar import Grammar
-from induct.language.terms import Constant, Term, Variable, call, subterms
+from induct.language.terms import Constant, Term, Variable, call
 from induct.language.types import BOOL, NUMBER, Integers, Value, type_of
 from induct.objectives.description import Prior
 from induct.report import working
@@ -45,6 +45,9 @@ class ConceptTuning(Tuning):
     switches = ("ranges",)
 
     rival_sizes: int = tuned(2, 0, "sizes that are searched past that of the best, for its rivals")
+    sampling: float = tuned(
+        0.5, 1.0, "posters pick members with care, so a concept's size says less against its rivals"
+    )
     largest: int = tuned(11, 14, "nobody sees a concept that is larger")
 
 
@@ -70,7 +73,11 @@ class ConceptTask(Task[Result]):
 
     def is_done(self) -> Reason | None:
         best = self.archive.best
-        if best and best.evidence > 0 and self.bottom_up.bank.size >= best.term.size + self.tuning.rival_sizes:
+        if (
+            best
+            and best.evidence > 0
+            and self.bottom_up.bank.size >= best.term.size + self.tuning.rival_sizes
+        ):
             return "solved"
         return None if self.bottom_up.can_grow and self.bottom_up.bank.size < self.tuning.largest else "size"
 
@@ -100,7 +107,9 @@ class ConceptTask(Task[Result]):
         ranges = [call(test, *these) for test in tests for these in operands if len(these) == len(test.takes)]
         if round_ and (both := space.playing("conjunction")):
             newest = map(self.bottom_up.term, self.bottom_up.shelf.of_size(self.bottom_up.bank.size))
-            wider = [t for t in newest if (self.columns.evaluate(t, self.inputs)[: len(labels)] >= labels).all()]
+            wider = [
+                t for t in newest if (self.columns.evaluate(t, self.inputs)[: len(labels)] >= labels).all()
+            ]
             ranges = [call(both, term, bounds) for term in wider[:8] for bounds in ranges]
         yield from (space.admit(term, space.start) for term in ranges)
 
@@ -115,7 +124,11 @@ class ConceptTask(Task[Result]):
         if not concept.labels:
             key, saved = (concept.members[own.argmin()],), saved - math.log2(len(own))
         evidence = saved - self.prior.luck_bits(term)
-        return Candidate(term, self.prior.bits(term), -saved, 0.0, key, evidence) if evidence > -6 else None
+        return (
+            Candidate(term, self.prior.bits(term), -saved * self.tuning.sampling, 0.0, key, evidence)
+            if evidence > -6
+            else None
+        )
 
     def conclude(self, stop: Stop) -> Result:
         concept, weighted = self.concept, self.archive.weighted()
@@ -141,10 +154,15 @@ class ConceptTask(Task[Result]):
     def _working(self, candidates: Sequence[Candidate]) -> Iterator[Section]:
         programs = [self.program(candidate.term) for candidate in candidates]
         values = [*self.concept.members[: working.MOST_CHECKED], *self.concept.asked]
-        holds = self.columns.evaluate(programs[0].term, self.columns.encode_inputs([self.input], [(v,) for v in values]))
+        holds = self.columns.evaluate(
+            programs[0].term, self.columns.encode_inputs([self.input], [(v,) for v in values])
+        )
         yield Row("In words", f"the members are those for which {programs[0]} holds")
-        yield Row("Check", [working.substituted(programs[0], [v], bool(h == 1)) for v, h in zip(values, holds, strict=True)])
-        bits = [{"the rule": c.model_bits, "picking the examples, less picking at random": c.data_bits} for c in candidates]
+        yield Row(
+            "Check",
+            [working.substituted(programs[0], [v], bool(h == 1)) for v, h in zip(values, holds, strict=True)],
+        )
+        bits = [{"the rule": c.model_bits, "saved on the examples": c.data_bits} for c in candidates]
         yield from working.comparison(programs, bits)
 
 
@@ -154,11 +172,18 @@ def _others(values: Sequence[Value], chance: random.Random) -> list[Value]:
         return ["".join(chance.choices(string.ascii_uppercase, k=len(values[0]))) for _ in range(_OTHERS)]
     low, high = min(values), max(100, max(values) * 5 // 4)
     low = min(low, 1) if low < 100 else 10 ** (len(str(low)) - 1)
-    return list(range(low, high + 1)) if high - low < _OTHERS else [chance.randint(low, high) for _ in range(_OTHERS)]
+    return (
+        list(range(low, high + 1))
+        if high - low < _OTHERS
+        else [chance.randint(low, high) for _ in range(_OTHERS)]
+    )
 
 
 def _suggested(members: Sequence[Value]) -> list[Constant]:
     """Small numbers, and the factors that many members share."""
     shared = Counter(math.gcd(a, b) for a, b in itertools.combinations(members[:12], 2) if type(a) is int)
-    numbers = {*range(-6 if isinstance(members[0], str) else 0, 20), *(factor for factor, _ in shared.most_common(5))}
+    numbers = {
+        *range(-6 if isinstance(members[0], str) else 0, 20),
+        *(factor for factor, _ in shared.most_common(5)),
+    }
     return [Constant(number, size=1 + (abs(number) > 9), solved=True) for number in sorted(numbers)]

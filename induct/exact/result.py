@@ -50,17 +50,23 @@ def exact_result(ranking: Ranking, stop: Stop) -> Result:
         notes=list(problem.notes),
         problem=problem,
         simplify=partial(formula_of, problem),
-        work=partial(_working, problem, ranking.prior, [(program(fit.term), fit.bits) for fit, _ in fits[:2]]),
+        work=partial(
+            _working, problem, ranking.prior, [(program(fit.term), fit.bits) for fit, _ in fits[:2]]
+        ),
         compare=partial(compare_with_line, problem, partial(value_or_none, best.term) if best else None),
     )
 
 
 def _working(problem: Problem, prior: Prior, fits: Sequence[tuple[Program, float]]) -> Iterator[Section]:
     for best, _ in fits[:1]:
-        rows = [e.inputs for e in problem.examples[: working.MOST_CHECKED]] + problem.known_queries[: working.MOST_CHECKED]
+        rows = [e.inputs for e in problem.examples[: working.MOST_CHECKED]] + problem.known_queries[
+            : working.MOST_CHECKED
+        ]
         yield Row("In words", working.in_words(best))
         values = ((row, value_or_none(best.term, row)) for row in rows)
-        yield Row("Check", [working.substituted(best, row, value) for row, value in values if value is not None])
+        yield Row(
+            "Check", [working.substituted(best, row, value) for row, value in values if value is not None]
+        )
     bits = [prior.parts(p.term) | {"leaving a query open": total - prior.bits(p.term)} for p, total in fits]
     yield from working.comparison([program for program, _ in fits], bits)
 

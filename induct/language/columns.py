@@ -154,7 +154,11 @@ class Columns:
         self.work += WORK_PER_CALL * len(valid) + WORK_PER_MASKED * keys.size + 4 * WORK_PER_BLOCK
         calls, outcomes = map(operator if operator.domain else operator.function, *arguments), list[Value]()
         while len(outcomes) < len(arguments[0]):
-            _extend(outcomes, calls, min(8 + len(outcomes), _CALLS_BETWEEN_CHECKS, len(arguments[0]) - len(outcomes)))
+            _extend(
+                outcomes,
+                calls,
+                min(8 + len(outcomes), _CALLS_BETWEEN_CHECKS, len(arguments[0]) - len(outcomes)),
+            )
             if self.check:
                 self.check()
         table = np.full(len(valid), INVALID)

@@ -66,12 +66,17 @@ def _ranked(session: Session) -> list[Alternative] | None:
     result = session.live_result
     if result.problem or result.fitted:
         return None
-    return [Alternative(result.best, result.weight, result.answers), *result.alternatives] if result.best else []
+    return (
+        [Alternative(result.best, result.weight, result.answers), *result.alternatives] if result.best else []
+    )
 
 
 def programs_that_fit(session: Session, count: int) -> str:
     if (rules := _ranked(session)) is not None:
-        return "\n".join(rival_line(session.result, rule) for rule in rules[:count]) or "Nothing that was found fits."
+        return (
+            "\n".join(rival_line(session.result, rule) for rule in rules[:count])
+            or "Nothing that was found fits."
+        )
     lines = (
         f"size {program.size:<3} {program}" for program in itertools.islice(_version_space(session, 1), count)
     )
@@ -101,8 +106,12 @@ def _suggest_term(result: Result, rules: Sequence[Alternative]) -> str:
     if max(bits, default=0) < 1e-9:
         return "The rules that fit agree on all that is asked."
     place = int(np.argmax(bits))
-    answers = ", ".join(dict.fromkeys(f"{show(rule.answers[place])} ({rule.weight:.0%})" for rule in rules[:4]))
-    return f"Find out {result.questions[place]}: it would tell {bits[place]:.1f} bits. The rules give {answers}."
+    answers = ", ".join(
+        dict.fromkeys(f"{show(rule.answers[place])} ({rule.weight:.0%})" for rule in rules[:4])
+    )
+    return (
+        f"Find out {result.questions[place]}: it would tell {bits[place]:.1f} bits. The rules give {answers}."
+    )
 
 
 def _version_space(session: Session, seconds: float | None = None) -> VersionSpace:

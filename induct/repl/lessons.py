@@ -51,4 +51,6 @@ def validation(_: Typing) -> Iterator[str]:
     yield "No new points were needed to see that. A law's result gives its error on unseen rows likewise."
 
 
-LESSONS = {lesson.__name__.replace("_", "-"): lesson for lesson in (occam, version_space, overfitting, validation)}
+LESSONS = {
+    lesson.__name__.replace("_", "-"): lesson for lesson in (occam, version_space, overfitting, validation)
+}

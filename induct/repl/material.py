@@ -16,7 +16,7 @@ from induct.io.copies.cells import CellFormat
 from induct.io.examples import literals
 from induct.io.examples.problems import Task, from_file, from_text
 from induct.io.examples.prose import without_options
-from induct.io.examples.puzzle import Equation, from_equations, read_equations
+from induct.io.examples.puzzle import Equation, from_equations, puzzle_of, read_equations
 from induct.io.examples.questions import Question
 from induct.io.examples.tables import ExampleTable
 from induct.io.tables.cells import text_of
@@ -75,7 +75,7 @@ class Puzzle:
         return puzzle
 
     def search(self, **options: Any) -> Result:
-        return solve(from_equations(list(self.equations)), **options)
+        return solve(puzzle_of(list(self.equations)), **options)
 
 
 @dataclass(frozen=True)
@@ -181,7 +181,9 @@ class Posted:
         if isinstance(whole := new.question, Question) and isinstance(old, Question):
             is_list = old.readings.keys() & {"as equations", "as a concept", "as a code"}
             is_item = re.search(rf"=|{literals.ARROW}", line) and not (posted(line) and "?" in line)
-            if (whole.options and not old.options) or (is_list and is_item and is_list <= whole.readings.keys()):
+            if (whole.options and not old.options) or (
+                is_list and is_item and is_list <= whole.readings.keys()
+            ):
                 return new
         raise InputError(f"{excerpt(line)} does not go with the puzzle so far; clear starts again")
 
@@ -254,8 +256,9 @@ def posted(text: str) -> Question | None:
         question = from_text(text)
     except InputError:
         return None
-    is_examples = isinstance(question, Problem) or ("as any texts" in question.readings and text.islower())
-    return None if is_examples else question  # type: ignore[return-value]
+    if isinstance(question, Problem) or ("as any texts" in question.readings and text.islower()):
+        return None
+    return None if "as an operator puzzle" in question.readings and not question.options else question
 
 
 def _plain_terms(question: Question | None) -> tuple[Exact | None, ...] | None:
@@ -271,7 +274,7 @@ def first_typed(line: str) -> Typed:
         return Terms(terms) if terms and "/" not in line else Posted(tuple(line.strip().splitlines()))
     if literals.has_literals(line) or literals.has_bare_texts(line):
         return Pairs().extended(line)
-    if len(line.split()) > 2:
+    if len(line.split()) > 2 and "=" not in line:
         from_text(line)  # its refusal says where reading stopped
     return Puzzle().extended(line)
 
@@ -304,8 +307,6 @@ def examples_in(path: Path, reading: Reading) -> Typed:
     )
     if isinstance(task, Question):
         return first_typed(read_text(path, encoding=encoding))
-    if task.is_riddle:
-        return Puzzle().extended(read_text(path, encoding=encoding))
     return Pairs(
         _numbered(task.examples),
         tuple(query for query in task.queries if None not in query),

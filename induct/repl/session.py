@@ -112,7 +112,9 @@ class Session:
         if isinstance(old, Rows):
             return self._take_rows(old, line)
         before = old.count if old else 0
-        new, is_fresh = after(old, line, earlier and earlier.best) if old and before else (first_typed(line), False)
+        new, is_fresh = (
+            after(old, line, earlier and earlier.best) if old and before else (first_typed(line), False)
+        )
         if is_fresh or (before and type(new) is not type(old)):
             said = "That starts anew; undo brings the last one back.\n" * is_fresh
             return said + self.change_and_search(State(new, self.state.options), "Back to the puzzle before.")

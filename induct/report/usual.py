@@ -38,7 +38,9 @@ def with_own(result: "Result", usual: Iterable[Section]) -> list[Section]:
 
 def headline(result: "Result") -> Row:
     own = [section for section in result.sections if isinstance(section, Row) and not section.label]
-    answers = [f"{asked} = {show(answer)}" for asked, answer in zip(result.questions, result.answers, strict=True)]
+    answers = [
+        f"{asked} = {show(answer)}" for asked, answer in zip(result.questions, result.answers, strict=True)
+    ]
     return own[0] if own else Row("", "No rule found." if result.verdict == "none" else answers)
 
 
@@ -54,7 +56,9 @@ def rule_report(result: "Result") -> Iterator[Section]:
     yield headline(result)
     if best:
         yield Formula("Rule", best, text=f"{result.formula}   (size {best.size})")
-    yield from (section for section in result.sections if section.label == "In words")  # so that it comes here
+    yield from (
+        section for section in result.sections if section.label == "In words"
+    )  # so that it comes here
     yield Row("Verdict", f"{result.verdict}: {_why(result)}")
     yield rivals(result, [rival for rival in result.alternatives[:_SHOWN] if rival.weight >= 0.005])
     yield frontier(result, None if is_inexact else ())

@@ -33,12 +33,16 @@ def explanation(result: "Result", with_rival: bool) -> Iterator[Section]:
         yield from report
         return
     own = [section for section in result.working if with_rival or section.label not in RIVALRY]
-    rules = [section for section in report if section.label == "Rule"] or [Formula("Rule", result.best, text=str(result.formula))]
+    rules = [section for section in report if section.label == "Rule"] or [
+        Formula("Rule", result.best, text=str(result.formula))
+    ]
     yield from rules
     yield from (section for section in own if section.label not in RIVALRY)
     if not own:
         yield Row("In words", in_words(result.best))
-        yield from (section for section in report if section.label not in ("", "Rule", "Verdict", "Search", "Rivals"))
+        yield from (
+            section for section in report if section.label not in ("", "Rule", "Verdict", "Search", "Rivals")
+        )
     if result.questions or result.answers:
         yield from (replace(s, label="Answer") for s in report if isinstance(s, Row) and not s.label)
     yield from (section for section in report if section.label == "Verdict")
@@ -58,7 +62,7 @@ def in_words(program: Program) -> str:
             return f"take {spelled(term)}"
         operator, name = term.operator, term.operator.name.replace("_", " ").rstrip("'")
         if operator.chooses:
-            return f"{spelled(term)}: the test chooses the branch"
+            return "if {}, {}; otherwise {}".format(spelled(term.operands[0]), *map(told, term.operands[1:]))
         if operator.binds or operator.written_order:
             return f"take {spelled(term)}"
         first, *rest = sorted(term.operands, key=lambda o: -o.size) if operator.commutes else term.operands
@@ -68,7 +72,11 @@ def in_words(program: Program) -> str:
         return f"{told(first)}, {'take the' if first.type == NUMBER else 'apply'} {name}{f' with {others}' * bool(rest)}"
 
     try:
-        return told(program.term) if len(list(subterms(program.term))) <= _MOST_IN_WORDS else "too long to put in words"
+        return (
+            told(program.term)
+            if len(list(subterms(program.term))) <= _MOST_IN_WORDS
+            else "too long to put in words"
+        )
     except GrammarError:  # a grammar need not be able to write a part on its own
         return f"take {program}"
 
@@ -100,4 +108,5 @@ def comparison(programs: Sequence[Program], bits: Sequence[Mapping[str, float]])
     yield Row("Rival", programs[1])
     yield Table("Bits", ["for", "rule", "rival"], [*rows, ["total", *(f"{total:.1f}" for total in totals)]])
     lead = totals[1] - totals[0]
-    yield Row("Odds", f"the rule is {lead:.1f} bits shorter, and so {2 ** min(lead, 60):.3g} times as likely")
+    odds = f"{2**lead:.3g} times as likely" if lead < 9 else "far likelier"
+    yield Row("Odds", f"the rule is {lead:.1f} bits shorter, and so {odds}" if lead >= 0.05 else "even")

@@ -18,7 +18,19 @@ from induct.language.terms import LOOP_NAMES, Constant, Term, Variable, value_or
 from induct.language.types import LIST, Exact, whole_if_possible
 from induct.sequences.guesses import listing, solved_for_newest
 from induct.sequences.progressions import known_in, progressions
-from induct.sequences.rules import Guess, Operand, Phrase, applied, by_turns, line, minus, over, plus, product, substituted
+from induct.sequences.rules import (
+    Guess,
+    Operand,
+    Phrase,
+    applied,
+    by_turns,
+    line,
+    minus,
+    over,
+    plus,
+    product,
+    substituted,
+)
 
 Row = Sequence[Exact]
 Check = Callable[[], None]
@@ -53,7 +65,9 @@ def nonlinear_rules(row: Row, check: Check) -> Iterator[Guess]:
         factors: list[Term] = [earlier(lag) for lag in lags if lag]
         return reduce(product, factors) if factors else None
 
-    shapes = [monomials(order, degrees) for order in range(1, 6) for degrees in ([2], [0, 1, 2], [0, 1, 2, 3])]
+    shapes = [
+        monomials(order, degrees) for order in range(1, 6) for degrees in ([2], [0, 1, 2], [0, 1, 2, 3])
+    ]
     for order in range(2, 10):  # those whose lags have one sum, as in the recurrences of Somos
         balanced = [monomial for monomial in monomials(order, [2]) if sum(monomial) == order]
         shapes += [balanced, [*balanced, ()], [*balanced, *monomials(order, [0, 1])]]
@@ -66,7 +80,10 @@ def nonlinear_rules(row: Row, check: Check) -> Iterator[Guess]:
                 pairs = list(zip(weights, shape, strict=True))
                 sign = next((1 if w > 0 else -1 for w, m in pairs if w and 0 in m), 0)
                 top, bottom = (
-                    _sum([side * sign * w * ((0 in m) == (side > 0)) for w, m in pairs], list(map(written, shape)))
+                    _sum(
+                        [side * sign * w * ((0 in m) == (side > 0)) for w, m in pairs],
+                        list(map(written, shape)),
+                    )
                     for side in (-1, 1)
                 )
                 yield Guess(over(top, bottom), listing("recurrence", weights), spare)
@@ -100,7 +117,13 @@ def halving_rules(row: Row, check: Check) -> Iterator[Guess]:
                 break
         else:
             words = f"each term follows from those near a[n // {base}]"
-            yield Guess(by_turns(rules, base), listing("recurrence", numbers), spare, told=Phrase(words), first_index=first)
+            yield Guess(
+                by_turns(rules, base),
+                listing("recurrence", numbers),
+                spare,
+                told=Phrase(words),
+                first_index=first,
+            )
 
 
 def algebraic_rules(row: Row, check: Check) -> Iterator[Guess]:
@@ -108,24 +131,37 @@ def algebraic_rules(row: Row, check: Check) -> Iterator[Guess]:
     powers = [np.array([1] + [0] * (len(row) - 1), object)]
     for _ in range(4):
         powers.append(np.convolve(powers[-1], np.array(row, object))[: len(row)])
-    for degree, width in sorted(itertools.product((2, 3, 4), range(1, 9)), key=lambda s: (s[0] + 1) * (s[1] + 1)):
+    for degree, width in sorted(
+        itertools.product((2, 3, 4), range(1, 9)), key=lambda s: (s[0] + 1) * (s[1] + 1)
+    ):
         shape = list(itertools.product(range(degree + 1), range(width + 1)))
         check()
         if (spare := len(row) - len(shape) + 1) < _SPARE:
             return
-        if weights := relation([[powers[k][n - j] if n >= j else 0 for k, j in shape] for n in range(len(row))]):
+        if weights := relation(
+            [[powers[k][n - j] if n >= j else 0 for k, j in shape] for n in range(len(row))]
+        ):
             used = [(w, k, j) for w, (k, j) in zip(weights, shape, strict=True) if w]
-            slopes = (sum(w * k * powers[k - 1][n - j] for w, k, j in used if k and n >= j) for n in range(width + 1))
+            slopes = (
+                sum(w * k * powers[k - 1][n - j] for w, k, j in used if k and n >= j)
+                for n in range(width + 1)
+            )
             # The newest term first shows in the coefficient of x^(n + lead), and there linearly.
             lead, slope = next(((n, slope) for n, slope in enumerate(slopes) if slope), (0, 0))
             older = [(-w if slope > 0 else w, k, j - lead) for w, k, j in used if k > 1 or (k and j > lead)]
-            parts = [applied("power_coefficient", HISTORY, k, minus(INDEX, j)) if k > 1 else earlier(j) for _, k, j in older]
+            parts = [
+                applied("power_coefficient", HISTORY, k, minus(INDEX, j)) if k > 1 else earlier(j)
+                for _, k, j in older
+            ]
             rule = over(_sum([w for w, _, _ in older], parts), abs(slope))
             equation = " + ".join(
-                "·".join([str(w)] * (w != 1 or not j + k) + [f"x^{j}"] * bool(j) + [f"A^{k}"] * bool(k)) for w, k, j in used
+                "·".join([str(w)] * (w != 1 or not j + k) + [f"x^{j}"] * bool(j) + [f"A^{k}"] * bool(k))
+                for w, k, j in used
             )
             words = f"the generating function A solves {equation.replace('+ -', '- ').replace('^1', '')} = 0"
-            yield Guess(rule, listing("generating function", weights), spare, told=Phrase(words), first_index=0)
+            yield Guess(
+                rule, listing("generating function", weights), spare, told=Phrase(words), first_index=0
+            )
             return
 
 
@@ -138,10 +174,16 @@ def periodic_growth(row: Row, check: Check) -> Iterator[Guess]:
                 rest = list(row)
                 for lag in lags:
                     rest = [b - a for a, b in zip(rest, rest[lag:], strict=False)]
-                if (spare := len(list(itertools.takewhile(lambda v: not v, reversed(rest))))) >= max(len(rest) - 3, 5):
-                    weights = reduce(np.convolve, ([1, *[0] * (lag - 1), -1] for lag in lags), np.ones(1, int)).tolist()
+                if (spare := len(list(itertools.takewhile(lambda v: not v, reversed(rest))))) >= max(
+                    len(rest) - 3, 5
+                ):
+                    weights = reduce(
+                        np.convolve, ([1, *[0] * (lag - 1), -1] for lag in lags), np.ones(1, int)
+                    ).tolist()
                     rule = solved_for_newest(Recurrence([[w] for w in weights[: order + 1]], [], spare))
-                    words = "the generating function has the denominator " + "".join(f"(1 - x^{k})" for k in lags)
+                    words = "the generating function has the denominator " + "".join(
+                        f"(1 - x^{k})" for k in lags
+                    )
                     yield Guess(rule, listing("generating function", lags), spare, told=Phrase(words))
 
 
@@ -157,7 +199,13 @@ def beatty_rules(row: Row, check: Check) -> Iterator[Guess]:
                 m = line(slope, offset)
                 rule = plus(product(p, m), applied("isqrt", product(d, applied(SQUARE, m))))
                 told = Phrase(f"{{row}} are the whole parts of {{part}} times ({p} + √{d})/{q}", m)
-                yield Guess(applied(FLOOR_DIV, rule, q), listing("recurrence", [p, d, q]), len(row) - 6, told=told, first_index=first)
+                yield Guess(
+                    applied(FLOOR_DIV, rule, q),
+                    listing("recurrence", [p, d, q]),
+                    len(row) - 6,
+                    told=told,
+                    first_index=first,
+                )
 
 
 class _Transform(NamedTuple):
@@ -197,7 +245,12 @@ _TRANSFORMS = (
         _Transform(
             f"the sum of {name}a(x) over the divisors x of n is c(n)",
             lambda c, w=weight: over(  # type: ignore[misc]
-                minus(_of_index(c), _divisors(product(product(w, applied("min", 1, minus(INDEX, X))), _at(applied(MOD, X, INDEX))))),
+                minus(
+                    _of_index(c),
+                    _divisors(
+                        product(product(w, applied("min", 1, minus(INDEX, X))), _at(applied(MOD, X, INDEX)))
+                    ),
+                ),
                 _of_index(w),
             ),
             1,
@@ -228,7 +281,13 @@ def transformed_rules(row: Row, check: Check) -> Iterator[Guess]:
         for simple, numbers, words in _simple(inner, row[skipped:]):
             if (spare := len(inner) - len(numbers)) >= _SPARE + 1:
                 ledger = listing("generating function", numbers)
-                yield Guess(transform.rule(simple), ledger, spare, told=Phrase(f"{transform.words}, where {words}"), first_index=first)
+                yield Guess(
+                    transform.rule(simple),
+                    ledger,
+                    spare,
+                    told=Phrase(f"{transform.words}, where {words}"),
+                    first_index=first,
+                )
 
 
 def _simple(inner: Row, own: Row) -> Iterator[tuple[Term, Sequence[Exact], str]]:
@@ -238,21 +297,39 @@ def _simple(inner: Row, own: Row) -> Iterator[tuple[Term, Sequence[Exact], str]]
     if inner[-1] and own[len(inner) - 1 :] and own[len(inner) - 1]:
         factor = Fraction(inner[-1], own[len(inner) - 1])
         if all(c == factor * a for c, a in zip(inner[1:], own[1:], strict=False)):
-            yield product(factor, _at(minus(X, 1))), [factor], f"c is {f'{factor} times ' * (factor != 1)}the sequence itself"
+            yield (
+                product(factor, _at(minus(X, 1))),
+                [factor],
+                f"c is {f'{factor} times ' * (factor != 1)}the sequence itself",
+            )
     factorial = applied("factorial", X)
-    for scale in (Constant(1), X, *(applied(POWER, X, k) for k in range(2, 8)), factorial, over(factorial, X)):
+    for scale in (
+        Constant(1),
+        X,
+        *(applied(POWER, X, k) for k in range(2, 8)),
+        factorial,
+        over(factorial, X),
+    ):
         rest = [whole_if_possible(Fraction(c, value_or_none(scale, [x]))) for x, c in enumerate(inner, 1)]
         row = "the c(x)" + ", divided by a power or factorial of x," * (scale != Constant(1))
-        for guess in progressions(known_in(rest, 1), 1, _SPARE):
+        for guess in progressions(known_in(rest, 1), _SPARE):
             assert guess.told
             yield product(substituted(guess.rule, lambda _: X), scale), rest[: guess.fitted], guess.told(row)
         if all(type(value) is int for value in rest):
             for period in range(2, len(rest) // 2 + 1):
                 if rest[period:] == rest[:-period]:
                     table = Constant((rest[period - 1], *rest[: period - 1]), LIST)
-                    yield product(applied("term", table, applied(MOD, X, period)), scale), rest[:period], f"{row} have the period {period}"
+                    yield (
+                        product(applied("term", table, applied(MOD, X, period)), scale),
+                        rest[:period],
+                        f"{row} have the period {period}",
+                    )
                     break
-            if 0 < (end := max((x for x, c in enumerate(rest, 1) if c != rest[-1]), default=0)) < len(rest) / 2:
+            if (
+                0
+                < (end := max((x for x, c in enumerate(rest, 1) if c != rest[-1]), default=0))
+                < len(rest) / 2
+            ):
                 table = Constant((0, *rest[: end + 1]), LIST)
                 capped = applied("term", table, applied("min", X, end + 1))
                 yield product(capped, scale), rest[: end + 1], f"{row} are {rest[-1]} from x = {end + 1} on"

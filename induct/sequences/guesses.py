@@ -32,7 +32,12 @@ def recurrent_rules(terms: Terms, first_index: int, check: Callable[[], None]) -
         pairs = [(a, b) for a, b in zip(terms, terms[lag:], strict=False) if a is not None and b is not None]
         if repeats := len(list(itertools.takewhile(lambda pair: pair[0] == pair[1], reversed(pairs)))):
             if repeats >= max(len(pairs) - 3, 2):
-                yield Guess(earlier(lag), listing("recurrence", [lag]), repeats, told=Phrase(f"{{row}} have the period {lag}"))
+                yield Guess(
+                    earlier(lag),
+                    listing("recurrence", [lag]),
+                    repeats,
+                    told=Phrase(f"{{row}} have the period {lag}"),
+                )
                 break
     found = 0
     for recurrence in recurrences(terms, first_index):

@@ -34,13 +34,14 @@ def known_in(row: Terms, first_index: int) -> Known:
     return [(n, value) for n, value in enumerate(row, first_index) if value is not None]
 
 
-def progressions(known: Known, first_index: int, spare: int) -> Iterator[Guess]:
+def progressions(known: Known, spare: int) -> Iterator[Guess]:
     """Those that at least `spare` of the terms confirm."""
     if len(known) <= spare:
         return
     (m, first), rest = known[0], known[1:]
     if all(value == first for _, value in rest):
-        yield Guess(as_term(first), (("constant", 1), *digits(first)), fitted=1, told=Phrase(f"{{row}} are always {first}"))
+        ledger = (("constant", 1), *digits(first)) if first else (("nothing left", 1),)
+        yield Guess(as_term(first), ledger, fitted=1, told=Phrase(f"{{row}} are always {first}"))
         return
     if len(rest) <= spare:
         return
@@ -51,10 +52,15 @@ def progressions(known: Known, first_index: int, spare: int) -> Iterator[Guess]:
         words = f"{{row}} {'rise' if step > 0 else 'fall'} by {abs(step)} from {first}"
         yield Guess(line(step, first - step * m), ledger, fitted=2, told=Phrase(words))
     (i, low), (j, high) = rest[:2] if k > m + 1 and others else known[:2]
-    if low and high and j == i + 1 and (len(known) < 3 or known[2][0] > m + 2 or second**2 == first * known[2][1]):
+    if (
+        low
+        and high
+        and j == i + 1
+        and (len(known) < 3 or known[2][0] > m + 2 or second**2 == first * known[2][1])
+    ):
         ratio = Fraction(high, low)
         if all(value == low * ratio ** (n - i) for n, value in known):
-            start = m if ratio.denominator > 1 else max(first_index, m - 1 if first % ratio == 0 else m)
+            start = next((k for k in range(m) if ratio.denominator == 1 and first % ratio ** (m - k) == 0), m)
             rule = product(low * ratio ** (start - i), applied(POWER, ratio, minus(INDEX, start)))
             words = f"{{row}} are multiplied by {ratio} each time, from {first}"
             yield Guess(rule, (("equal ratios", 1), *digits(first, ratio)), fitted=2, told=Phrase(words))
@@ -65,7 +71,9 @@ def progressions(known: Known, first_index: int, spare: int) -> Iterator[Guess]:
             offset, places = first - factor * _PRIMES[rank], [rank + way * (n - m) for n, _ in known]
             fitted = 2 + (factor != 1) * bool(offset)
             if not remainder and len(known) >= fitted + spare and 0 < places[-1] < len(_PRIMES):
-                if all(value == factor * _PRIMES[i] + offset for i, (_, value) in zip(places, known, strict=True)):
+                if all(
+                    value == factor * _PRIMES[i] + offset for i, (_, value) in zip(places, known, strict=True)
+                ):
                     rule = line(factor, offset, applied("prime", line(way, rank - way * m)))
                     paid = digits(way * rank, *[factor] * (factor != 1), *[offset] * bool(offset))
                     words = f"{{row}} are {f'{factor} times ' * (factor != 1)}the primes from {_PRIMES[rank]}{' down' * (way < 0)}"

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from induct.driver.archive import Archive, rivals
 from induct.driver.stops import Stop
@@ -14,7 +13,6 @@ from induct.language.sequence_programs import (
     HISTORY,
     INDEX,
     SequenceProgram,
-    Terms,
     completed,
     earlier,
     inputs_at,
@@ -29,31 +27,28 @@ from induct.report.result import Result
 from induct.sections.kinds import Row, Section, Table
 from induct.sections.text import show
 from induct.sequences.prices import Prices
-from induct.sequences.rules import Guess, Ledger
+from induct.sequences.ranking import Account, Ranking
 from induct.sequences.series import Series
 from induct.sequences.views import STEPS, column
 
 _SHOWN = 12  # columns of the table of steps
 
 
-class Account(NamedTuple):
-    program: SequenceProgram
-    guess: Guess
-    ledger: Ledger
-    terms: Terms  # the reading that it fits
-    filled: Terms
-
-
-def sequence_result(series: Series, archive: Archive, prices: Prices, stop: Stop) -> Result:
+def sequence_result(ranking: Ranking, archive: Archive, stop: Stop) -> Result:
+    series = ranking.series
     gaps, weighted = series.asked, archive.weighted()
     best, weight = weighted[0] if weighted else (None, 0.0)
-    account: Account | None = best.state if best else None
+    account = ranking.as_seen(best) if best else None
     program, first = (account.program, account.program.first_index) if account else (None, 1)
     questions = ["wrong term"] if series.has_wrong_term else [f"a({place + first})" for place in gaps]
     terms = account.terms if account else series.terms
     known = tuple(Example((place + first,), term, "") for place, term in enumerate(terms) if term is not None)
-    line = partial(compare_with_line, Problem((INDEX,), NUMBER, known), program and partial(_term_at, program))
-    is_open = bool(best and (None in best.state.filled or (series.options and best.key[0] not in series.options)))
+    line = partial(
+        compare_with_line, Problem((INDEX,), NUMBER, known), program and partial(_term_at, program)
+    )
+    is_open = bool(
+        best and (None in best.state.filled or (series.options and best.key[0] not in series.options))
+    )
     return Result(
         best=program,
         verdict=verdict(True, best.evidence, weight, is_open) if best else "none",
@@ -61,14 +56,16 @@ def sequence_result(series: Series, archive: Archive, prices: Prices, stop: Stop
         answers=list(best.key) if best else [None] * len(questions),
         weight=weight,
         evidence=best.evidence if best else 0.0,
-        alternatives=[Alternative(rule.state.program, share, list(rule.key)) for rule, share in rivals(weighted)],
+        alternatives=[
+            Alternative(rule.state.program, share, list(rule.key)) for rule, share in rivals(weighted)
+        ],
         frontier=[FrontierPoint(program, 0.0)] if program else [],
         questions=questions,
         sections=list(_sections(series, account)) if account else [],
         insists_on_line=False,
         simplify=_formula,
         compare=line,
-        work=partial(_working, [rule.state for rule, _ in weighted[:2]], prices),
+        work=partial(_working, [ranking.as_seen(rule) for rule, _ in weighted[:2]], ranking.prices),
     )
 
 
@@ -76,12 +73,21 @@ def _sections(series: Series, account: Account) -> Iterator[Section]:
     if series.has_wrong_term:
         place, right = account.terms.index(None), account.filled[account.terms.index(None)]
         is_whole = place == len(series.terms)
-        yield Row("", "No term is wrong." if is_whole else f"{show(series.terms[place])} is wrong: it should be {show(right)}")
+        yield Row(
+            "",
+            "No term is wrong."
+            if is_whole
+            else f"{show(series.terms[place])} is wrong: it should be {show(right)}",
+        )
     elif series.as_written:
         first, filled = account.program.first_index, account.filled
         typed = series.as_typed(account.program.term, filled, first) if series.is_unreduced else None
-        texts = (dict.fromkeys([f"a({i + first})", (typed or filled)[i], str(filled[i])]) for i in series.asked)
-        yield Row("", [" = ".join(dict.fromkeys(map(str, parts))).replace("None", "undefined") for parts in texts])
+        texts = (
+            dict.fromkeys([f"a({i + first})", (typed or filled)[i], str(filled[i])]) for i in series.asked
+        )
+        yield Row(
+            "", [" = ".join(dict.fromkeys(map(str, parts))).replace("None", "undefined") for parts in texts]
+        )
     if account.guess.told:
         yield Row("In words", account.guess.told("the terms"))
 
@@ -93,12 +99,26 @@ def _working(accounts: Sequence[Account], prices: Prices) -> Iterator[Section]:
     first, places = program.first_index, range(len(terms))[-_SHOWN:]
     yield Row("In words", guess.told("the terms") if guess.told else working.in_words(program))
     views = guess.rows or [(STEPS[0].noun, STEPS[0].forward)] * (not guess.fitted)
-    labels = (noun("the terms").removeprefix("the terms").removeprefix("the ").strip(", ") for noun, _ in views)
-    rows = [("a(n)", filled), *zip(labels, (column(view, filled, first) for _, view in views), strict=True)]
-    cells = ([name, *("" if row[place] is None else min(show(row[place]), str(row[place]), key=len) for place in places)] for name, row in rows)
+    labels = (
+        noun("the terms").removeprefix("the terms").removeprefix("the ").strip(", ") for noun, _ in views
+    )
+    rows = [
+        ("a(n)", filled),
+        *zip(labels, (column(view, filled, guess.first_index) for _, view in views), strict=True),
+    ]
+    cells = (
+        [
+            name,
+            *(
+                "" if row[place] is None else min(show(row[place]), str(row[place]), key=len)
+                for place in places
+            ),
+        ]
+        for name, row in rows
+    )
     yield Table("Steps", ["n", *(str(place + first) for place in places)], cells)
     given, lines = completed(program.term, filled, first)[1], []
-    for place in places:
+    for place in places[-3:] if HISTORY in variables(program.term) else places:
         if given[place] is not None and given[place] == filled[place]:
             inputs = inputs_at(filled, place, first, order_of(program.term))
             lines.append(f"a({place + first}) = {working.substituted(program, inputs, given[place])}")
@@ -125,12 +145,20 @@ def _formula(program: Program) -> str:
     first, start, order = program.first_index, len(program.initial), order_of(program.term)
     terms = [program.term_or_none(first + place) for place in range(start + 10)]
     rows = [inputs_at(terms, place, first, order) for place in range(start, len(terms))]
-    form = None if HISTORY in variables(program.term) else simplified(program.term, program.space.inputs[: order + 1], rows)
+    form = (
+        None
+        if HISTORY in variables(program.term)
+        else simplified(program.term, program.space.inputs[: order + 1], rows)
+    )
     text = f"a(n) = {(recurrence := str(program) if form is None else pretty(form))}"
     if form is not None and order and None not in terms[start - order :]:
         lags = [sympy.Symbol(earlier(lag).name) for lag in range(1, order + 1)]
         closed = closed_form(form, lags, terms[start - order :], first + start - order)
         # It helps only if it is about as short as the recurrence.
-        text += f" = {pretty(closed)}" if closed is not None and len(pretty(closed)) <= len(recurrence) + 4 else ""
+        text += (
+            f" = {pretty(closed)}"
+            if closed is not None and len(pretty(closed)) <= len(recurrence) + 4
+            else ""
+        )
     initial = ", ".join("?" if term is None else write_number(term) for term in program.initial)
     return f"{text}, after {initial}" if initial else text

@@ -33,7 +33,10 @@ class Phrase(NamedTuple):
         part = catalog.grammar("sequences").syntax.spell(self.part) if self.part else ""
         for lag, name in enumerate(("previous", "second previous", "third previous"), 1):
             part = part.replace(earlier(lag).name, name)
-        text = self.template.replace("{part}", f"({part})" if re.search(" [-+] ", part) else part)
+        text = self.template.replace(
+            "{part}", f"({part})" if re.search(r"^[^()]* [-+] |\) [-+] ", part) else part
+        )
+        row = f"({row.replace(',', '')})" if "of {row}" in text and row.endswith(",") else row
         return text.replace("*", "×").replace("{row}", row).replace(" of the terms", "").replace(",,", ",")
 
 
@@ -121,7 +124,9 @@ def delayed(term: Term, lag: int) -> Term:
 def stretched(term: Term, period: int) -> Term:
     """The indices n with one remainder form a sequence of their own, whose index is n // period."""
     index = applied(FLOOR_DIV, INDEX, period)
-    return substituted(term, lambda v: index if v == INDEX else v if v == CURRENT else earlier(v.index * period))
+    return substituted(
+        term, lambda v: index if v == INDEX else v if v == CURRENT else earlier(v.index * period)
+    )
 
 
 def turn(period: int, remainder: int) -> Term:

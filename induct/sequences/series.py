@@ -13,7 +13,9 @@ from induct.sequences.views import column
 @dataclass(frozen=True)
 class Series:
     terms: Terms  # with None for each that is asked for
-    as_written: tuple[Terms, Terms] | None = None  # the numerators and denominators, where terms are typed as fractions
+    as_written: tuple[Terms, Terms] | None = (
+        None  # the numerators and denominators, where terms are typed as fractions
+    )
     options: tuple[Value, ...] = ()  # the answer is known to be among them
     has_wrong_term: bool = False  # which is what is asked for
     modulus: int = 0  # the terms go round from it to 1, as letters do
@@ -56,9 +58,13 @@ class Series:
 
     @property
     def is_unreduced(self) -> bool:
-        return any(top and math.gcd(top, bottom) > 1 for top, bottom in zip(*self.as_written or (), strict=True))
+        return any(
+            top and math.gcd(top, bottom) > 1 for top, bottom in zip(*self.as_written or (), strict=True)
+        )
 
     def _unwound(self, least_step: int) -> Terms:
         known: list[Exact] = [term for term in self.terms if term is not None]
-        values = itertools.accumulate(known, lambda a, b: a + (b - a - least_step) % self.modulus + least_step)
+        values = itertools.accumulate(
+            known, lambda a, b: a + (b - a - least_step) % self.modulus + least_step
+        )
         return tuple(None if term is None else next(values) for term in self.terms)

@@ -13,8 +13,14 @@ class SequenceTuning(Tuning):
         "Beatty", "enumeration",
     )  # fmt: skip
 
-    first_allowance: float = tuned(7.0, 13.0, "bits of views in the first round; people stack only common ones")
-    first_work: float = tuned(1.5e7, 2.5e8, "most rules are short, so each enumeration gets little work at first")
-    plain_enough: float = tuned(3.0, math.inf, "bits of evidence past which a view of a short series is trusted")
+    first_allowance: float = tuned(
+        7.0, 13.0, "bits of views in the first round; people stack only common ones"
+    )
+    first_work: float = tuned(
+        1.5e7, 2.5e8, "most rules are short, so each enumeration gets little work at first"
+    )
+    plain_enough: float = tuned(
+        3.0, math.inf, "bits of evidence past which a view of a short series is trusted"
+    )
     beyond_doubt: float = tuned(20.0, math.inf, "bits of evidence past which no rival is expected")
     algebra_luck: float = tuned(8.0, 0.0, "bits of luck in the many forms that algebra tries")

@@ -1,6 +1,7 @@
 """Takes views of views of a series, as a person does, until a row is a progression."""
 
 import itertools
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 
@@ -10,8 +11,29 @@ from induct.language.types import NUMBER
 from induct.objectives.description import value_bits
 from induct.sequences.prices import Prices
 from induct.sequences.progressions import known_in, progressions
-from induct.sequences.rules import CURRENT, Guess, Phrase, applied, by_turns, delayed, rebuilt, stretched, substituted
-from induct.sequences.views import FIXED, NEIGHBOURS, STEPS, SUGGESTED, Split, View, across_the_line, column, splits, unreduced
+from induct.sequences.rules import (
+    CURRENT,
+    Guess,
+    Phrase,
+    applied,
+    by_turns,
+    delayed,
+    rebuilt,
+    stretched,
+    substituted,
+)
+from induct.sequences.views import (
+    FIXED,
+    NEIGHBOURS,
+    STEPS,
+    SUGGESTED,
+    Split,
+    View,
+    across_the_line,
+    column,
+    splits,
+    unreduced,
+)
 
 MOST_VIEWED = 14  # terms; the rest only check a rule
 _KEPT = 3  # rules of a row that the view above it builds on
@@ -30,15 +52,23 @@ class Viewer:
         """Those whose views cost no more bits than the allowance, and that `spare` terms confirm."""
         known = known_in(row, first_index)
         self.rows_seen += 1
-        yield from (seen := list(progressions(known, first_index, spare)))
-        if len(known) < 2 + spare or allowance < _LEAST_PRICE or (seen and len(known) > seen[0].fitted + 1) or _height(row) > _LONGEST:
+        yield from (seen := list(progressions(known, spare)))
+        if (
+            len(known) < 2 + spare
+            or allowance < _LEAST_PRICE
+            or (seen and len(known) > seen[0].fitted + 1)
+            or _height(row) > _LONGEST
+        ):
             return
         self.check()
         makers = (make for names, make in SUGGESTED.items() if min(map(self._price, names)) <= allowance)
         views = itertools.chain(FIXED, *(make(row, first_index) for make in makers))
         yield from self._viewed(views, row, first_index, allowance, spare)
         for period in (2, 3, 4):
-            if len(known) >= 2 * period + (period > 2) and (left := allowance - self._price(f"turns of {period}")) >= 0:
+            if (
+                len(known) >= 2 * period + (period > 2)
+                and (left := allowance - self._price(f"turns of {period}")) >= 0
+            ):
                 yield from self._turns(row, first_index, period, left / 2)
 
     def outermost(self, row: Terms, allowance: float, spare: int) -> Iterator[Guess]:
@@ -49,7 +79,9 @@ class Viewer:
         yield from self._viewed(unreduced(row, 1), row, 1, allowance, spare)
         for name in ("sum", "product"):
             told = Phrase(f"each term is the {name} of all before it")
-            yield Guess(applied(name, HISTORY), (("all terms before", 1),), fitted=1, told=told, first_index=0)
+            yield Guess(
+                applied(name, HISTORY), (("all terms before", 1),), fitted=1, told=told, first_index=0
+            )
         for split in splits(row):
             if (left := allowance - self._price(split.name)) >= 0:
                 sides = [self._best(column(part, row, 1), 1, left, 0) for part in split.parts]
@@ -66,9 +98,13 @@ class Viewer:
         for name, part in zip(("numerators", "denominators"), parts, strict=True):
             rules = self.rules(part[: len(row)], 1, allowance - self._price(name), 0)
             guides = self._ranked((rule for rule in rules if not order_of(rule.rule)), part)
-            yield from self._viewed((across_the_line(name, guide) for guide in guides), row, 1, allowance + 3, 0)
+            yield from self._viewed(
+                (across_the_line(name, guide) for guide in guides), row, 1, allowance + 3, 0
+            )
 
-    def _viewed(self, views: Iterable[View], row: Terms, first_index: int, allowance: float, spare: int) -> Iterator[Guess]:
+    def _viewed(
+        self, views: Iterable[View], row: Terms, first_index: int, allowance: float, spare: int
+    ) -> Iterator[Guess]:
         height = _height(row)
         for view in views:
             if (left := allowance - self._price(view.name)) >= 0:
@@ -86,25 +122,38 @@ class Viewer:
             return found
         costs = [2 + value_bits(value, NUMBER) for value in row if value is not None]
         found = [guess for guess in found if guess.fitted + order_of(guess.rule) <= len(costs)]
-        return sorted(found, key=lambda g: self.prices.bits(g.ledger) + sum(costs[: order_of(g.rule)]))[:_KEPT]
+        return sorted(found, key=lambda g: self.prices.bits(g.ledger) + sum(costs[: order_of(g.rule)]))[
+            :_KEPT
+        ]
 
     def _turns(self, row: Terms, first_index: int, period: int, allowance: float) -> Iterator[Guess]:
         choices = []
         for place in range(period):
-            choices.append(self._turn(row, first_index, period, place, allowance, 0)[: _KEPT if period == 2 else 1])
+            choices.append(
+                self._turn(row, first_index, period, place, allowance, 0)[: _KEPT if period == 2 else 1]
+            )
             if not choices[-1]:
                 return
-        yield from (_in_groups(dict(enumerate(turns)), period, first_index) for turns in itertools.product(*choices))
+        yield from (
+            _in_groups(dict(enumerate(turns)), period, first_index) for turns in itertools.product(*choices)
+        )
 
-    def _turn(self, row: Terms, first_index: int, period: int, place: int, allowance: float, spare: int) -> list[Guess]:
+    def _turn(
+        self, row: Terms, first_index: int, period: int, place: int, allowance: float, spare: int
+    ) -> list[Guess]:
         """At one place of each group, a term follows a sequence of its own, or from the terms just before it."""
         start, strand = (place + first_index) // period, row[place::period]
-        found = [g._replace(rule=stretched(g.rule, period), rows=()) for g in self._best(strand, start, allowance, spare)]
+        found = [
+            g._replace(rule=stretched(g.rule, period), rows=())
+            for g in self._best(strand, start, allowance, spare)
+        ]
         for view in _WITHIN_GROUPS[place] if spare else STEPS:
             steps = known_in(column(view.forward, row, first_index)[place::period], start)
-            for rule in progressions(steps, start, spare):
+            for rule in progressions(steps, spare):
                 found.append(_through(view, rule._replace(rule=stretched(rule.rule, period))))
-        return sorted(found, key=lambda guess: self.prices.bits(guess.ledger) + 6 * bool(order_of(guess.rule) >= period))
+        return sorted(
+            found, key=lambda guess: self.prices.bits(guess.ledger) + 6 * bool(order_of(guess.rule) >= period)
+        )
 
 
 def _as_step(guess: Guess) -> str:
@@ -123,7 +172,9 @@ def _in_groups(turns: Mapping[int, Guess], period: int, first_index: int) -> Gue
         if len(steps := [_as_step(guess) for _, guess in sorted(turns.items())]) == period and all(steps):
             return f"{row} go {', '.join([*steps[1:], steps[0]])} in turn"
         groups = "pair" if period == 2 else f"group of {period}"
-        return "; ".join(f"at the {_ORDINALS[i]} place of each {groups}, {_told(g, row)}" for i, g in turns.items())
+        return "; ".join(
+            f"at the {_ORDINALS[i]} place of each {groups}, {_told(g, row)}" for i, g in turns.items()
+        )
 
     return Guess(
         by_turns({(place + first_index) % period: guess.rule for place, guess in turns.items()}, period),
@@ -142,7 +193,9 @@ def _height(row: Terms) -> float:
 
 def _under(forward: Term, term: Term) -> Term:
     """A function of a view's row, as one of the row that the view was taken of."""
-    return substituted(term, lambda v: v if v == INDEX else forward if v == CURRENT else delayed(forward, v.index))
+    return substituted(
+        term, lambda v: v if v == INDEX else forward if v == CURRENT else delayed(forward, v.index)
+    )
 
 
 def _rows(noun: Phrase, forward: Term, guess: Guess) -> tuple[tuple[Phrase, Term], ...]:
@@ -157,13 +210,16 @@ def _through(view: View, guess: Guess) -> Guess:
     return guess._replace(
         rule=rebuilt(view.backward, _under(view.forward, guess.rule)),
         ledger=((view.name, 1), *view.paid, *guess.ledger),
-        told=lambda row: _told(guess, view.noun(row)),
+        told=lambda row: re.sub(r", less (.*), are always 0$", r" are \1", _told(guess, view.noun(row))),
         rows=_rows(view.noun, view.forward, guess),
     )
 
 
 def _joined(split: Split, pair: tuple[Guess, ...]) -> Guess:
-    sides = [(Phrase(f"the {noun} of {{row}}"), *rest) for noun, *rest in zip(split.nouns, split.parts, pair, strict=True)]
+    sides = [
+        (Phrase(f"the {noun} of {{row}}"), *rest)
+        for noun, *rest in zip(split.nouns, split.parts, pair, strict=True)
+    ]
     return Guess(
         split.joined(*(_under(part, guess.rule) for part, guess in zip(split.parts, pair, strict=True))),
         ((split.name, 1), *pair[0].ledger, *pair[1].ledger),

@@ -11,7 +11,19 @@ from induct.language.sequence_programs import INDEX, Terms, earlier
 from induct.language.terms import Constant, Term, Variable
 from induct.language.types import Exact, Value, whole_if_possible
 from induct.sequences.progressions import known_in, progressions
-from induct.sequences.rules import CURRENT, Guess, Ledger, Phrase, applied, digits, line, minus, over, plus, product
+from induct.sequences.rules import (
+    CURRENT,
+    Guess,
+    Ledger,
+    Phrase,
+    applied,
+    digits,
+    line,
+    minus,
+    over,
+    plus,
+    product,
+)
 
 A, LAST, SECOND, THIRD = CURRENT, earlier(1), earlier(2), earlier(3)
 
@@ -45,7 +57,10 @@ def across_the_line(name: str, guide: Guess) -> View:
     return View(name, product(A, guide.rule), over(A, guide.rule), noun, guide.ledger)
 
 
-STEPS = (_named("differences", minus(A, LAST), plus(LAST, A)), _named("ratios", over(A, LAST), product(A, LAST)))
+STEPS = (
+    _named("differences", minus(A, LAST), plus(LAST, A)),
+    _named("ratios", over(A, LAST), product(A, LAST)),
+)
 NEIGHBOURS = (
     *STEPS,
     _named("sums of two", plus(A, LAST), minus(A, LAST)),
@@ -73,10 +88,20 @@ FIXED = (
     _less("differences over two", SECOND),
     _over("ratios over two", SECOND),
     *(
-        View("steps over a term", over(minus(A, near), far), plus(near, product(A, far)), Phrase(f"{{row}}, less {{part}} and divided by {name},", near))
+        View(
+            "steps over a term",
+            over(minus(A, near), far),
+            plus(near, product(A, far)),
+            Phrase(f"{{row}}, less {{part}} and divided by {name},", near),
+        )
         for near, far, name in ((LAST, SECOND, "second previous"), (SECOND, LAST, "previous"))
     ),
-    View("neighbours over a term", over(plus(A, SECOND), LAST), minus(product(A, LAST), SECOND), Phrase("{row}, plus second previous and divided by previous,")),
+    View(
+        "neighbours over a term",
+        over(plus(A, SECOND), LAST),
+        minus(product(A, LAST), SECOND),
+        Phrase("{row}, plus second previous and divided by previous,"),
+    ),
     *(_less("less the square of both", applied(SQUARE, both(LAST, SECOND))) for both in (plus, minus)),
     *(_less("less its digits", plus(LAST, applied(name, LAST))) for name in ("digit_sum", "digit_product")),
     _over("signs", applied(POWER, -1, INDEX)),
@@ -96,7 +121,11 @@ def column(term: Term, row: Terms, first_index: int) -> list[Value]:
         return [term.value] * len(row)
     if isinstance(term, Variable):
         lag = max(term.index, 0)
-        return [*range(first_index, first_index + len(row))] if term == INDEX else [*[None] * lag, *row][: len(row)]
+        return (
+            [*range(first_index, first_index + len(row))]
+            if term == INDEX
+            else [*[None] * lag, *row][: len(row)]
+        )
     operator, columns = term.operator, [column(operand, row, first_index) for operand in term.operands]
     function, values = operator if operator.domain else operator.function, list[Value]()
     for operands in zip(*columns, strict=True):
@@ -112,7 +141,7 @@ def _guides(estimates: Terms, first_index: int) -> Iterator[Guess]:
     """Progressions through the estimates at the larger end, since small terms are near to everything."""
     known = known_in(estimates, first_index)
     falls = known and abs(known[0][1]) > abs(known[-1][1])
-    tried = (guess for k in (2, 3) for guess in progressions(known[:k] if falls else known[-k:], first_index, 0))
+    tried = (guess for k in (2, 3) for guess in progressions(known[:k] if falls else known[-k:], 0))
     return iter({guess.rule: guess for guess in tried if guess.fitted <= 2}.values())
 
 
@@ -137,18 +166,29 @@ def _near_powers(row: Terms, first_index: int) -> Iterator[View]:
             for rise, climb in itertools.product((0, 1, -1, 2), (1, -1, -2)):
                 term = applied(POWER, line(rise, base - rise * index), line(climb, exponent - climb * index))
                 # A power that has no value at some term would leave that term free.
-                if all(exponent + climb * (n - index) >= 0 for n in (first_index, first_index + len(row) - 1)):
+                if all(
+                    exponent + climb * (n - index) >= 0 for n in (first_index, first_index + len(row) - 1)
+                ):
                     yield _less("moving powers" if rise else "powers nearby", term, paid)
 
 
 def _roots(row: Terms, first_index: int) -> Iterator[View]:
     index, last = known_in(row, first_index)[-1]
     rest = last - _root(abs(last), 2) ** 2
-    for offset in {rest: Constant(rest), -rest: product(rest * (-1) ** (index % 2), applied(POWER, -1, INDEX))}.values():
+    for offset in {
+        rest: Constant(rest),
+        -rest: product(rest * (-1) ** (index % 2), applied(POWER, -1, INDEX)),
+    }.values():
         squares = [value for value in column(minus(A, offset), row, first_index) if value is not None]
         if all(type(value) is int and value >= 0 and math.isqrt(value) ** 2 == value for value in squares):
-            noun = Phrase("the square roots of {row}" + ", less {part}," * bool(rest), offset)
-            yield View("roots", applied("isqrt", minus(A, offset)), plus(applied(SQUARE, A), offset), noun, digits(rest))
+            noun = Phrase("the square roots of " + ("({row} less {part})" if rest else "{row}"), offset)
+            yield View(
+                "roots",
+                applied("isqrt", minus(A, offset)),
+                plus(applied(SQUARE, A), offset),
+                noun,
+                digits(rest),
+            )
 
 
 def _multiples(row: Terms, first_index: int) -> Iterator[View]:
@@ -172,7 +212,7 @@ def unreduced(row: Terms, first_index: int) -> Iterator[View]:
         parts = [(n, abs(getattr(value, name[:-1]))) for n, value in known if value]
         for factors in itertools.product(range(1, 7), repeat=2):
             through = [(n, factor * value) for (n, value), factor in zip(parts[-2:], factors, strict=False)]
-            for guide in progressions(through, first_index, 0):
+            for guide in progressions(through, 0):
                 values = column(guide.rule, row, first_index)
                 if all((v := values[n - first_index]) and v % value == 0 for n, value in parts):
                     yield across_the_line(name, guide)
@@ -199,7 +239,12 @@ def splits(row: Terms) -> Iterator[Split]:
     known = [value for value in row if value is not None]
     common = math.lcm(*(value.denominator for value in known))
     if common > 1:
-        yield Split("above and below", ("numerators", "denominators"), (applied("numerator", A), applied("denominator", A)), over)
+        yield Split(
+            "above and below",
+            ("numerators", "denominators"),
+            (applied("numerator", A), applied("denominator", A)),
+            over,
+        )
     for unit in (10, 100, 1000):
         scale = 1 if common == 1 else unit
         if scale % common == 0 and min(known) * scale >= unit:

@@ -164,3 +164,16 @@ def test_the_command_line_and_the_repl_join_functions(tmp_path, capsys):
     assert "month(s).upper()" in capsys.readouterr().out
     respond(session := Session({}, operators_in(path)), "grammar strings")
     assert "month(s).upper()" in respond(session, problem)
+
+
+def test_an_operator_that_raises_stop_iteration_is_just_undefined():
+    def first_vowel(text: str) -> str:
+        return next(letter for letter in text if letter in "aeiou")
+
+    def initial(text: str) -> str:
+        return text[0]
+
+    assert (
+        str(induct.search([("fly", "f"), ("apple", "a"), ("pear", "p")], [first_vowel, initial]).best)
+        == "initial(s)"
+    )

@@ -182,3 +182,54 @@ def test_try_goes_by_the_loss(say):
     say("loss zero_one", "seconds 1", "max_size 3", "1=2, 2=4, 3=6, 4=9, 5=10, 6=12, 7=14, 8=16")
     assert say("try x + x + (x - x)").endswith("the search's is better")
     assert say("try x + x").endswith("a tie")
+
+
+def test_a_new_sequence_is_not_glued_to_the_last(say):
+    assert say("1, 4, 9, 16, 25", "36, 49, 64").startswith("a(9) = 81")
+    assert "a(6) = 96" in say("3, 6, 12, 24, 48")
+    assert say("undo", "list").count("\n") == 7
+    assert say(", 0, 0, 0", "list").count("\n") == 10
+
+
+def test_fits_and_suggest_follow_the_ranking_of_a_sequence(say):
+    say("1, 2, 4")
+    result, fits = say.session.result, say("fits 3").splitlines()
+    assert [line.split("gives ")[1].split()[0] for line in fits] == [
+        str(rule.answers[0]) for rule in (result, *result.alternatives[:2])
+    ]
+    assert say("suggest").startswith("Find out a(4)")
+    assert "Option b) 7" in say("a) 6 b) 7")
+    assert "Steps" in say("why")
+
+
+def test_posted_puzzles_line_by_line(say):
+    assert say("Fig + Fig = 10", "Fig × Plum = 35", "Plum - Fig = ?").startswith("Plum - Fig = 2")
+    assert 'MOQ = "NPR"' in say("ACE : BDF :: MOQ : ?")
+    assert "How" not in say("How is COW written if HEN is written as NEH?")
+    assert say("clear", "16 -> yes", "81 -> yes", "49 -> yes", "8 -> no", "save s.json", "fits 1").startswith(
+        "is_square"
+    )
+    other = Session({})
+    assert respond(other, "load s.json") and respond(other, "36 -> ?").startswith('36 = "yes"')
+
+
+def test_every_example_of_the_help_is_understood(say):
+    for line in say("help").split("\n\n")[0].splitlines()[:-1]:
+        for example in line[16:].strip().split("    ") if not line.startswith("Options") else ():
+            assert "No rule" not in say("clear", example)
+    assert "drop 2 5-7" in say("help drop").partition("For example")[2]
+
+
+@pytest.mark.parametrize(
+    ("lesson", "shown"),
+    [
+        ("occam", "the search's is better"),
+        ("version space", "One function fits."),
+        ("over", "degree"),
+        ("validation", "is 3."),
+    ],
+)
+def test_a_lesson_leaves_the_session_alone(say, lesson, shown):
+    say("2*3=6")
+    assert shown in say(f"demo {lesson}")
+    assert say("list") == "1. 2*3 = 6"

@@ -4,7 +4,6 @@ from fractions import Fraction
 import pytest
 
 import induct
-from induct.io.examples.sequence import read_sequence
 
 
 @pytest.mark.parametrize(
@@ -40,15 +39,45 @@ def test_a_polynomial_through_every_point_is_no_discovery():
     assert induct.solve("7312, 18, 90411, 553, 61007, 2948, 77, ?", seconds=1).verdict == "none"
 
 
-@pytest.mark.parametrize(
-    "text",
-    ["1,2,3,?", "1 2 3", "1; 2; 3; ...", "What comes next: 1, 2, 3, ?", "[1, 2, 3]", "1\r\n2\r\n3\r\n?"],
-)
-def test_ways_of_typing_a_sequence(text):
-    assert read_sequence(text) == [1, 2, 3, None]
-
-
 def test_a_recurrence_exports_with_just_its_own_terms():
     best = induct.solve("1, 3, 7, 17, 41, 99, 239, 577, 1393").best
     assert set(re.findall(r"[A-Z]\d", best.spreadsheet())) == {"B2", "B3"}
     assert best.smtlib().startswith("(define-fun a ((n Int) (|a(n-1)| Int) (|a(n-2)| Int)) Int")
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "words"),
+    [
+        ("1, 2, 3, 6, 11, 20", 37, "second previous + third previous"),
+        ("8, 12, 18, 27", Fraction(81, 2), "multiplied by 3/2"),
+        ("4, 5, 15, 16, 48, 49, 147", 148, "+1, ×3 in turn"),
+        ("10, 12, 15, 20, 27, 38", 51, "the differences are the primes from 2"),
+        ("5, 5, 10, 30, 120", 600, "the ratios rise by 1"),
+        ("28, 65, 126, 217, 344", 513, "less (n + 2)³"),
+        ("7, 22, 67, 202, 607", 1822, ""),
+        ("2/3, 5/7, 8/13, 11/21, 14/31", Fraction(17, 43), "denominators"),
+        ("4, 7, 28, 3, 9, 27, 6, 5, 30, 8, 11", 88, "group of 3"),
+        ("3.02, 6.04, 9.08, 12.16", Fraction(1532, 100), ""),
+    ],
+)
+def test_a_series_gets_the_rule_that_a_person_would_give(text, answer, words):
+    result = induct.solve(text, seconds=1)
+    assert result.answers == [answer]
+    assert words in str(result)
+
+
+def test_a_closed_form_is_left_out_where_it_does_not_help():
+    assert induct.solve("1, 1, 2, 3, 5, 8, 13, 21").formula == "a(n) = a(n-1) + a(n-2), after 1, 1"
+
+
+def test_a_series_shows_least_squares_only_where_they_agree():
+    bent, straight = induct.solve("1, 4, 9, 16, 25, 36"), induct.solve("3, 7, 11, 15, 19")
+    assert ("Least squares" in str(bent), "Least squares" in str(straight)) == (False, True)
+    assert bent.json()["least_squares"]["same_function"] is False
+
+
+def test_few_different_terms_confirm_no_algebra():
+    assert (
+        induct.solve("0, 0, 1, 0, 0, 0, 0, 3, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0", seconds=0.5).verdict
+        != "exact"
+    )

@@ -24,7 +24,9 @@ def read_pairs(text: str) -> Question | None:
     """None where they are better read as numbers, or as any texts."""
     pairs: list[Pair] = []
     for pair in parsed(re.sub(r"^\s+", lambda gap: " " * len(gap[0]), text), "pairs").children:
-        left, right = (None if s.children[0].type in ("BLANK", "DOTS") else " ".join(s.children) for s in pair.children)
+        left, right = (
+            None if s.children[0].type in ("BLANK", "DOTS") else " ".join(s.children) for s in pair.children
+        )
         pairs.append((left, right))
     outputs = {right.lower() for _, right in pairs if right}
     if outputs and outputs <= _LABELS.keys() and all(re.fullmatch(r"-?\d+", left or "") for left, _ in pairs):
@@ -57,7 +59,9 @@ def read_code(text: str) -> Question:
     known = [(left, right) for left, right in pairs if left and right]
     if not known or len(known) == len(pairs) or any(re.search(r"\d", left) for left, _ in known):
         raise Stuck(text, 0)
-    decodes = re.search(r"\b(?:(?:which|what) word|decod\w+|what (?:does|will|would) \S+ (?:mean|stand))", text, re.I)
+    decodes = re.search(
+        r"\b(?:(?:which|what) word|decod\w+|what (?:does|will|would) \S+ (?:mean|stand))", text, re.I
+    )
     pairs = [(None, a) if a and not b and (decodes or a.isdecimal()) else (a, b) for a, b in pairs]
     return Question({"as a code": _code(pairs)})
 
@@ -71,9 +75,12 @@ def _code(pairs: Sequence[Pair]) -> Problem:
         raise InputError("ask either for codes or for the words that they stand for, not for both")
     known = [(left, right) for left, right in pairs if left and right]
     # Where each letter has a digit of its own, the code is a text, and may start with 0.
-    is_sum = all(right.isdecimal() for _, right in known) and any(len(left) != len(right) for left, right in known)
+    is_sum = all(right.isdecimal() for _, right in known) and any(
+        len(left) != len(right) for left, right in known
+    )
     examples = [
-        Example((left,), read_number(right) if is_sum else right, f"pair {n}") for n, (left, right) in enumerate(known, 1)
+        Example((left,), read_number(right) if is_sum else right, f"pair {n}")
+        for n, (left, right) in enumerate(known, 1)
     ]
     asked = [str(left) for left, right in pairs if not right]
     problem = from_examples(examples, [(word,) for word in asked])

@@ -8,7 +8,7 @@ from induct.errors import InputError
 from induct.io.examples.codes import read_code, read_pairs
 from induct.io.examples.literals import ARROW, has_bare_texts, has_literals, read_bare_texts, read_literals
 from induct.io.examples.prose import Stuck, asking, blanked, body_of, plain, prose_in, without_options
-from induct.io.examples.puzzle import read_puzzle
+from induct.io.examples.puzzle import puzzle_of, read_equations
 from induct.io.examples.questions import Question
 from induct.io.examples.sequence import read_rows, series_of
 from induct.io.examples.symbols import read_symbols
@@ -26,10 +26,14 @@ def read_posted(given: str) -> Question | Problem:
         if options and not re.search(r"\w", body):  # the options are the terms
             return replace(series_of([option.text for option in options], asking(prose)), options=options)
         try:
-            return replace(_first_of(lambda: read_code(text), lambda: read_rows(body, asking(prose))), options=options)
+            return replace(
+                _first_of(lambda: read_code(text), lambda: read_rows(body, asking(prose))), options=options
+            )
         except InputError:
             # "2 and 3 gives 11" has its equals in words.
-            if not re.search(r"\d\)?\s*(?:is equal to|equals?|gives|makes|becomes|yields|means|is)\s*[-+]?\d", text, re.I):
+            if not re.search(
+                r"\d\)?\s*(?:is equal to|equals?|gives|makes|becomes|yields|means|is)\s*[-+]?\d", text, re.I
+            ):
                 raise
     question = None
     if not (has_literals(given) and re.search(r"[\"'“‘\[]", body)):
@@ -47,10 +51,7 @@ def read_posted(given: str) -> Question | Problem:
             return replace(question, readings=question.readings | {"as any texts": read_bare_texts(given)})
     phrases = " ".join(text[start:end] for start, end in prose_in(text)) if len(text) <= _LONGEST else ""
     asking(phrases).refuse("WRONG", "ODD", why="which is found only in a row of terms")
-    if question is None:
-        problem = read_puzzle(text)
-        return Question({"as an operator puzzle": problem}, options) if options else problem
-    return replace(question, options=options)
+    return replace(question or puzzle_of(read_equations(text)), options=options)
 
 
 def _first_of(*readers: Callable[[], Question | None]) -> Question:

@@ -13,9 +13,12 @@ from lark.exceptions import UnexpectedInput
 from induct.errors import InputError, excerpt
 
 _SAME_SIGNS = str.maketrans("−–—‐‑➖➕⁄、\u2009\u202f\u00a0", "------+/,   ", "\ufeff\u200b")
-_WORDS = re.compile(r"(?<![\w'’])[^\W\d_]+(?:['’-][^\W\d_]+)*(?![\w])(?: +[^\W\d_]+(?:['’-][^\W\d_]+)*(?!\w))*")
+_WORDS = re.compile(
+    r"(?<![\w'’])[^\W\d_]+(?:['’-][^\W\d_]+)*(?![\w])(?: +[^\W\d_]+(?:['’-][^\W\d_]+)*(?!\w))*"
+)
 _COMMON = re.compile(
-    r"\b(?:what|which|find|next|series|sequence|solve|missing|complete|continue|odd|wrong|the|then|given|question)\b|^if\b", re.I
+    r"\b(?:what|which|find|next|series|sequence|solve|missing|complete|continue|odd|wrong|the|then|given|question)\b|^if\b",
+    re.I,
 )
 _LABELS = (
     r"(?<![\w(\[])(?:\(([a-hA-H])\)|\[([a-hA-H])\]|([a-hA-H])\)|([a-hA-H])\.(?!\.)|(?<![^\n])([a-hA-H]):)",
@@ -25,7 +28,9 @@ _HEADING = r"\b(?:options?|choices?|alternatives)(?: are)?\s*:?\s*"
 _NUMERALS = "two three four five six seven eight nine ten".split()  # noqa: SIM905
 _ORDINALS = "third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()  # noqa: SIM905
 _COUNTS = {"twentieth": 20, "hundredth": 100} | {
-    word: count for words, least in ((_NUMERALS, 2), (_ORDINALS, 3)) for count, word in enumerate(words, least)
+    word: count
+    for words, least in ((_NUMERALS, 2), (_ORDINALS, 3))
+    for count, word in enumerate(words, least)
 }
 
 
@@ -41,7 +46,9 @@ class Stuck(InputError):
         self.position, line = position, text.count("\n", 0, position) + 1
         rest = text[position:].partition("\n")[0].strip()
         place = f"line {line}, character {position - text.rfind(chr(10), 0, position)}"
-        super().__init__(f"reading stopped at {place}, " + (f"before {excerpt(rest, 30)}" if rest else "at its end"))
+        super().__init__(
+            f"reading stopped at {place}, " + (f"before {excerpt(rest, 30)}" if rest else "at its end")
+        )
 
 
 @dataclass(frozen=True)
@@ -62,7 +69,9 @@ class Asking:
 @cache
 def _parser() -> Lark:
     text = (Path(__file__).parent / "posted.lark").read_text("utf-8")
-    return Lark(text, parser="lalr", start=["rows", "pairs", "code", "equations", "prose"], maybe_placeholders=False)
+    return Lark(
+        text, parser="lalr", start=["rows", "pairs", "code", "equations", "prose"], maybe_placeholders=False
+    )
 
 
 def parsed(text: str, rule: str) -> Any:
@@ -81,7 +90,9 @@ def plain(text: str) -> str:
         return f"{int(match[1] or 0) * bottom + top}/{bottom}"
 
     text = re.sub(r"(\d{0,9})([¼-¾⅐-⅞])", fraction, text)
-    text = re.sub("[！-～　…\U0001d400-\U0001d7ff]", lambda sign: unicodedata.normalize("NFKC", sign[0]), text)
+    text = re.sub(
+        "[！-～　…\U0001d400-\U0001d7ff]", lambda sign: unicodedata.normalize("NFKC", sign[0]), text
+    )
     return "\n".join(text.translate(_SAME_SIGNS).splitlines())
 
 
@@ -99,14 +110,24 @@ def without_options(text: str) -> tuple[str, tuple[Option, ...]]:
         names = "".join(label[label.lastindex or 0] for label in labels)
         labels, names = labels[(start := max(names.lower().rfind(first), 0)) :], names[start:]
         ends = [label.start() for label in labels[1:]] + [len(text)]
-        texts = [text[label.end() : end].strip().partition("\n")[0] for label, end in zip(labels, ends, strict=False)]
+        texts = [
+            text[label.end() : end].strip().partition("\n")[0]
+            for label, end in zip(labels, ends, strict=False)
+        ]
         are_values = all(re.search(r"\w", own) and not re.search("[=?>]|__", own) for own in texts)
-        if len(names) > 1 and names.lower() in "abcdefgh 12345678" and names[0].lower() == first and are_values:
+        if (
+            len(names) > 1
+            and names.lower() in "abcdefgh 12345678"
+            and names[0].lower() == first
+            and are_values
+        ):
             if before := re.sub(rf"{_HEADING}$", "", text[: labels[0].start()], flags=re.I).rstrip():
                 end = text.index(texts[-1], labels[-1].end()) + len(texts[-1])
                 options = (Option(name, own.strip(" \t,;.")) for name, own in zip(names, texts, strict=True))
                 return blanked(text, (len(before), end)), tuple(options)
-    if listed := re.search(rf"(?<=\W){_HEADING}(?<=[:\s])((?:[-\w./]+(?:,? or |[,;] *| +))+[-\w./]+)\s*$", text, re.I):
+    if listed := re.search(
+        rf"(?<=\W){_HEADING}(?<=[:\s])((?:[-\w./]+(?:,? or |[,;] *| +))+[-\w./]+)\s*$", text, re.I
+    ):
         values = re.split(r",? or |[,; ]+", listed[1].rstrip("."))
         if not _COMMON.search(listed[1]) and text[listed.start(1) - 2 : listed.start(1)].count(":"):
             return text[: listed.start()], tuple(map(Option, "abcdefgh", values))
@@ -119,15 +140,23 @@ def prose_in(text: str) -> list[tuple[int, int]]:
     for run in _WORDS.finditer(text):
         words = list(re.finditer(r"\S+", run[0]))
         is_shouted = run[0].isupper()
-        for edge, beside in ((0, text[: run.start()].rstrip(" ")[-1:]), (-1, text[run.end() :].lstrip(" ")[:1])):
+        for edge, beside in (
+            (0, text[: run.start()].rstrip(" ")[-1:]),
+            (-1, text[run.end() :].lstrip(" ")[:1]),
+        ):
             while words and not _COMMON.search(word := words[edge][0]):
-                is_joined = beside in set("+-*×/=" + ",:" * (len(word) < 4 and beside == "," or len(word) < 2)) and words[edge].span()[edge] in (0, len(run[0]))
+                is_joined = beside in set(
+                    "+-*×/=" + ",:" * (len(word) < 4 and beside == "," or len(word) < 2)
+                ) and words[edge].span()[edge] in (0, len(run[0]))
                 if not (len(word) == 1 or (word.isupper() and not is_shouted) or is_joined):
                     break
                 del words[edge]
         phrase = run[0][words[0].start() : words[-1].end()] if words else ""
-        is_label = re.match(r":\s", text[run.end() : run.end() + 2]) and "::" not in text.replace(" ", "") and not phrase.isupper()
-        if _COMMON.search(phrase) or ((len(words) > 1 or is_label) and re.search(r"[^\W\d_]{4}", phrase) and not is_shouted):
+        ends = re.match(
+            r"!|:\s" if "::" not in text.replace(" ", "") else "!", text[run.end() : run.end() + 2]
+        )
+        has_word = re.search(r"[^\W\d_]{4}|^[A-Z][a-z]+ [a-z]", phrase) and not is_shouted
+        if _COMMON.search(phrase) or (has_word and (len(words) > 1 or ends)):
             end = run.start() + words[-1].end()
             marks = re.match(r"(?:[.?!,]+(?=\s|$)|\s*\(\?\))?(?: ?:-?| -(?=\s)| \?(?=\s+\w))?", text[end:])
             spans.append((run.start() + words[0].start(), end + (marks.end() if marks else 0)))
@@ -137,8 +166,14 @@ def prose_in(text: str) -> list[tuple[int, int]]:
 def body_of(text: str) -> tuple[int, int]:
     """The place of the stretch between phrases that has the most numbers and letters."""
     edges = [0, *(edge for span in prose_in(text) for edge in span), len(text)]
-    start, end = max(zip(edges[::2], edges[1::2], strict=True), key=lambda s: len(re.findall(r"\w+|[^\0-\x7f]|=", text[s[0] : s[1]])))
-    lead = re.match(r"\s*(?:(?:Q\.? ?\d{1,3}[.):]?|\(\d{1,3}\)|\d{1,3}[.)])\s+(?=[^\n]*\d[^\n]*[ ,][^\n]*\d)|[-*•] +)?", text[start:end])
+    start, end = max(
+        zip(edges[::2], edges[1::2], strict=True),
+        key=lambda s: len(re.findall(r"\w+|[^\0-\x7f]|=", text[s[0] : s[1]])),
+    )
+    lead = re.match(
+        r"\s*(?:(?:Q\.? ?\d{1,3}[.):]?|\(\d{1,3}\)|\d{1,3}[.)])\s+(?=[^\n]*\d[^\n]*[ ,][^\n]*\d)|[-*•] +)?",
+        text[start:end],
+    )
     return start + (lead.end() if lead else 0), end
 
 
@@ -146,7 +181,11 @@ def asking(prose: str) -> Asking:
     try:
         tokens = parsed(prose, "prose").children
     except Stuck as error:
-        raise InputError(f"{error}: this number is neither a term of the puzzle nor a count that is understood") from None
+        raise InputError(
+            f"{error}: this number is neither a term of the puzzle nor a count that is understood"
+        ) from None
     words = Asking({token.type: str(token) for token in reversed(tokens)})
-    words.refuse("UNSUPPORTED", why="which induct does not work out; it finds rules, and the terms that they give")
+    words.refuse(
+        "UNSUPPORTED", why="which induct does not work out; it finds rules, and the terms that they give"
+    )
     return words

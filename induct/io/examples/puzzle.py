@@ -6,6 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from induct.errors import InputError, excerpt
+from induct.io.examples.questions import Question, Reading
+from induct.language import catalog
+from induct.language.library.arithmetic import ADD, MUL, SUB
+from induct.language.operators import Operator
 from induct.language.terms import Variable
 from induct.language.types import Exact, read_number
 from induct.problem import Earlier, Example, Problem, Row, from_examples
@@ -24,6 +28,14 @@ _OUTPUT = re.compile(
     rf"\s*(?:([-+]?(?:{_DIGITS}(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?(?:/\d+)?)|([?_]+|[^\W\d]\b|$))", re.I
 )
 _NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e[-+]?\d+)?|(?<![\w.])\.\d+")
+_USUAL: dict[tuple[str, ...], Operator] = {("+",): ADD, ("-",): SUB, ("*",): MUL}
+_IN_BASE = """start: "to_base(" result "," base ")" -> to_base
+result: number "{sign}" number -> {alias}
+number: "from_base(" operand "," base ")" -> from_base
+operand: "x" | "y"
+base: "{base}"
+%ignore " "
+"""
 _HOLE = "00e00"  # a number that nobody types, which stands for an unknown operand while the rest is read
 _LEAD_IN = re.compile(r"^\s*(?:(?:\(\d+\)|\d+[.)]|Q\.?\s?\d+[.):]?)\s+(?=[\w(])(?![xX]\b))?(?:[-*•]\s+)?")
 _QUESTION = re.compile(r"\?|\b(?:what|find|then|compute|calculate|solve|evaluate|how much)\b", re.I)
@@ -42,8 +54,26 @@ class Equation(NamedTuple):
         return self.output is None or None in self.operands
 
 
-def read_puzzle(text: str) -> Problem:
-    return from_equations(read_equations(text))
+def puzzle_of(equations: list[Equation]) -> Question:
+    """Where every sign has its usual meaning in another base, that reading comes first."""
+    problem = from_equations(equations)
+    readings: dict[str, Reading] = {"as an operator puzzle": problem}
+    bases = [base for base in range(2, 17) if all(_holds(e, base) for e in equations if not e.is_query)]
+    asked = {equation.signs for equation in equations if equation.is_query} or {equations[0].signs}
+    if not bases or 10 in bases or len(problem.examples) < 2 or not asked <= _USUAL.keys():
+        return Question(readings)
+    [sign] = signs = asked.pop()
+    grammar = catalog.grammar(_IN_BASE.format(sign=sign, alias=_USUAL[signs].name, base=bases[0]))
+    in_base = replace(problem, grammar=grammar, notes=())
+    return Question({f"in base {bases[0]}": in_base} | readings, last_resorts=tuple(readings))
+
+
+def _holds(equation: Equation, base: int) -> bool:
+    try:
+        *operands, output = (int(str(number), base) for number in (*equation.operands, equation.output))
+        return bool(_USUAL[equation.signs](*operands) == output)
+    except (KeyError, ValueError):
+        return False
 
 
 def read_equations(text: str, after_examples: bool = False) -> list[Equation]:
@@ -76,10 +106,12 @@ def from_equations(equations: list[Equation]) -> Problem:
             counts = f"{len(equation.operands)} operands, but {first.place} has {len(first.operands)}"
             raise InputError(f"{equation.place} has {counts}")
     equations, notes = _about_one_operator(equations)
-    holes = (Example((*e.operands, None, n), e.output, e.text) for n, e in enumerate(equations, 1) if None in e.operands)
-    problem = from_examples(
-        [Example(e.operands, e.output, e.place) for e in equations if not e.is_query]
+    holes = (
+        Example((*e.operands, None, n), e.output, e.text)
+        for n, e in enumerate(equations, 1)
+        if None in e.operands
     )
+    problem = from_examples([Example(e.operands, e.output, e.place) for e in equations if not e.is_query])
     examples: list[Example] = []
     queries: list[Row] = []
     previous: Exact | Earlier = 0
@@ -89,7 +121,9 @@ def from_equations(equations: list[Equation]) -> Problem:
             previous = Earlier(len(queries) - 1)
         else:
             known = None if isinstance(previous, Earlier) else previous
-            examples += [Example((*equation.operands, known, line), equation.output, equation.place)] * (not equation.is_query)
+            examples += [Example((*equation.operands, known, line), equation.output, equation.place)] * (
+                not equation.is_query
+            )
             previous = equation.output
     count = len(first.operands)
     inputs = (
@@ -166,7 +200,9 @@ def _operands(left: str) -> tuple[tuple[Exact | None, ...], tuple[str, ...], str
     left = re.split(r"[^\W\d]{2}[:.!]\s|\b(?:if|then|what is|value of|find)\b", left, flags=re.I)[-1]
     left = re.sub(r"(?<=[^\W\d])\d+(?=\()", "", left) if re.match(r"[^\d]*[^\W\d]\d+\(", left) else left
     if re.search(r"[^\w\s)]\s*\?\s*$|(?:^|[,;])\s*\?\s*[^\w\s(]", left):
-        raise InputError(f"in {excerpt(left.strip(' ,;'))}, an operand can be asked for only where the result is given")
+        raise InputError(
+            f"in {excerpt(left.strip(' ,;'))}, an operand can be asked for only where the result is given"
+        )
     if re.search(r"\d,\d", left) and re.search(r"\d\s*[^\d\s,.()\[\]/-][^\d]*\d", left) and "(" not in left:
         # Beside another operator, a comma is part of a number.
         left = re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", left)

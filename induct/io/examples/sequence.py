@@ -7,7 +7,7 @@ from typing import Any
 
 from induct.concepts.task import Concept
 from induct.errors import InputError, excerpt
-from induct.io.examples.prose import Asking, Stuck, parsed
+from induct.io.examples.prose import Asking, parsed
 from induct.io.examples.questions import Lettered, Question, Reading
 from induct.language.types import Exact, read_number
 from induct.problem import Example, from_examples
@@ -26,22 +26,42 @@ def read_rows(text: str, asks: Asking) -> Question:
     text = re.sub(r"(?m)^[ |:+-]*(?:---\+|\|:?-|-:?\|)[ |:+-]*$|\|", lambda mark: " " * len(mark[0]), text)
     # A question mark on a term, and a full stop at the end, only end the sentence.
     text = re.sub(r"(?<=[^\W_])\?(?=\s*$)|(?<=[^.])\.(?=\s*$)", " ", text)
-    rows = _rows(text)
+    rows = _rows(text) if text.strip() else [[]]
     cells = [cell for row in rows for cell in row]
-    is_table = len({*map(len, rows)}) == 1 and 1 < min(sides := (len(rows), len(rows[0]))) and 2 < max(sides) <= _LONGEST_SIDE
-    if is_table and not re.search(r",[ \t]*\n", text) and cells.count(None) == 1 and all(map(_is_number, cells)):
-        asks.refuse("WRONG", "ODD", "NTH", "SEVERAL", "PREVIOUS", why="but in a grid only the missing number is found")
+    is_table = (
+        len({*map(len, rows)}) == 1
+        and 1 < min(sides := (len(rows), len(rows[0])))
+        and 2 < max(sides) <= _LONGEST_SIDE
+    )
+    if (
+        is_table
+        and not re.search(r",[ \t]*\n", text)
+        and cells.count(None) == 1
+        and all(map(_is_number, cells))
+    ):
+        asks.refuse(
+            "WRONG", "ODD", "NTH", "SEVERAL", "PREVIOUS", why="but in a grid only the missing number is found"
+        )
         numbers = [list(map(_number, row)) for row in rows]
-        readings: dict[str, Reading] = {"by rows": _lines(numbers, "row"), "by columns": _lines(list(zip(*numbers, strict=True)), "column")}
-        readings = {name: r for name, r in readings.items() if r} | {"as one series": Series(tuple(map(_number, cells)))}
+        readings: dict[str, Reading] = {
+            "by rows": _lines(numbers, "row"),
+            "by columns": _lines(list(zip(*numbers, strict=True)), "column"),
+        }
+        readings = {name: r for name, r in readings.items() if r} | {
+            "as one series": Series(tuple(map(_number, cells)))
+        }
         return Question(readings, last_resorts=("as one series",))
     if ";" in text and re.search(r"\d,\d", text):
         text = re.sub(r"(?<=\d),(?=\d)", ".", text)  # semicolons part the terms, so the commas are decimal
     elif re.search(r",\s+\S|\d[ \n]+\d", text):
-        text = re.sub(r"(?<![\d,])\d{1,3}(?:,\d{3})+(?![\d]|,\d)", lambda n: n[0].replace(",", "").rjust(len(n[0])), text)
-    cells = [cell for row in _rows(text) for cell in row]
+        text = re.sub(
+            r"(?<![\d,])\d{1,3}(?:,\d{3})+(?![\d]|,\d)",
+            lambda n: n[0].replace(",", "").rjust(len(n[0])),
+            text,
+        )
+    cells = cells and [cell for row in _rows(text) for cell in row]
     if len(cells) < 2:
-        raise Stuck(text, len(text.rstrip()))
+        raise InputError("there are no examples; write them like 6*8=62, 7*1=15, 3*5=? or like 1, 4, 9, ?")
     return series_of(cells, asks)
 
 
@@ -49,7 +69,10 @@ def _rows(text: str) -> list[list[Cell]]:
     # Commas, dashes between terms, and brackets round terms or round the whole only part the terms.
     marks = r"""(?P<kept>[(\[][ .?_]*[)\]]|[)\]][ ,]*[(\[](?=.*?\d[ ,]+[-\d?_]))|[,(){}\[\]]|\band\b|(?<=[\d?])-(?=[\d?])|(?<=\S )-(?= )"""
     text = re.sub(marks, lambda mark: mark["kept"] or " " * len(mark[0]), text)
-    rows = [row.children for row in parsed(re.sub(r"^\s+|[\s;]+$", lambda gap: " " * len(gap[0]), text), "rows").children]
+    rows = [
+        row.children
+        for row in parsed(re.sub(r"^\s+|[\s;]+$", lambda gap: " " * len(gap[0]), text), "rows").children
+    ]
     tokens = [token for row in rows for token in row]
     if len(tokens) > MOST_TERMS:
         raise InputError(f"a sequence may have at most {MOST_TERMS:,} terms")
@@ -59,7 +82,9 @@ def _rows(text: str) -> list[list[Cell]]:
         raise InputError("dots hide an unknown number of terms; write a ? for each term that is missing")
     # Among numbers, an x or a single other letter stands for a gap.
     letters = [token for token in tokens if token.type == "SIGNS"]
-    are_gaps = all(len(s) == 1 for s in letters) and (len(letters) == 1 or {*map(str.lower, letters)} <= {*"xy"})
+    are_gaps = all(len(s) == 1 for s in letters) and (
+        len(letters) == 1 or {*map(str.lower, letters)} <= {*"xy"}
+    )
     gaps = {"BLANK", "DOTS", *["SIGNS"] * (are_gaps and sum(token.type == "NUMBER" for token in tokens) > 2)}
     return [[None if token.type in gaps else str(token) for token in row] for row in rows]
 
@@ -93,7 +118,11 @@ def series_of(cells: list[Cell], asks: Asking) -> Question:
         raise InputError("the sequence has no known term")
     if "WRONG" in asks.words or "ODD" in asks.words:
         return _compared(cells, asks)
-    if None not in cells and "OTHER" in asks.words and not asks.words.keys() & {"NEXT", "NTH", "SEVERAL", "PREVIOUS"}:
+    if (
+        None not in cells
+        and "OTHER" in asks.words
+        and not asks.words.keys() & {"NEXT", "NTH", "SEVERAL", "PREVIOUS"}
+    ):
         raise InputError(
             f"the question, from {excerpt(asks.words['OTHER'])} on, is not understood; to ask for a term, put a ? in its place"
         )
@@ -101,7 +130,9 @@ def series_of(cells: list[Cell], asks: Asking) -> Question:
         while cells[-1] is None and nth != len(cells):
             cells = cells[:-1]
         if nth > MOST_TERMS or (nth <= len(cells) and cells[nth - 1]):
-            raise InputError(f"the {asks.words['NTH']} term is {'too far on' if nth > MOST_TERMS else 'given already'}")
+            raise InputError(
+                f"the {asks.words['NTH']} term is {'too far on' if nth > MOST_TERMS else 'given already'}"
+            )
         cells = [*cells, *[None] * (nth - len(cells))]
     elif "PREVIOUS" in asks.words and None not in cells:
         cells = [None, *cells]
@@ -123,14 +154,22 @@ def _compared(cells: list[Cell], asks: Asking) -> Question:
     if None in cells[:-1] or not 3 <= len(known) <= MOST_COMPARED:
         raise InputError(f"a question about {asked} takes 3 to {MOST_COMPARED} terms, and no gap")
     if not all(map(_is_number, known)):
-        if len({*map(len, known)}) > 1 or not all(re.fullmatch("[A-Z]{2,5}|[a-z]{2,5}", cell) for cell in known):
-            raise InputError(f"a question about {asked} takes numbers, or groups of as many letters; words have no meaning here")
+        if len({*map(len, known)}) > 1 or not all(
+            re.fullmatch("[A-Z]{2,5}|[a-z]{2,5}", cell) for cell in known
+        ):
+            raise InputError(
+                f"a question about {asked} takes numbers, or groups of as many letters; words have no meaning here"
+            )
         return Question({"as a set": Concept(tuple(known))})
     numbers = tuple(map(read_number, known))
     readings: dict[str, Reading] = {"as a series": Series(numbers, has_wrong_term=True)}
     if all(type(number) is int for number in numbers):
-        readings = readings | {"as a set": Concept(numbers)} if "WRONG" in asks.words else {"as a set": Concept(numbers)} | readings
-    return Question(readings)
+        readings = (
+            readings | {"as a set": Concept(numbers)}
+            if "WRONG" in asks.words
+            else {"as a set": Concept(numbers)} | readings
+        )
+    return Question(readings, last_resorts=tuple(readings)[1:])
 
 
 def _lettered(cells: list[Cell], nth: int) -> Lettered:
@@ -148,14 +187,19 @@ def _lettered(cells: list[Cell], nth: int) -> Lettered:
     if moves:
         if len({"".join(sorted(shape(cell))) for cell in known}) > 1 or shape(known[0]).count("0") != 1:
             odd = next(cell for cell in known if shape(cell) != shape(known[0]))
-            raise InputError(f"the terms {excerpt(known[0])} and {excerpt(odd)} differ in their letters and numbers; all must be alike")
+            raise InputError(
+                f"the terms {excerpt(known[0])} and {excerpt(odd)} differ in their letters and numbers; all must be alike"
+            )
         parts = [c and [*re.sub(r"\d", "", c), re.sub(r"\D", "", c), str(shape(c).index("0"))] for c in cells]
     width, columns = len(next(filter(None, parts))), list[Series | str]()
     if width > _MOST_COLUMNS:
         raise InputError(f"a term of a series may have at most {_MOST_COLUMNS} letters and numbers")
     for signs in ([part[i] if part else None for part in parts] for i in range(width)):
         first = next(filter(None, signs))
-        values = tuple(s and (ord(s.lower()) - ord("a") + 1 if s.isalpha() else read_number(s) if s.isdecimal() else 0) for s in signs)
+        values = tuple(
+            s and (ord(s.lower()) - ord("a") + 1 if s.isalpha() else read_number(s) if s.isdecimal() else 0)
+            for s in signs
+        )
         only = len(cells) - 1 if nth else None
         columns.append(Series(values, modulus=26 * first.isalpha(), only=only) if first.isalnum() else first)  # type: ignore[arg-type]
     return Lettered(tuple(columns), not "".join(known).islower(), tuple(gap + 1 for gap in gaps), moves)

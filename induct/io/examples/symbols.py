@@ -31,7 +31,11 @@ def read_symbols(text: str) -> Question:
             return call(MUL, Constant(-1), term(first))
         operands = tuple(map(term, tree.children))
         power = {"square": 2, "cube": 3}.get(tree.data)
-        return reduce(lambda a, b: call(MUL, a, b), operands * power) if power else Call(BUILT_IN[tree.data], operands)
+        return (
+            reduce(lambda a, b: call(MUL, a, b), operands * power)
+            if power
+            else Call(BUILT_IN[tree.data], operands)
+        )
 
     equations, asked = [], []
     joints = r",? *\b(?:and|then|so|what is|what's|find)\b(?: what is)?(?: the value of)?|^\s*if\b"
@@ -43,7 +47,9 @@ def read_symbols(text: str) -> Question:
         asked += sides[:1] * (len(sides) == 1)
     known = {v for pair in equations for side in pair for v in variables(side)}
     # Equations that only name things, or that ask about something else, are a code or an operator puzzle.
-    is_system = any(isinstance(left, Call) for left, _ in equations) or any(isinstance(t, Call) for t in asked)
+    is_system = any(isinstance(left, Call) for left, _ in equations) or any(
+        isinstance(t, Call) for t in asked
+    )
     if not (known and is_system and all(variables(left) for left, _ in equations)):
         raise Stuck(text, 0)
     return Question({"as equations": System(tuple(symbols.values()), tuple(equations), tuple(asked))})

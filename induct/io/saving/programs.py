@@ -152,9 +152,18 @@ def _term(nodes: Any, space: Space) -> Term:
             raise InputError(f"its grammar has no operator {excerpt(node['call'])} for these operands")
         stack.append((Call(operators[key], operands), depth))
     is_whole = len(stack) == 1 and stack[0][0].type == space.types[space.start]
-    if not is_whole or not (isinstance(syntax, SygusSyntax) or space.admit(stack[0][0], space.start)):
+    if is_whole and isinstance(syntax, SygusSyntax):
+        return stack[0][0]
+    if not is_whole or not (admitted := space.admit(stack[0][0], space.start)):
         raise InputError("a program is not of its grammar")
-    return stack[0][0]
+    return _at_costs(stack[0][0], admitted)
+
+
+def _at_costs(term: Term, admitted: Term) -> Term:
+    """With its own leaves, and each operator at the cost that it has in its place in the grammar."""
+    if isinstance(term, Call) and isinstance(admitted, Call):
+        return Call(admitted.operator, tuple(map(_at_costs, term.operands, admitted.operands)))
+    return term
 
 
 def _leaf(node: Any, space: Space) -> Term:

@@ -62,7 +62,9 @@ def from_base(n: int, base: int) -> int:
 
 def _rebased(numbers: Integers, old: Integers | int, new: Integers | int) -> Integers:
     """The number that has in the new base the digits which this has in the old."""
-    numbers, old, new = np.broadcast_arrays(numbers.clip(0, _MOST_REBASED), np.clip(old, 2, 16), np.clip(new, 2, 16))
+    numbers, old, new = np.broadcast_arrays(
+        numbers.clip(0, _MOST_REBASED), np.clip(old, 2, 16), np.clip(new, 2, 16)
+    )
     total, unit, is_valid = np.zeros_like(numbers), np.ones_like(numbers), np.ones(numbers.shape, bool)
     while numbers.any():
         numbers, digit = np.divmod(numbers, old)

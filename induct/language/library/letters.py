@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -37,7 +36,9 @@ def reorder(text: str, order: Sequence[int]) -> str:
     gap, size = " " * (" " in text), len(order)
     items = text.split() if gap else list(text)
     blocks = (items[start : start + size] for start in range(0, len(items), size))
-    return gap.join(gap.join(block[i - 1] for i in order) if len(block) == size else gap.join(block) for block in blocks)
+    return gap.join(
+        gap.join(block[i - 1] for i in order) if len(block) == size else gap.join(block) for block in blocks
+    )
 
 
 def on_run(text: str, change: Callable[[list[int], int], list[int]]) -> str:
@@ -50,9 +51,11 @@ def on_run(text: str, change: Callable[[list[int], int], list[int]]) -> str:
     items = items[:: 2 if filler else repeats]
     is_numeric = all(map(str.isdecimal, items))
     run = list(map(int, items)) if is_numeric else places("".join(items))
-    steps = Counter(b - a for a, b in itertools.pairwise(run) if a != b).most_common(1)
-    step = steps[0][0] if steps and 2 * steps[0][1] >= len(run) - 1 and len(run) > 2 else 1
-    spelled = (str(v) if is_numeric else moved("A" if text.isupper() else "a", v - 1) for v in change(run, step))
+    steps = [b - a for a, b in itertools.pairwise(run)]
+    step = next((step for step in steps if step and 2 * steps.count(step) >= len(steps) > 1), 1)
+    spelled = (
+        str(v) if is_numeric else moved("A" if text.isupper() else "a", v - 1) for v in change(run, step)
+    )
     return gap.join(sign for item in spelled for sign in [item] * repeats + filler)
 
 

@@ -1,0 +1,157 @@
+"""Checks a guessed rule on the terms, and counts its bits and its evidence."""
+
+import math
+from collections.abc import Hashable
+from fractions import Fraction
+from typing import NamedTuple
+
+from induct.driver.archive import Candidate
+from induct.driver.verdicts import ENOUGH_EVIDENCE
+from induct.exact.ranking import HOPELESS
+from induct.language.grammar import Space
+from induct.language.sequence_programs import INDEX, SequenceProgram, Terms, completed, earlier, order_of
+from induct.language.terms import Call, Term, subterms
+from induct.language.types import NUMBER, Value
+from induct.objectives.description import DISTINCT_SHARE, Prior, data_bits, value_bits
+from induct.sequences.prices import Prices
+from induct.sequences.rules import Guess, Ledger
+from induct.sequences.series import Series
+from induct.sequences.tuning import SequenceTuning
+from induct.sequences.views import STEPS, column
+
+_MOST_SURPRISES = 3
+_COMPARED = 4  # further terms, on which two rules must agree to share their words
+
+
+class Account(NamedTuple):
+    program: SequenceProgram
+    guess: Guess
+    ledger: Ledger
+    terms: Terms  # the reading that it fits
+    filled: Terms
+
+
+class Ranking:
+    """A candidate's key is its answers, and its state an Account."""
+
+    def __init__(self, series: Series, space: Space, occam: float, tuning: SequenceTuning) -> None:
+        self.series, self.space, self.occam, self.tuning = series, space, occam, tuning
+        self.prices = Prices(space.grammar.text)
+        self._prior = Prior(space.grammar.space([INDEX, earlier(1), earlier(2)], NUMBER))
+        self._choice_bits = math.log2(len(series.readings()))
+        self._viewed: dict[Hashable, Candidate] = {}  # the shortest that views gave, by its answers
+
+    def score(self, guess: Guess, terms: Terms) -> Candidate | None:
+        """On one reading of the terms."""
+        series, order = self.series, order_of(guess.rule)
+        filled, given = completed(guess.rule, terms, guess.first_index)
+        known = [place for place, term in enumerate(terms) if term is not None]
+        # The first terms are part of the rule, and each that it could have given but does not is a surprise.
+        start = max((place + 1 for place in known if given[place] not in (None, terms[place])), default=0)
+        listed = {place for place in range(known[-1] + 1) if place < start or given[place] is None}
+        leading = next(place for place in range(len(terms) + 1) if place not in listed)
+        covered = [None if place in listed else term for place, term in enumerate(terms)]
+        count, surprises = len(terms) - covered.count(None), max(0, leading - order)
+        answers = series.answers(terms, filled)
+        is_option = answers[0] in series.options
+        spare = count - guess.fitted - sum(terms[place] is None for place in listed) + is_option
+        is_idle = not count or filled.count(None) == list(terms).count(None)
+        if is_idle or spare < 1 or surprises > _MOST_SURPRISES or leading >= count + order + (not leading):
+            return None
+        is_whole = all(term is None or term.denominator == 1 for term in terms)
+        is_fractional = is_whole and Fraction in map(type, filled) and not is_option
+        facts = {
+            "first term": leading,
+            "free terms": len(listed) - leading,
+            "first digits": sum(value_bits(filled[place] or 0, NUMBER) for place in listed),
+            "surprise": surprises,
+            "index from 0": guess.first_index != 1,
+            "one term to spare": spare == 1,
+            "no term to spare": count <= _amount(guess.ledger, "constants"),
+            "fraction for whole numbers": is_fractional,
+            "no answer": None in filled,
+            "ignoring how fractions are typed": series.is_unreduced
+            and not series.as_typed(guess.rule, filled, guess.first_index),
+            "fitted to an option": is_option and spare == 1,
+            "not an option": bool(series.options) and not is_option,
+        }
+        if series.has_wrong_term:
+            right: Value = filled[terms.index(None)]
+            if surprises or is_fractional or right == answers[0]:
+                return None
+            facts |= (
+                {} if answers[0] is None else {"slip": 1, "digits": value_bits(right - answers[0], NUMBER)}
+            )
+        if (term := self.space.admit(guess.rule, self.space.start)) is None:
+            return None
+        evidence = (
+            self._beyond_luck(guess, term, covered)
+            - self.prices.of["surprise"] * surprises
+            - self._choice_bits
+        )
+        if is_option:
+            evidence += max(0.0, value_bits(answers[0], NUMBER) / 2 - math.log2(len(series.options)))
+        lists_too_many = count < leading - 1 and evidence < 3 * ENOUGH_EVIDENCE
+        if lists_too_many or evidence <= HOPELESS / 2:
+            return None
+        own = min(
+            filter(None, [guess.ledger, () if guess.fitted else self._spelling(term)]), key=self.prices.bits
+        )
+        ledger = (*((name, self.occam * amount) for name, amount in own), *facts.items())
+        initial = tuple(filled[: max(listed, default=-1) + 1])
+        program = SequenceProgram(term, self.space, "a", first_index=guess.first_index, initial=initial)
+        candidate = Candidate(
+            term, self.prices.bits(ledger), 0.0, 0.0, answers, min(evidence, 0) if is_fractional else evidence,
+            state=Account(program, guess, ledger, terms, filled),
+        )  # fmt: skip
+        if guess.fitted and candidate.bits <= self._viewed.get(answers, candidate).bits:
+            self._viewed[answers] = candidate
+        return candidate
+
+    def as_seen(self, candidate: Candidate) -> Account:
+        """Its account, with the words and the rows of a view that gives the same terms, if it has none."""
+
+        def further(account: Account) -> list[Value]:
+            start = account.program.first_index + len(account.terms)
+            return list(map(account.program.term_or_none, range(start, start + _COMPARED)))
+
+        own, seen = candidate.state, self._viewed.get(candidate.key, candidate).state
+        return own._replace(guess=seen.guess) if not own.guess.told and further(own) == further(seen) else own
+
+    def _spelling(self, term: Term) -> Ledger:
+        operators = dict.fromkeys(part.operator.name for part in subterms(term) if isinstance(part, Call))
+        return ("enumerated", 1), ("spelling", self._prior.bits(term)), *((name, 1) for name in operators)
+
+    def _beyond_luck(self, guess: Guess, term: Term, covered: Terms) -> float:
+        listing, own = _listing_bits(covered), self.prices.bits(guess.ledger)
+        if guess.fitted:
+            digits = _amount(guess.ledger, "digits")
+            return listing - self.occam * (
+                digits + DISTINCT_SHARE * (own - self.prices.of["digits"] * digits)
+            )
+        evidence = listing - self.occam * self._prior.luck_bits(term)
+        if not guess.spare:
+            return evidence
+        # The terms that algebra used prove nothing, however short the rule; the rest were predictions.
+        last = [term for term in covered if term is not None][-guess.spare - 1 :]
+        predicted = _listing_bits(last) - value_bits(last[0], NUMBER) - self.tuning.algebra_luck
+        return max(evidence, min(predicted, listing - DISTINCT_SHARE * own))
+
+
+def _amount(ledger: Ledger, part: str) -> float:
+    return sum(amount for name, amount in ledger if name == part)
+
+
+def _listing_bits(terms: Terms) -> float:
+    """Without a rule, they would be listed; or their differences or ratios would, if those vary and are shorter."""
+    # Decimals share their denominator, which is then told once.
+    unit = math.lcm(*(term.denominator for term in terms if term))
+    terms = [term and int(term * unit) for term in terms] if 1000 % unit == 0 else terms
+    ways = [data_bits([term for term in terms if term is not None], NUMBER)]
+    for row in (column(view.forward, terms, 1) for view in STEPS):
+        if len({*(steps := [step for step in row if step is not None])}) > 1:
+            starts = (
+                term for term, step in zip(terms, row, strict=True) if term is not None and step is None
+            )
+            ways.append(data_bits(steps, NUMBER) + sum(value_bits(term, NUMBER) for term in starts))
+    return min(ways)
