@@ -91,21 +91,22 @@ def _side_by_side(results: dict[str, Result]) -> Iterator[Section]:
     yield from (section for section in closest.working if section.label in working.RIVALRY)
 
 
+def _written(program: Program) -> str:
+    return working.readable(str(program).replace("`", ""))
+
+
 def system_result(system: System, budget: Budget) -> Result:
     """Its `best` is what is asked for, as a function of the symbols. People mean positive whole numbers."""
 
     def oddness(values: Sequence[Value]) -> int:
         return sum(value is None or value < 0 or value.denominator > 1 for value in values)
 
-    def written(program: Program) -> str:
-        return working.readable(str(program).replace("`", ""))
-
     space = catalog.grammar("arithmetic").space(system.symbols, NUMBER)
     asked = [Program(term, space) for term in system.asked or system.symbols]
     found = sorted(
         solutions(system._replace(asked=tuple(p.term for p in asked))), key=lambda pair: oddness(pair[0])
     )
-    stop, questions = Stop("solved", 0, len(found), budget.elapsed), list(map(written, asked))
+    stop, questions = Stop("solved", 0, len(found), budget.elapsed), list(map(_written, asked))
     if not found or not any(answer is not None for answer in found[0][1]):
         why = (
             "they leave it open, or it is not a fraction" if found else "the equations contradict each other"
@@ -131,6 +132,6 @@ def system_result(system: System, budget: Budget) -> Result:
     return Result(
         asked[0], "tentative" if others else "exact", stop, answers, odds[0] / sum(odds), questions=questions,
         alternatives=[Alternative(asked[0], o / sum(odds), own) for (_, own), o in zip(others, odds[1:], strict=True)],
-        sections=[Row("Rule", shown), Row("Verdict", why), Row("Search", [])], simplify=written,
+        sections=[Row("Rule", shown), Row("Verdict", why), Row("Search", [])], simplify=_written,
         work=partial(list, [Row("Check", [line.replace("`", "") for line in lines])]),
     )  # fmt: skip

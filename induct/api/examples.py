@@ -54,8 +54,8 @@ def search(
 
 @checking(**READING_KINDS)
 def solve(
-    problem: str | os.PathLike[str] | Task | list[Value], grammar: GrammarLike | None = None, *, target: str | None = None,
-    **options: Unpack[TableOptions],
+    problem: str | os.PathLike[str] | Task | list[Value], grammar: GrammarLike | None = None, *,
+    target: str | None = None, **options: Unpack[TableOptions],
 ) -> Result:  # fmt: skip
     """Solves a posted puzzle, a sequence or examples, as text or in a file. The options are those of `search`.
 

@@ -156,7 +156,8 @@ def _led_by(result: Result, rules: Sequence[Alternative], is_doubtful: bool = Fa
     best, *others = pooled.values()
     is_sure = result.verdict == "exact" and best.weight >= ENOUGH_WEIGHT and not is_doubtful
     return replace(
-        result, best=best.program, answers=best.answers, weight=best.weight, verdict="exact" if is_sure else "tentative",
+        result, best=best.program, answers=best.answers, weight=best.weight,
+        verdict="exact" if is_sure else "tentative",
         alternatives=sorted((rule for rule in others if rule.weight >= 0.001), key=lambda rule: -rule.weight),
         work=tuple if is_doubtful else result.work,
     )  # fmt: skip
@@ -175,11 +176,15 @@ def _likeliest(results: dict[str, Result]) -> Result:
         for rule in (Alternative(result.best, result.weight, result.answers), *result.alternatives)  # type: ignore[arg-type]
     ]
     name, result = found[0]
-    formulas = {id(program): own.simplify for _, own in found for program in own.programs}
+    formulas = {program: own.simplify for _, own in found for program in own.programs}
     result = replace(
         result, stop=replace(stop, complete_size=0), notes=[*result.notes, f"It is read {name}."]
     )
-    return replace(_led_by(result, rules), simplify=lambda program: formulas.get(id(program), str)(program))
+    return replace(_led_by(result, rules), simplify=partial(_formula, formulas))
+
+
+def _formula(writers: dict[Program, Callable[[Program], str]], program: Program) -> str:
+    return writers.get(program, str)(program)
 
 
 def _merit(result: Result) -> float:

@@ -145,7 +145,7 @@ class ConceptTask(Task[Result]):
                 Alternative(self.program(rival.term), share, list(rival.key[: len(questions)]))
                 for rival, share in rivals(weighted)
             ],
-            work=partial(self._working, [candidate for candidate, _ in weighted[:2]]),
+            work=partial(list, [*self._working([candidate for candidate, _ in weighted[:2]])]),
         )
 
     def release(self) -> None:

@@ -262,7 +262,7 @@ def posted(text: str) -> Question | None:
 
 
 def _plain_terms(question: Question | None) -> tuple[Exact | None, ...] | None:
-    series = question and not question.options and [*question.readings.values()][0]
+    series = question and not question.options and next(iter(question.readings.values()))
     is_plain = isinstance(series, Series) and series == Series(series.terms, series.as_written)
     return tuple(series.terms) if is_plain else None  # type: ignore[union-attr]
 

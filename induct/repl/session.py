@@ -113,7 +113,9 @@ class Session:
             return self._take_rows(old, line)
         before = old.count if old else 0
         new, is_fresh = (
-            after(old, line, earlier and earlier.best) if old and before else (first_typed(line), False)
+            after(old, line, earlier.best if earlier else None)
+            if old and before
+            else (first_typed(line), False)
         )
         if is_fresh or (before and type(new) is not type(old)):
             said = "That starts anew; undo brings the last one back.\n" * is_fresh

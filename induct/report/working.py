@@ -69,7 +69,8 @@ def in_words(program: Program) -> str:
         others = " and ".join(f"({spelled(o)})" if " " in spelled(o) else spelled(o) for o in rest)
         if verb := _VERBS.get(operator.role or ""):
             return f"{told(first)}, {verb} {others}"
-        return f"{told(first)}, {'take the' if first.type == NUMBER else 'apply'} {name}{f' with {others}' * bool(rest)}"
+        verb = "take the" if first.type == NUMBER else "apply"
+        return f"{told(first)}, {verb} {name}{f' with {others}' * bool(rest)}"
 
     try:
         return (

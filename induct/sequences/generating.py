@@ -1,4 +1,4 @@
-"""Rules from generating functions, and recurrences that are not linear or that halve the index, and Beatty sequences."""
+"""Rules by exact algebra: generating functions, non-linear and halving recurrences, and Beatty sequences."""
 
 import itertools
 import math
@@ -224,7 +224,6 @@ def _divisors(addend: Term, of: Term = INDEX) -> Term:
     return applied("sum_over_divisors", addend, of)
 
 
-_SUM = "a(n) is the sum of c(x) over the divisors x of n"
 _TRANSFORMS = (
     _Transform(
         "the generating function is the product of (1 - t^x)^-c(x)",
@@ -239,8 +238,7 @@ _TRANSFORMS = (
         lambda c: _convolved(product(applied("binomial", INDEX, X), c)),
     ),
     _Transform("the generating function is 1/(1 - C), for C that of c", _convolved),
-    _Transform(_SUM, _divisors, 1),
-    _Transform("a(n) is the sum of c(1) to c(n)", lambda c: applied("sum_up_to", c, INDEX), 1),
+    _Transform("a(n) is the sum of c(x) over the divisors x of n", _divisors, 1),
     *(
         _Transform(
             f"the sum of {name}a(x) over the divisors x of n is c(n)",

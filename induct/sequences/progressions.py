@@ -76,6 +76,6 @@ def progressions(known: Known, spare: int) -> Iterator[Guess]:
                 ):
                     rule = line(factor, offset, applied("prime", line(way, rank - way * m)))
                     paid = digits(way * rank, *[factor] * (factor != 1), *[offset] * bool(offset))
-                    words = f"{{row}} are {f'{factor} times ' * (factor != 1)}the primes from {_PRIMES[rank]}{' down' * (way < 0)}"
-                    words += f", plus {offset}" * bool(offset)
+                    words = f"{{row}} are {f'{factor} times ' * (factor != 1)}the primes from {_PRIMES[rank]}"
+                    words += " down" * (way < 0) + f", plus {offset}" * bool(offset)
                     yield Guess(rule, (("primes", 1), *paid), fitted=fitted, told=Phrase(words))

@@ -14,7 +14,7 @@ from induct.language.terms import Call, Term, subterms
 from induct.language.types import NUMBER, Value
 from induct.objectives.description import DISTINCT_SHARE, Prior, data_bits, value_bits
 from induct.sequences.prices import Prices
-from induct.sequences.rules import Guess, Ledger
+from induct.sequences.rules import Guess, Ledger, Phrase
 from induct.sequences.series import Series
 from induct.sequences.tuning import SequenceTuning
 from induct.sequences.views import STEPS, column
@@ -116,7 +116,9 @@ class Ranking:
             return list(map(account.program.term_or_none, range(start, start + _COMPARED)))
 
         own, seen = candidate.state, self._viewed.get(candidate.key, candidate).state
-        return own._replace(guess=seen.guess) if not own.guess.told and further(own) == further(seen) else own
+        guess = seen.guess if not own.guess.told and further(own) == further(seen) else own.guess
+        # Once they are put together, the words can be pickled.
+        return own._replace(guess=guess._replace(told=guess.told and Phrase(guess.told("the terms"))))
 
     def _spelling(self, term: Term) -> Ledger:
         operators = dict.fromkeys(part.operator.name for part in subterms(term) if isinstance(part, Call))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from induct.exact.constants import weighted_sum
@@ -23,7 +24,8 @@ _TERMS = (Call, Constant, Variable)
 CURRENT = Variable("a(n)", -1)
 
 
-class Phrase(NamedTuple):
+@dataclass(frozen=True)
+class Phrase:
     """Words about a `{row}`, which may quote a `{part}`. They are put together only when they are shown."""
 
     template: str

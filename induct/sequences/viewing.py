@@ -38,7 +38,7 @@ from induct.sequences.views import (
 MOST_VIEWED = 14  # terms; the rest only check a rule
 _KEPT = 3  # rules of a row that the view above it builds on
 _LEAST_PRICE = 1.5  # that a view takes of the allowance, however cheap the grammar makes it
-_LONGEST = 200  # bits of the numbers in a row
+_LONGEST = 64  # bits of the numbers in a row, on average; each is then within the range of floats
 _WITHIN_GROUPS = [[view for view in NEIGHBOURS if order_of(view.forward) == place] for place in range(4)]
 _ORDINALS = ("1st", "2nd", "3rd", "4th")
 
@@ -217,8 +217,8 @@ def _through(view: View, guess: Guess) -> Guess:
 
 def _joined(split: Split, pair: tuple[Guess, ...]) -> Guess:
     sides = [
-        (Phrase(f"the {noun} of {{row}}"), *rest)
-        for noun, *rest in zip(split.nouns, split.parts, pair, strict=True)
+        (Phrase(f"the {noun} of {{row}}"), part, guess)
+        for noun, part, guess in zip(split.nouns, split.parts, pair, strict=True)
     ]
     return Guess(
         split.joined(*(_under(part, guess.rule) for part, guess in zip(split.parts, pair, strict=True))),

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from induct.language.library.arithmetic import CUBE, FLOOR_DIV, MOD, POWER, SQUARE
@@ -17,6 +18,7 @@ from induct.sequences.rules import (
     Ledger,
     Phrase,
     applied,
+    as_term,
     digits,
     line,
     minus,
@@ -140,7 +142,7 @@ def column(term: Term, row: Terms, first_index: int) -> list[Value]:
 def _guides(estimates: Terms, first_index: int) -> Iterator[Guess]:
     """Progressions through the estimates at the larger end, since small terms are near to everything."""
     known = known_in(estimates, first_index)
-    falls = known and abs(known[0][1]) > abs(known[-1][1])
+    falls = known and known[0][1] ** 2 > known[-1][1] ** 2
     tried = (guess for k in (2, 3) for guess in progressions(known[:k] if falls else known[-k:], 0))
     return iter({guess.rule: guess for guess in tried if guess.fitted <= 2}.values())
 
@@ -149,16 +151,16 @@ def _each(function: Callable[[Value], Value], row: Terms) -> list[Value]:
     return [None if value is None else function(value) for value in row]
 
 
-def _root(value: Exact, degree: int) -> int:
-    return round(math.copysign(abs(value) ** (1 / degree), value))
+def _root(degree: int, value: Exact) -> int:
+    return round(math.copysign(math.fabs(value) ** (1 / degree), value))
 
 
 def _near_powers(row: Terms, first_index: int) -> Iterator[View]:
     for name, power, degree in (("squares nearby", SQUARE, 2), ("cubes nearby", CUBE, 3)):
-        for guide in _guides(_each(lambda value: _root(value, degree), row), first_index):  # noqa: B023
+        for guide in _guides(_each(partial(_root, degree), row), first_index):
             if not isinstance(guide.rule, Constant):
                 yield _less(name, applied(power, guide.rule), guide.ledger)
-    index, largest = max(known_in(row, first_index), key=lambda pair: abs(pair[1]))
+    index, largest = max(known_in(row, first_index), key=lambda pair: math.fabs(pair[1]))
     for base in range(2, 12 * (largest > 7)):
         exponent = round(math.log(largest, base))
         if abs(base**exponent - largest) <= min(12, largest / 4):
@@ -174,11 +176,9 @@ def _near_powers(row: Terms, first_index: int) -> Iterator[View]:
 
 def _roots(row: Terms, first_index: int) -> Iterator[View]:
     index, last = known_in(row, first_index)[-1]
-    rest = last - _root(abs(last), 2) ** 2
-    for offset in {
-        rest: Constant(rest),
-        -rest: product(rest * (-1) ** (index % 2), applied(POWER, -1, INDEX)),
-    }.values():
+    rest = last - _root(2, last) ** 2
+    alternating = product(rest * (-1) ** (index % 2), applied(POWER, -1, INDEX))
+    for offset in dict.fromkeys([as_term(rest), alternating]):
         squares = [value for value in column(minus(A, offset), row, first_index) if value is not None]
         if all(type(value) is int and value >= 0 and math.isqrt(value) ** 2 == value for value in squares):
             noun = Phrase("the square roots of " + ("({row} less {part})" if rest else "{row}"), offset)
@@ -194,8 +194,14 @@ def _roots(row: Terms, first_index: int) -> Iterator[View]:
 def _multiples(row: Terms, first_index: int) -> Iterator[View]:
     ratios = column(over(A, LAST), row, first_index)
     for _, ratio in known_in(ratios, first_index)[-1:]:
-        near = {math.floor(ratio), math.ceil(ratio), round(ratio) - 1, Fraction(round(2 * ratio), 2), 2}
-        for factor in sorted(near - {-1, 0, 1}):
+        near: set[Exact] = {
+            math.floor(ratio),
+            math.ceil(ratio),
+            round(ratio) - 1,
+            Fraction(round(2 * ratio), 2),
+            2,
+        }
+        for factor in sorted(near.difference([-1, 0, 1])):
             yield _less("less a multiple", product(factor, LAST), digits(factor))
     estimates = (_each(rounded, ratios) for rounded in (math.floor, round, math.ceil))
     for guide in {g.rule: g for row_ in estimates for g in _guides(row_, first_index)}.values():
@@ -250,6 +256,7 @@ def splits(row: Terms) -> Iterator[Split]:
         if scale % common == 0 and min(known) * scale >= unit:
             whole = product(scale, A)
             yield Split(
-                "leading and trailing digits", ("leading digits", "trailing digits"), (applied(FLOOR_DIV, whole, unit), applied(MOD, whole, unit)),
+                "leading and trailing digits", ("leading digits", "trailing digits"),
+                (applied(FLOOR_DIV, whole, unit), applied(MOD, whole, unit)),
                 lambda left, right, u=unit, s=scale: over(plus(product(u, left), right), s),  # type: ignore[misc]
             )  # fmt: skip

@@ -150,6 +150,7 @@ def test_sympy_agrees_and_typesets(program):
 
 @given(st.one_of(CLASSIFIERS, programs(LAWS, True), programs(PUZZLES), programs(TRUTHS)))
 def test_a_formula_checks_each_of_its_cells(program):
+    assume(not re.search("prime|totient", str(program)))  # a spreadsheet has nothing like them
     checks = re.findall(r'(?:COUNT|ISNUMBER)\([^)]*|C2<>""', program.spreadsheet())
     assert set(re.findall("[ABC]2", str(checks))) == {f"{'ABC'[v.index]}2" for v in variables(program.term)}
 

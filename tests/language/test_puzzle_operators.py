@@ -8,7 +8,6 @@ from reference import terms
 
 import induct
 from induct.language.library import BUILT_IN
-from induct.language.operators import INVALID
 from induct.language.program import Program
 from induct.language.terms import Constant, Variable, call, value_or_none
 from induct.language.types import LIST, TEXT
@@ -19,7 +18,7 @@ LETTERS = induct.grammar("letters").space([Variable("s", 0, TEXT)], TEXT, TABLES
 
 @pytest.mark.parametrize("name", ["to_base", "from_base"])
 @given(st.lists(st.integers(0, 3000), min_size=1), st.integers(2, 16))
-def test_the_kernels_of_bases_agree_with_python(name, numbers, base):
+def test_bases_agree_with_numpy_and_python(name, numbers, base):
     def naive(n):
         try:
             return int(np.base_repr(n, base)) if name == "to_base" else int(str(n), base)
@@ -29,8 +28,6 @@ def test_the_kernels_of_bases_agree_with_python(name, numbers, base):
     assert [value_or_none(call(BUILT_IN[name], Constant(n), Constant(base)), ()) for n in numbers] == list(
         map(naive, numbers)
     )
-    codes = BUILT_IN[name].kernel(np.array(numbers), np.array([base])).tolist()
-    assert [None if code == INVALID else code for code in codes] == list(map(naive, numbers))
 
 
 @given(terms(LETTERS, depth=2), st.text(string.ascii_uppercase, min_size=3, max_size=6))

@@ -23,7 +23,7 @@ _FARTHEST_STEP = 5  # of those that one example may suggest; any two words diffe
 def read_pairs(text: str) -> Question | None:
     """None where they are better read as numbers, or as any texts."""
     pairs: list[Pair] = []
-    for pair in parsed(re.sub(r"^\s+", lambda gap: " " * len(gap[0]), text), "pairs").children:
+    for pair in parsed(text, "pairs").children:
         left, right = (
             None if s.children[0].type in ("BLANK", "DOTS") else " ".join(s.children) for s in pair.children
         )

@@ -1,7 +1,8 @@
 """Reads a puzzle as it was posted: its prose, its options, and a body of one of the kinds."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from induct.errors import InputError
@@ -14,52 +15,49 @@ from induct.io.examples.sequence import read_rows, series_of
 from induct.io.examples.symbols import read_symbols
 from induct.problem import Problem
 
-_LONGEST = 100_000  # characters; a longer text has no prose
+_LONGEST = 20_000  # characters; a longer text has no prose, and is a sequence or plain examples
+_EQUALS_IN_WORDS = r"\d\)?\s*(?:is equal to|equals?|gives|makes|becomes|yields|means|is)\s*[-+]?\d"
 
 
 def read_posted(given: str) -> Question | Problem:
+    if has_literals(given) and re.search(r"""["'“‘]\s*(?:-+>|=>|→)|\[|\b0[xb]""", given):
+        return read_literals(given)
     text, options = without_options(plain(given))
     text = re.sub(r"(?i)(?<=\w) is to (\S+) as (\S+) is to ", r" : \1 :: \2 : ", text)
-    start, end = body_of(text) if len(text) <= _LONGEST else (0, len(text))
+    phrases = prose_in(text) if len(text) <= _LONGEST else []
+    start, end = body_of(text, phrases)
     body, prose = blanked(text, (0, start), (end, len(text))), blanked(text, (start, end))
-    if not re.search(rf"=|{ARROW}|: ?:", text) and not re.search(r"\S *:", body):
+    if not re.search(rf"=|{ARROW}|: ?:", text) and ":" not in body:
         if options and not re.search(r"\w", body):  # the options are the terms
             return replace(series_of([option.text for option in options], asking(prose)), options=options)
         try:
-            return replace(
-                _first_of(lambda: read_code(text), lambda: read_rows(body, asking(prose))), options=options
-            )
+            with suppress(Stuck):
+                return replace(read_code(text), options=options)
+            return replace(read_rows(body, asking(prose)), options=options)
         except InputError:
-            # "2 and 3 gives 11" has its equals in words.
-            if not re.search(
-                r"\d\)?\s*(?:is equal to|equals?|gives|makes|becomes|yields|means|is)\s*[-+]?\d", text, re.I
-            ):
+            if not re.search(_EQUALS_IN_WORDS, text, re.I):
                 raise
-    question = None
-    if not (has_literals(given) and re.search(r"[\"'“‘\[]", body)):
-        ends = prose_in(text)[:1] if re.match(r"\s*[^\n=]*[:?.!]\s", text) else []
-        question = _first_of(
-            lambda: read_symbols(blanked(text, *ends)), lambda: read_symbols(body), lambda: read_pairs(body),
-            lambda: None if has_bare_texts(given) or has_literals(given) and not prose.strip() else read_code(text), lambda: None,
-        )  # fmt: skip
+    are_texts = has_bare_texts(given)
+    question = next(_with_letters(text, body, phrases, are_texts), None) if len(text) <= _LONGEST else None
     if question is None and has_literals(given):
         return read_literals(given)
-    if has_bare_texts(given):
-        if question is None or prose.strip():
-            return read_bare_texts(given)
-        if "as a code" in question.readings:
-            return replace(question, readings=question.readings | {"as any texts": read_bare_texts(given)})
-    phrases = " ".join(text[start:end] for start, end in prose_in(text)) if len(text) <= _LONGEST else ""
-    asking(phrases).refuse("WRONG", "ODD", why="which is found only in a row of terms")
+    if are_texts and (question is None or phrases):
+        return read_bare_texts(given)
+    if are_texts and question and "as a code" in question.readings:
+        return replace(question, readings=question.readings | {"as any texts": read_bare_texts(given)})
+    asks = asking(" ".join(text[start:end] for start, end in phrases))
+    asks.refuse("WRONG", "ODD", why="which is found only in a row of terms")
     return replace(question or puzzle_of(read_equations(text)), options=options)
 
 
-def _first_of(*readers: Callable[[], Question | None]) -> Question:
-    """If none reads the text, the refusal is that of the last."""
-    for reader in readers[:-1]:
-        try:
-            if question := reader():
-                return question
-        except Stuck:
-            continue
-    return readers[-1]()  # type: ignore[return-value]
+def _with_letters(
+    text: str, body: str, phrases: list[tuple[int, int]], are_texts: bool
+) -> Iterator[Question]:
+    """Its readings as equations in symbols, as pairs, and as a code in sentences."""
+    opening = phrases[:1] if re.match(r"\s*[^\n=]*[:?.!]\s", text) else []
+    for read, part in ((read_symbols, blanked(text, *opening)), (read_symbols, body), (read_pairs, body)):
+        with suppress(Stuck):
+            yield from filter(None, [read(part)])
+    if phrases and not are_texts:
+        with suppress(Stuck):
+            yield read_code(text)

@@ -24,6 +24,9 @@ _LABELS = (
     r"(?<![\w(\[])(?:\(([a-hA-H])\)|\[([a-hA-H])\]|([a-hA-H])\)|([a-hA-H])\.(?!\.)|(?<![^\n])([a-hA-H]):)",
     r"(?<!\S)(?:\(([1-8])\)|([1-8])\)|([1-8])\.(?= ))",
 )
+_CLOSING = re.compile(r"(?:[.?!,]+(?=\s|$)|\s*\(\?\))?(?: ?:-?| -(?=\s)| \?(?=\s+\w))?")
+# A bullet, or the number of the question if a row of terms follows it on its line.
+_NUMBERING = re.compile(r"\s*(?:(?:Q\.? ?\d{1,3}[.):]?|\(\d{1,3}\)|\d{1,3}[.)])\s+(?=.*\w[ ,]+\S)|[-*•] +)")
 _HEADING = r"\b(?:options?|choices?|alternatives)(?: are)?\s*:?\s*"
 _NUMERALS = "two three four five six seven eight nine ten".split()  # noqa: SIM905
 _ORDINALS = "third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()  # noqa: SIM905
@@ -76,7 +79,7 @@ def _parser() -> Lark:
 
 def parsed(text: str, rule: str) -> Any:
     try:
-        return _parser().parse(text.rstrip(), start=rule)
+        return _parser().parse(text.strip().rjust(len(text.rstrip())), start=rule)
     except UnexpectedInput as error:
         at_end = getattr(getattr(error, "token", None), "type", "") == "$END"
         raise Stuck(text, len(text.rstrip()) if at_end else error.pos_in_stream or 0) from None
@@ -135,46 +138,38 @@ def without_options(text: str) -> tuple[str, tuple[Option, ...]]:
 
 
 def prose_in(text: str) -> list[tuple[int, int]]:
-    """The places of its phrases, with the marks that end them. Letters at a phrase's edge belong to the puzzle."""
-    spans = []
+    """The places of its phrases, with the marks that end them."""
+    spans, label_ends = [], re.compile("!" if re.search(": ?:", text) else r"!|:\s")
     for run in _WORDS.finditer(text):
-        words = list(re.finditer(r"\S+", run[0]))
-        is_shouted = run[0].isupper()
-        for edge, beside in (
-            (0, text[: run.start()].rstrip(" ")[-1:]),
-            (-1, text[run.end() :].lstrip(" ")[:1]),
-        ):
-            while words and not _COMMON.search(word := words[edge][0]):
-                is_joined = beside in set(
-                    "+-*×/=" + ",:" * (len(word) < 4 and beside == "," or len(word) < 2)
-                ) and words[edge].span()[edge] in (0, len(run[0]))
-                if not (len(word) == 1 or (word.isupper() and not is_shouted) or is_joined):
-                    break
+        words = list(re.compile(r"\S+").finditer(text, *run.span()))
+        for edge in (0, -1):
+            while words and _is_term(words[edge], run):
                 del words[edge]
-        phrase = run[0][words[0].start() : words[-1].end()] if words else ""
-        ends = re.match(
-            r"!|:\s" if "::" not in text.replace(" ", "") else "!", text[run.end() : run.end() + 2]
-        )
-        has_word = re.search(r"[^\W\d_]{4}|^[A-Z][a-z]+ [a-z]", phrase) and not is_shouted
-        if _COMMON.search(phrase) or (has_word and (len(words) > 1 or ends)):
-            end = run.start() + words[-1].end()
-            marks = re.match(r"(?:[.?!,]+(?=\s|$)|\s*\(\?\))?(?: ?:-?| -(?=\s)| \?(?=\s+\w))?", text[end:])
-            spans.append((run.start() + words[0].start(), end + (marks.end() if marks else 0)))
+        phrase = text[words[0].start() : words[-1].end()] if words else ""
+        has_word = re.search(r"[^\W\d_]{4}|^[A-Z][a-z]+ [a-z]", phrase) and not phrase.isupper()
+        if _COMMON.search(phrase) or (has_word and (len(words) > 1 or label_ends.match(text, run.end()))):
+            marks = _CLOSING.match(text, words[-1].end())
+            spans.append((words[0].start(), marks.end() if marks else words[-1].end()))
     return spans
 
 
-def body_of(text: str) -> tuple[int, int]:
+def _is_term(word: re.Match[str], run: re.Match[str]) -> bool:
+    """Whether a word at the edge of a run belongs to the puzzle: a letter, capitals, an operand, or a short item."""
+    beside = (
+        run.string[max(word.start() - 2, 0) : word.start()].strip() + run.string[word.end() :][:2].strip()
+    )
+    is_joined = re.search("[+*×/=]" if len(word[0]) > 3 else "[+*×/=,]", beside)
+    is_set_off = len(word[0]) == 1 or (word[0].isupper() and not run[0].isupper())
+    return bool(is_joined or is_set_off) and not _COMMON.search(word[0])
+
+
+def body_of(text: str, phrases: list[tuple[int, int]]) -> tuple[int, int]:
     """The place of the stretch between phrases that has the most numbers and letters."""
-    edges = [0, *(edge for span in prose_in(text) for edge in span), len(text)]
-    start, end = max(
-        zip(edges[::2], edges[1::2], strict=True),
-        key=lambda s: len(re.findall(r"\w+|[^\0-\x7f]|=", text[s[0] : s[1]])),
-    )
-    lead = re.match(
-        r"\s*(?:(?:Q\.? ?\d{1,3}[.):]?|\(\d{1,3}\)|\d{1,3}[.)])\s+(?=[^\n]*\d[^\n]*[ ,][^\n]*\d)|[-*•] +)?",
-        text[start:end],
-    )
-    return start + (lead.end() if lead else 0), end
+    edges = [0, *(edge for span in phrases for edge in span), len(text)]
+    stretches = zip(edges[::2], edges[1::2], strict=True)
+    start, end = max(stretches, key=lambda span: len(re.compile(r"\w+|[^\0-\x7f]|=").findall(text, *span)))
+    numbering = _NUMBERING.match(text, start, min(end, start + 200))
+    return numbering.end() if numbering else start, end
 
 
 def asking(prose: str) -> Asking:

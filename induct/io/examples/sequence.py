@@ -9,8 +9,9 @@ from induct.concepts.task import Concept
 from induct.errors import InputError, excerpt
 from induct.io.examples.prose import Asking, parsed
 from induct.io.examples.questions import Lettered, Question, Reading
+from induct.language.library.letters import places
 from induct.language.types import Exact, read_number
-from induct.problem import Example, from_examples
+from induct.problem import Example, Problem, from_examples
 from induct.sequences.series import Series
 
 MOST_TERMS = 5000
@@ -18,74 +19,63 @@ MOST_COMPARED = 40  # terms among which one is wrong, or odd
 _MOST_COLUMNS = 12
 _LONGEST_SIDE = 9
 
+# The lines of a table; and a question mark on the last term, or a full stop, which only end the sentence.
+_DECORATION = re.compile(r"(?m:^(?=.*\||.*-\+-)[|:+-][ |:+-]*-[ |:+-]*$)|\||(?<=[^\W_])\?\Z|(?<=[^.])\.\Z")
+_THOUSANDS = re.compile(r"(?<![\d,])\d{1,3}(?:,\d{3})+(?!\d|,\d)")
+_PARTING = re.compile(
+    r"(?P<kept>[(\[][ .?_]{0,9}[)\]]|[)\]][ ,]{0,9}[(\[](?= ?[-\d.?_]+[ ,]+[-\d?_]))"  # a gap, or the next row
+    r"|[,(){}\[\]]|\band\b|(?<=[\d?])-(?=[\d?])|(?<=\S )-(?= )"
+)
+
 Cell = str | None  # None in a gap
 
 
 def read_rows(text: str, asks: Asking) -> Question:
     """`text` has spaces in place of its prose."""
-    text = re.sub(r"(?m)^[ |:+-]*(?:---\+|\|:?-|-:?\|)[ |:+-]*$|\|", lambda mark: " " * len(mark[0]), text)
-    # A question mark on a term, and a full stop at the end, only end the sentence.
-    text = re.sub(r"(?<=[^\W_])\?(?=\s*$)|(?<=[^.])\.(?=\s*$)", " ", text)
-    rows = _rows(text) if text.strip() else [[]]
-    cells = [cell for row in rows for cell in row]
-    is_table = (
-        len({*map(len, rows)}) == 1
-        and 1 < min(sides := (len(rows), len(rows[0])))
-        and 2 < max(sides) <= _LONGEST_SIDE
-    )
-    if (
-        is_table
-        and not re.search(r",[ \t]*\n", text)
-        and cells.count(None) == 1
-        and all(map(_is_number, cells))
-    ):
-        asks.refuse(
-            "WRONG", "ODD", "NTH", "SEVERAL", "PREVIOUS", why="but in a grid only the missing number is found"
-        )
-        numbers = [list(map(_number, row)) for row in rows]
-        readings: dict[str, Reading] = {
-            "by rows": _lines(numbers, "row"),
-            "by columns": _lines(list(zip(*numbers, strict=True)), "column"),
-        }
-        readings = {name: r for name, r in readings.items() if r} | {
-            "as one series": Series(tuple(map(_number, cells)))
-        }
-        return Question(readings, last_resorts=("as one series",))
+    if len(re.findall(r"[\w?./]+", text)) > 3 * MOST_TERMS:
+        raise InputError(f"a sequence may have at most {MOST_TERMS:,} terms")
+    text = _DECORATION.sub(lambda mark: " " * len(mark[0]), text.rstrip())
+    if grid := _grid(text):
+        asks.refuse("WRONG", "ODD", "NTH", "SEVERAL", "PREVIOUS", why="but in a grid only a gap is filled")
+        return grid
     if ";" in text and re.search(r"\d,\d", text):
         text = re.sub(r"(?<=\d),(?=\d)", ".", text)  # semicolons part the terms, so the commas are decimal
     elif re.search(r",\s+\S|\d[ \n]+\d", text):
-        text = re.sub(
-            r"(?<![\d,])\d{1,3}(?:,\d{3})+(?![\d]|,\d)",
-            lambda n: n[0].replace(",", "").rjust(len(n[0])),
-            text,
-        )
-    cells = cells and [cell for row in _rows(text) for cell in row]
-    if len(cells) < 2:
+        text = _THOUSANDS.sub(lambda number: number[0].replace(",", "").rjust(len(number[0])), text)
+    if len(cells := [cell for row in _rows(text) for cell in row]) < 2:
         raise InputError("there are no examples; write them like 6*8=62, 7*1=15, 3*5=? or like 1, 4, 9, ?")
     return series_of(cells, asks)
 
 
+def _grid(text: str) -> Question | None:
+    """Rows of as many numbers, with one gap. Lines that end in a comma are one series."""
+    rows = _rows(text)
+    cells, (short, long) = [cell for row in rows for cell in row], sorted([len(rows), len(rows[0])])
+    is_table = len({*map(len, rows)}) == 1 and short > 1 and 2 < long <= _LONGEST_SIDE
+    if not (is_table and cells.count(None) == 1 and all(map(_is_number, cells))) or re.search(", *\n", text):
+        return None
+    numbers = [list(map(_number, row)) for row in rows]
+    lines = {"row": numbers, "column": list(map(list, zip(*numbers, strict=True)))}
+    readings: dict[str, Reading] = {f"by {name}s": p for name in lines if (p := _lines(lines[name], name))}
+    series = {"as one series": Series(tuple(map(_number, cells)))}
+    return Question(readings | series, last_resorts=tuple(series))
+
+
 def _rows(text: str) -> list[list[Cell]]:
-    # Commas, dashes between terms, and brackets round terms or round the whole only part the terms.
-    marks = r"""(?P<kept>[(\[][ .?_]*[)\]]|[)\]][ ,]*[(\[](?=.*?\d[ ,]+[-\d?_]))|[,(){}\[\]]|\band\b|(?<=[\d?])-(?=[\d?])|(?<=\S )-(?= )"""
-    text = re.sub(marks, lambda mark: mark["kept"] or " " * len(mark[0]), text)
-    rows = [
-        row.children
-        for row in parsed(re.sub(r"^\s+|[\s;]+$", lambda gap: " " * len(gap[0]), text), "rows").children
-    ]
+    text = _PARTING.sub(lambda mark: mark["kept"] or " " * len(mark[0]), text).rstrip(" \n\t;")
+    rows = [row.children for row in parsed(text, "rows").children] if text.strip() else [[]]
     tokens = [token for row in rows for token in row]
     if len(tokens) > MOST_TERMS:
         raise InputError(f"a sequence may have at most {MOST_TERMS:,} terms")
-    if len(tokens) > 1 and tokens[-1].type == "BLANK" and tokens[-2].type == "DOTS":
+    if [token.type for token in tokens[-2:]] == ["DOTS", "BLANK"]:
         rows = [[token for token in row if token is not tokens[-2]] for row in rows]
-    elif len(tokens) > 1 and any(token.type == "DOTS" for token in tokens[:-1]):
+    elif any(token.type == "DOTS" for token in tokens[:-1]):
         raise InputError("dots hide an unknown number of terms; write a ? for each term that is missing")
-    # Among numbers, an x or a single other letter stands for a gap.
-    letters = [token for token in tokens if token.type == "SIGNS"]
-    are_gaps = all(len(s) == 1 for s in letters) and (
-        len(letters) == 1 or {*map(str.lower, letters)} <= {*"xy"}
-    )
-    gaps = {"BLANK", "DOTS", *["SIGNS"] * (are_gaps and sum(token.type == "NUMBER" for token in tokens) > 2)}
+    # Among numbers, x and y stand for gaps, and so does any other letter that is alone.
+    letters, gaps = [token.lower() for token in tokens if token.type == "SIGNS"], {"BLANK", "DOTS"}
+    is_lone = len(letters) == 1 == len(letters[0])
+    if (is_lone or {*letters} <= {"x", "y"}) and sum(token.type == "NUMBER" for token in tokens) > 2:
+        gaps.add("SIGNS")
     return [[None if token.type in gaps else str(token) for token in row] for row in rows]
 
 
@@ -97,7 +87,7 @@ def _number(cell: Cell) -> Exact | None:
     return None if cell is None else read_number(cell)
 
 
-def _lines(lines: Sequence[Sequence[Any]], name: str) -> Any:
+def _lines(lines: Sequence[Sequence[Any]], name: str) -> Problem | None:
     """Each line of a grid is an example of how the gap's place follows from the others; None if they contradict."""
     asked = next(line for line in lines if None in line)
     place = asked.index(None)
@@ -123,8 +113,9 @@ def series_of(cells: list[Cell], asks: Asking) -> Question:
         and "OTHER" in asks.words
         and not asks.words.keys() & {"NEXT", "NTH", "SEVERAL", "PREVIOUS"}
     ):
+        word = excerpt(asks.words["OTHER"])
         raise InputError(
-            f"the question, from {excerpt(asks.words['OTHER'])} on, is not understood; to ask for a term, put a ? in its place"
+            f"the question, from {word} on, is not understood; to ask for a term, put a ? in its place"
         )
     if nth := asks.count("NTH"):
         while cells[-1] is None and nth != len(cells):
@@ -177,10 +168,11 @@ def _lettered(cells: list[Cell], nth: int) -> Lettered:
         return re.sub("[A-Za-z]", "A", re.sub(r"\d+", "0", cell))
 
     gaps = [nth - 1] if nth else [place for place, cell in enumerate(cells) if cell is None]
+    asked = nth - 1
     # Where letters and numbers take turns, only the turn that is asked for counts.
     turns = [{shape(cell) for cell in cells[start::2] if cell} for start in (0, 1)]
     if list(map(len, turns)) == [1, 1] and turns[0] != turns[1] and len({gap % 2 for gap in gaps}) == 1:
-        cells = cells[gaps[0] % 2 :: 2]
+        cells, asked = cells[gaps[0] % 2 :: 2], asked // 2
     known = [cell for cell in cells if cell]
     parts = [cell and re.findall(r"\d+|.", cell) for cell in cells]
     moves = len({*map(shape, known)}) > 1
@@ -188,7 +180,7 @@ def _lettered(cells: list[Cell], nth: int) -> Lettered:
         if len({"".join(sorted(shape(cell))) for cell in known}) > 1 or shape(known[0]).count("0") != 1:
             odd = next(cell for cell in known if shape(cell) != shape(known[0]))
             raise InputError(
-                f"the terms {excerpt(known[0])} and {excerpt(odd)} differ in their letters and numbers; all must be alike"
+                f"the terms {excerpt(known[0])} and {excerpt(odd)} must be alike in their letters and numbers"
             )
         parts = [c and [*re.sub(r"\d", "", c), re.sub(r"\D", "", c), str(shape(c).index("0"))] for c in cells]
     width, columns = len(next(filter(None, parts))), list[Series | str]()
@@ -196,10 +188,9 @@ def _lettered(cells: list[Cell], nth: int) -> Lettered:
         raise InputError(f"a term of a series may have at most {_MOST_COLUMNS} letters and numbers")
     for signs in ([part[i] if part else None for part in parts] for i in range(width)):
         first = next(filter(None, signs))
-        values = tuple(
-            s and (ord(s.lower()) - ord("a") + 1 if s.isalpha() else read_number(s) if s.isdecimal() else 0)
-            for s in signs
-        )
-        only = len(cells) - 1 if nth else None
-        columns.append(Series(values, modulus=26 * first.isalpha(), only=only) if first.isalnum() else first)  # type: ignore[arg-type]
+        if not first.isalnum():
+            columns.append(first)
+            continue
+        values = tuple(None if s is None else places(s)[0] if s.isalpha() else read_number(s) for s in signs)
+        columns.append(Series(values, modulus=26 * first.isalpha(), only=asked if nth else None))
     return Lettered(tuple(columns), not "".join(known).islower(), tuple(gap + 1 for gap in gaps), moves)

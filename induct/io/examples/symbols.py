@@ -1,6 +1,7 @@
 """Reads equations whose unknowns are words, letters or pictures."""
 
 import re
+from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
@@ -9,8 +10,13 @@ from induct.io.examples.prose import Stuck, parsed
 from induct.io.examples.questions import Question
 from induct.language.library import BUILT_IN
 from induct.language.library.arithmetic import ADD, MUL
+from induct.language.operators import Operator
 from induct.language.terms import Call, Constant, Term, Variable, call, variables
 from induct.language.types import read_number
+
+
+def _chained(operator: Operator, operands: Sequence[Term]) -> Term:
+    return reduce(lambda a, b: call(operator, a, b), operands)
 
 
 def read_symbols(text: str) -> Question:
@@ -23,7 +29,7 @@ def read_symbols(text: str) -> Question:
     def term(tree: Any) -> Term:
         first = tree.children[0]
         if tree.data in ("symbol", "pictures"):  # pictures side by side are so many of them
-            return reduce(lambda a, b: call(ADD, a, b), map(symbol, tree.children[1:]), symbol(first))  # type: ignore[arg-type]
+            return _chained(ADD, list(map(symbol, tree.children)))
         if tree.data in ("amount", "scaled"):
             amount = Constant(read_number(first))
             return call(MUL, amount, term(tree.children[1])) if tree.data == "scaled" else amount
@@ -31,11 +37,7 @@ def read_symbols(text: str) -> Question:
             return call(MUL, Constant(-1), term(first))
         operands = tuple(map(term, tree.children))
         power = {"square": 2, "cube": 3}.get(tree.data)
-        return (
-            reduce(lambda a, b: call(MUL, a, b), operands * power)
-            if power
-            else Call(BUILT_IN[tree.data], operands)
-        )
+        return _chained(MUL, operands * power) if power else Call(BUILT_IN[tree.data], operands)
 
     equations, asked = [], []
     joints = r",? *\b(?:and|then|so|what is|what's|find)\b(?: what is)?(?: the value of)?|^\s*if\b"

@@ -11,7 +11,6 @@ from induct.language.operators import INVALID, Function, Operator
 from induct.language.types import Integers, Mask
 
 _POWERS_OF_TEN = 10 ** np.arange(19)
-_MOST_REBASED = 2**15
 
 
 def digit_sum(n: int) -> int:
@@ -42,7 +41,7 @@ def concat(left: int, right: int) -> int:
 
 
 def middle_digit(n: int) -> int:
-    [digit] = str(n)[(len(str(n)) - 1) // 2 : len(str(n)) // 2 + 1]
+    [digit] = list(str(n))[(len(str(n)) - 1) // 2 : len(str(n)) // 2 + 1]
     return int(digit)
 
 
@@ -58,25 +57,6 @@ def to_base(n: int, base: int) -> int:
 
 def from_base(n: int, base: int) -> int:
     return int(str(n), base)
-
-
-def _rebased(numbers: Integers, old: Integers | int, new: Integers | int) -> Integers:
-    """The number that has in the new base the digits which this has in the old."""
-    numbers, old, new = np.broadcast_arrays(
-        numbers.clip(0, _MOST_REBASED), np.clip(old, 2, 16), np.clip(new, 2, 16)
-    )
-    total, unit, is_valid = np.zeros_like(numbers), np.ones_like(numbers), np.ones(numbers.shape, bool)
-    while numbers.any():
-        numbers, digit = np.divmod(numbers, old)
-        total, unit, is_valid = total + digit * unit, unit * new, is_valid & (digit < new)
-    return np.where(is_valid, total, INVALID)
-
-
-def _in_base(name: str, function: Function, kernel: Function) -> Operator:
-    return binary(
-        name, function, kernel=kernel, needs=("natural", "natural"), reach=lambda *_: 1e16,
-        domain=lambda n, base: (n >= 0) & (n <= _MOST_REBASED) & (base >= 2) & (base <= 16),
-    )  # fmt: skip
 
 
 def _left_part(whole: int, right: int) -> int | None:
@@ -161,12 +141,12 @@ _without_suffix = binary(
 _without_prefix = binary(
     "after", _right_part, kernel=_after, domain=_natural, reach=lambda a, b: 10 * (a + b),
 )  # fmt: skip
-_to_base = _in_base("to_base", to_base, lambda n, base: _rebased(n, base, 10))
-_from_base = _in_base("from_base", from_base, lambda n, base: _rebased(n, 10, base))
 
 OPERATORS = (
-    _to_base.undone_by(_from_base),
-    _from_base.undone_by(_to_base),
+    *(
+        binary(f.__name__, f, domain=lambda n, base: 0 <= n < 10**30 and 2 <= base <= 16, needs=("natural",) * 2)
+        for f in (to_base, from_base)
+    ),
     *(unary(f.__name__, f, domain=_natural, needs=("natural",)) for f in (middle_digit, read_aloud)),
     _of_digits("digit_sum", digit_sum, f"SUMPRODUCT({_in_cells('0')})", kernel=_sums),
     _of_digits("digit_product", digit_product, f"SUMPRODUCT(PRODUCT({_in_cells('1')}))", kernel=_products),

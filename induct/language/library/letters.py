@@ -41,6 +41,11 @@ def reorder(text: str, order: Sequence[int]) -> str:
     )
 
 
+def swap_halves(text: str) -> str:
+    half = len(text) // 2
+    return text[len(text) - half :] + text[half : len(text) - half] + text[:half]
+
+
 def on_run(text: str, change: Callable[[list[int], int], list[int]]) -> str:
     """Changes the run that a person sees in it, given that and its step. Its items may be letters or numbers; each
     may come several times; and a filler may stand after each."""
@@ -89,7 +94,7 @@ OPERATORS = (
     scripted("substitute", (TEXT,) * 3, TEXT, "''.join({2}[{1}.index(sign)] for sign in {0})", "len({1}) == len({2})"),
     scripted("rotate_text", (TEXT, NUMBER), TEXT, "{0}[{1} :] + {0}[: {1}]", "' ' not in {0}"),
     scripted("swap_ends", (TEXT,), TEXT, "{0}[-1] + {0}[1:-1] + {0}[0]"),
-    scripted("swap_halves", (TEXT,), TEXT, "{0}[(len({0}) + 1) // 2 :] + {0}[len({0}) // 2 :][: len({0}) % 2] + {0}[: len({0}) // 2]"),
+    Operator("swap_halves", (TEXT,), TEXT, swap_halves),
     _of_run("advance_last", "[*run[:-1], run[-1] + {1} * step]", NUMBER),
     _of_run("advance_first", "[run[0] + {1} * step, *run[1:]]", NUMBER),
     _of_run("extend", "[*run, run[-1] + step]"),
