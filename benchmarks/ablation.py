@@ -53,6 +53,22 @@ def sequences(suites):
         yield partial(induct.solve, row["text"]), lambda r, key=row["answer"]: str(r.answers[0]) == key
 
 
+def concepts(_):
+    for holds in (
+        lambda n: n % 7 == 0,
+        lambda n: 30 <= n <= 55,
+        lambda n: n % 10 == 3,
+        lambda n: n % 2 and n > 40,
+    ):
+        for seed in range(4):
+            *given, asked = np.random.default_rng(seed).permutation(100)[:21] + 1
+            text = "".join(f"{n} -> {'yes' if holds(n) else 'no'}, " for n in given) + f"{asked} -> ?"
+            yield (
+                partial(induct.solve, text),
+                lambda r, h=holds: all(r.best(n) == bool(h(n)) for n in range(1, 101, 3)),
+            )
+
+
 def rewards(_):
     x = np.linspace(-2, 2, 40)
     for wanted in (
@@ -98,6 +114,7 @@ def classes(_):
 TASKS = {
     "exact": (exact, "induct.exact.tuning:ExactTuning"),
     "sequences": (sequences, "induct.sequences.tuning:SequenceTuning"),
+    "concepts": (concepts, "induct.concepts.task:ConceptTuning"),
     "rewards": (rewards, "induct.bank.local_search:LocalTuning"),
     "laws": (measured_laws, "induct.laws.tuning:LawTuning"),
     "classes": (classes, "induct.classes.tuning:ClassTuning"),

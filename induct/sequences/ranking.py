@@ -77,7 +77,7 @@ class Ranking:
         }
         if series.has_wrong_term:
             right: Value = filled[terms.index(None)]
-            if surprises or is_fractional or right == answers[0]:
+            if surprises or len(listed) > leading or is_fractional or right == answers[0]:
                 return None
             facts |= (
                 {} if answers[0] is None else {"slip": 1, "digits": value_bits(right - answers[0], NUMBER)}

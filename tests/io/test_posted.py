@@ -95,6 +95,9 @@ KINDS = {
     "3:12 :: ?:30 :: 7:56": 5,
     "2#3=7, 4#5=21, 6#2=13, 9#9=82, ?#8=57": 7,
     "5 + 4 = 12, 16 + 3 = 22, 20 - 1 = 16, 25 + 34 = ?": 62,
+    "If A = 1, CAT = 24, then DOG = ?": 26,
+    "4 9 2\n3 5 7\n8 1 ?": 6,
+    "Look at this series: F2, __, D8, C16, B32, ... What fills the blank?": "E4",
     "FIG is to HKI as NUT is to ?": "PWV",
     "d e f : d e g :: 8 8 6 6 4 4 : ?": "8 8 6 6 2 2",
     "In a code, PLANT is written as QNDRY. How is STORM written?": "TVRVR",
@@ -126,6 +129,8 @@ def test_a_wrong_term_comes_with_its_correction():
     assert str(induct.solve("Find the wrong term: 3, 6, 12, 25, 48, 96")).startswith(
         "25 is wrong: it should be 24"
     )
+    # A rule for every other term says nothing about the rest, one of which may be the wrong one.
+    assert induct.solve("Find the wrong term: 2, 71, 6, 13, 19, 58, 54, 7", seconds=0.3).verdict != "exact"
     flawless = induct.solve("Find the wrong term: 3, 6, 12, 24, 48, 96")
     assert (flawless.answers, str(flawless).splitlines()[0]) == ([None], "No term is wrong.")
 
@@ -155,6 +160,8 @@ def test_equations_that_leave_the_answer_open_say_so(text, verdict, answer):
         ("2, 4, 8, ?, 32. Give the average.", "'average'"),
         ("How many terms has 2, 4, 6, 8?", "'How many'"),
         ("Finde die falsche Zahl: 2, 4, 7, 8", "'Finde'"),
+        ("Which of the following is not a prime: 3, 5, 9, 11", "'not'"),
+        ("ab_ab_ab_", "character 1"),
         ("Does 64 come next in the series 2, 4, 8?", "line 1, character 6"),
         ("Which one is wrong: 2*3=6, 4*5=21, 3*3=9", "'wrong'"),
         ("Find the wrong term: 2, ?, 8, 16", "no gap"),

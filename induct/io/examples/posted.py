@@ -11,15 +11,20 @@ from induct.io.examples.literals import ARROW, has_bare_texts, has_literals, rea
 from induct.io.examples.prose import Stuck, asking, blanked, body_of, plain, prose_in, without_options
 from induct.io.examples.puzzle import puzzle_of, read_equations
 from induct.io.examples.questions import Question
-from induct.io.examples.sequence import read_rows, series_of
+from induct.io.examples.sequence import MOST_TERMS, read_rows, series_of
 from induct.io.examples.symbols import read_symbols
 from induct.problem import Problem
 
 _LONGEST = 20_000  # characters; a longer text has no prose, and is a sequence or plain examples
+_LINK = rf"=|{ARROW}|: ?:"
 _EQUALS_IN_WORDS = r"\d\)?\s*(?:is equal to|equals?|gives|makes|becomes|yields|means|is)\s*[-+]?\d"
 
 
 def read_posted(given: str) -> Question | Problem:
+    if re.search(r"([^\w\s])\1{999}", given):
+        raise InputError("a sign is repeated a thousand times")
+    if not re.search("[=>:→⇒⟶↦➔➜＝：]", given) and len(re.findall(r"\w+", given)) > 3 * MOST_TERMS:
+        raise InputError(f"a sequence may have at most {MOST_TERMS:,} terms")
     if has_literals(given) and re.search(r"""["'“‘]\s*(?:-+>|=>|→)|\[|\b0[xb]""", given):
         return read_literals(given)
     text, options = without_options(plain(given))
@@ -27,7 +32,7 @@ def read_posted(given: str) -> Question | Problem:
     phrases = prose_in(text) if len(text) <= _LONGEST else []
     start, end = body_of(text, phrases)
     body, prose = blanked(text, (0, start), (end, len(text))), blanked(text, (start, end))
-    if not re.search(rf"=|{ARROW}|: ?:", text) and ":" not in body:
+    if not re.search(_LINK, text) and ":" not in body:
         if options and not re.search(r"\w", body):  # the options are the terms
             return replace(series_of([option.text for option in options], asking(prose)), options=options)
         try:
@@ -56,8 +61,10 @@ def _with_letters(
     """Its readings as equations in symbols, as pairs, and as a code in sentences."""
     opening = phrases[:1] if re.match(r"\s*[^\n=]*[:?.!]\s", text) else []
     for read, part in ((read_symbols, blanked(text, *opening)), (read_symbols, body), (read_pairs, body)):
+        # What is cut off as prose must hold no equation.
         with suppress(Stuck):
-            yield from filter(None, [read(part)])
+            if len(re.findall(_LINK, part)) == len(re.findall(_LINK, text)):
+                yield from filter(None, [read(part)])
     if phrases and not are_texts:
         with suppress(Stuck):
             yield read_code(text)

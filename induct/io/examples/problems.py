@@ -7,6 +7,7 @@ from induct.errors import InputError
 from induct.files import name_of, read_text, suffix_of
 from induct.io.examples.json import read_json
 from induct.io.examples.posted import read_posted
+from induct.io.examples.prose import Stuck
 from induct.io.examples.puzzle import MOST_CHARACTERS
 from induct.io.examples.questions import Question
 from induct.io.sygus.tasks import looks_like_sygus, read_sygus
@@ -29,6 +30,8 @@ def from_text(text: str, source: str = "the task", suffix: str = "") -> Task:
         if len(text) > MOST_CHARACTERS:
             raise InputError(f"typed examples may have at most {MOST_CHARACTERS:,} characters")
         return read_posted(text)
+    except Stuck as error:
+        raise InputError(str(error)) from None
     except RecursionError:
         raise InputError("the input is nested too deeply") from None
 

@@ -96,7 +96,7 @@ def plain(text: str) -> str:
     text = re.sub(
         "[！-～　…\U0001d400-\U0001d7ff]", lambda sign: unicodedata.normalize("NFKC", sign[0]), text
     )
-    return "\n".join(text.translate(_SAME_SIGNS).splitlines())
+    return "\n".join(unicodedata.normalize("NFC", text).translate(_SAME_SIGNS).splitlines())
 
 
 def blanked(text: str, *spans: tuple[int, int]) -> str:

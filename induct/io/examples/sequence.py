@@ -19,8 +19,10 @@ MOST_COMPARED = 40  # terms among which one is wrong, or odd
 _MOST_COLUMNS = 12
 _LONGEST_SIDE = 9
 
-# The lines of a table; and a question mark on the last term, or a full stop, which only end the sentence.
-_DECORATION = re.compile(r"(?m:^(?=.*\||.*-\+-)[|:+-][ |:+-]*-[ |:+-]*$)|\||(?<=[^\W_])\?\Z|(?<=[^.])\.\Z")
+# The lines of a table; percent signs; and a question mark on the last term, or a full stop, which only end the sentence.
+_DECORATION = re.compile(
+    r"(?m:^(?=.*\||.*-\+-)[|:+-][ |:+-]*-[ |:+-]*$)|\||(?<=\d)%(?!\s*\d)|(?<=[^\W_])\?\Z|(?<=[^.])\.\Z"
+)
 _THOUSANDS = re.compile(r"(?<![\d,])\d{1,3}(?:,\d{3})+(?!\d|,\d)")
 _PARTING = re.compile(
     r"(?P<kept>[(\[][ .?_]{0,9}[)\]]|[)\]][ ,]{0,9}[(\[](?= ?[-\d.?_]+[ ,]+[-\d?_]))"  # a gap, or the next row
@@ -32,8 +34,6 @@ Cell = str | None  # None in a gap
 
 def read_rows(text: str, asks: Asking) -> Question:
     """`text` has spaces in place of its prose."""
-    if len(re.findall(r"[\w?./]+", text)) > 3 * MOST_TERMS:
-        raise InputError(f"a sequence may have at most {MOST_TERMS:,} terms")
     text = _DECORATION.sub(lambda mark: " " * len(mark[0]), text.rstrip())
     if grid := _grid(text):
         asks.refuse("WRONG", "ODD", "NTH", "SEVERAL", "PREVIOUS", why="but in a grid only a gap is filled")
@@ -57,6 +57,13 @@ def _grid(text: str) -> Question | None:
     numbers = [list(map(_number, row)) for row in rows]
     lines = {"row": numbers, "column": list(map(list, zip(*numbers, strict=True)))}
     readings: dict[str, Reading] = {f"by {name}s": p for name in lines if (p := _lines(lines[name], name))}
+    if (
+        short == long
+        and len({sum(line) for side in lines.values() for line in side if None not in line}) == 1
+    ):  # type: ignore[arg-type]
+        # In a magic square, rows and columns are examples of one rule.
+        both = _lines([*numbers, *(line for line in lines["column"] if None not in line)], "line")
+        readings = {"by rows and columns": replace(both, grammar="linear")} if both else readings
     series = {"as one series": Series(tuple(map(_number, cells)))}
     return Question(readings | series, last_resorts=tuple(series))
 
@@ -67,9 +74,12 @@ def _rows(text: str) -> list[list[Cell]]:
     tokens = [token for row in rows for token in row]
     if len(tokens) > MOST_TERMS:
         raise InputError(f"a sequence may have at most {MOST_TERMS:,} terms")
-    if [token.type for token in tokens[-2:]] == ["DOTS", "BLANK"]:
-        rows = [[token for token in row if token is not tokens[-2]] for row in rows]
-    elif any(token.type == "DOTS" for token in tokens[:-1]):
+    # Dots at the end are a gap only where there is no other.
+    kinds = [token.type for token in tokens]
+    dots = next((token for token in tokens[-2:] if token.type == "DOTS"), None)
+    if dots is not None and "BLANK" in kinds and kinds[-1] in ("BLANK", "DOTS"):
+        rows = [[token for token in row if token is not dots] for row in rows]
+    elif "DOTS" in kinds[:-1]:
         raise InputError("dots hide an unknown number of terms; write a ? for each term that is missing")
     # Among numbers, x and y stand for gaps, and so does any other letter that is alone.
     letters, gaps = [token.lower() for token in tokens if token.type == "SIGNS"], {"BLANK", "DOTS"}
