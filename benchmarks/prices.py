@@ -33,7 +33,7 @@ VIEWS = {view.name for view in views.FIXED}.union(
     ["all terms before", "denominators", "numerators", "above and below", "leading and trailing digits"],
     (f"turns of {period}" for period in (2, 3, 4)),
 )
-ENDS = {"nothing left", "constant", "equal steps", "equal ratios", "primes"}
+ENDS = {"constant", "equal steps", "equal ratios", "primes"}
 # The series say nothing about these.
 KEPT = {"no answer", "not an option", "slip", "ignoring how fractions are typed", "generating function"}
 BY_AMOUNT = {"digits", "first digits", "coefficients", "spelling"}  # a bit of these is about a bit

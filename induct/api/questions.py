@@ -1,7 +1,8 @@
 """Answers a posted question: searches each way in which it may be meant, and weighs them and its options."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -39,10 +40,7 @@ def answered(question: Question, grammar: GrammarLike | None, run: Run) -> Resul
     if grammar or run.has_checkpoint or run.objective.loss:  # each suits only one reading
         general = [name for name in readings if name in ("as any texts", "as an operator puzzle")]
         readings = {name: readings[name] for name in general or [*readings][:1]}
-    # An option such as "none of these" leaves every answer possible.
-    is_closed = not any(
-        isinstance(value, str) and value.startswith("no") and len(value) > 3 for value in values
-    )
+    is_closed = not any(map(_is_none_of_these, question.options))  # which leaves every answer possible
     results: dict[str, Result] = {}
     for left, (name, reading) in zip(range(len(readings), 0, -1), readings.items(), strict=True):
         has_rule = any(result.best and result.evidence > 0 for result in results.values())
@@ -53,6 +51,10 @@ def answered(question: Question, grammar: GrammarLike | None, run: Run) -> Resul
             break
     result = _likeliest(results)
     return _with_option(result, question.options, values) if values and result.best else result
+
+
+def _is_none_of_these(option: Option) -> bool:
+    return bool(re.match(r"none\b|no\w* ", option.text, re.I))
 
 
 def _value(text: str) -> Value:
@@ -78,6 +80,8 @@ def _among(
         numbers if isinstance(reading, Problem) and len(reading.queries) == 1 and not reading.holes else ()
     )
     result = _searched(reading, grammar, run, share / 2 if tried else share)
+    if isinstance(reading, Problem) and reading.holes:
+        result = _with_operands(result, reading.holes, numbers)
     result = _reweighed(
         result, lambda rival: rival.answers if not options or _as_option(rival.answers) in options else None
     )
@@ -96,21 +100,7 @@ def _among(
 
 def _searched(reading: Reading, grammar: GrammarLike | None, run: Run, share: float) -> Result:
     if isinstance(reading, Problem):
-        result = solved_widely(reading, grammar, run, share)
-        if reading.holes:
-            questions = [
-                *result.questions,
-                *(f"In {hole.place} → {show(hole.output)}, ?" for hole in reading.holes),
-            ]
-            result = replace(
-                result,
-                questions=questions,
-                answers=[None] * len(questions) if not result.best else result.answers,
-            )
-            result = _reweighed(
-                result, lambda rival: [*rival.answers, *_operands(rival.program, reading.holes)]
-            )
-        return result
+        return solved_widely(reading, grammar, run, share)
     if run.has_checkpoint or run.objective.loss:
         raise InputError("a puzzle of this kind takes neither a checkpoint nor a loss")
     if isinstance(reading, System):
@@ -123,12 +113,27 @@ def _searched(reading: Reading, grammar: GrammarLike | None, run: Run, share: fl
     return run.search(task, WarmStart(), run.kept_from(share))
 
 
-def _operands(program: Program, holes: Sequence[Example]) -> Iterator[Value]:
-    """For each, the plainest whole number that gives its result."""
-    for inputs, output, _ in holes:
-        place = inputs.index(None)
-        rows = ((*inputs[:place], n, *inputs[place + 1 :]) for n in _OPERANDS)
-        yield next((row[place] for row in rows if value_or_none(program.term, row) == output), None)
+def _with_operands(result: Result, holes: Sequence[Example], options: Sequence[Value]) -> Result:
+    """For each hole, the first option, or else the plainest whole number, that gives its result."""
+
+    def fitting(program: Program, hole: Example) -> list[Value]:
+        before, after = hole.inputs[: hole.inputs.index(None)], hole.inputs[hole.inputs.index(None) + 1 :]
+        return [
+            n
+            for n in options or _OPERANDS
+            if value_or_none(program.term, (*before, n, *after)) == hole.output
+        ]
+
+    def answers(rule: Alternative) -> list[Value]:
+        return [*rule.answers, *(next(iter(fitting(rule.program, hole)), None) for hole in holes)]
+
+    questions = [*result.questions, *(f"In {hole.place} → {show(hole.output)}, ?" for hole in holes)]
+    if result.best is None:
+        return replace(result, questions=questions, answers=[None] * len(questions))
+    is_open = any(sum(n > 0 for n in fitting(result.best, hole)) > 1 for hole in holes)
+    return _reweighed(
+        replace(result, questions=questions, verdict="tentative" if is_open else result.verdict), answers
+    )
 
 
 def _reweighed(result: Result, answers_of: Callable[[Alternative], list[Value] | None]) -> Result:
@@ -200,7 +205,7 @@ def _with_option(result: Result, options: Sequence[Option], values: Sequence[Val
     answer = _as_option(result.answers)
     matching = itertools.chain(
         (option for option, value in zip(options, values, strict=True) if value == answer),
-        (option for option in options if option.text.lower().startswith("none")),
+        filter(_is_none_of_these, options),
     )
     if (option := next(matching, None)) is None:
         return replace(

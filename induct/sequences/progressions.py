@@ -40,7 +40,8 @@ def progressions(known: Known, spare: int) -> Iterator[Guess]:
         return
     (m, first), rest = known[0], known[1:]
     if all(value == first for _, value in rest):
-        ledger = (("constant", 1), *digits(first)) if first else (("nothing left", 1),)
+        # A view that leaves nothing is the whole rule, so there is no constant to pay for.
+        ledger = (("constant", 1), *digits(first)) if first else (("constants", 0),)
         yield Guess(as_term(first), ledger, fitted=1, told=Phrase(f"{{row}} are always {first}"))
         return
     if len(rest) <= spare:

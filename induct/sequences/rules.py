@@ -32,7 +32,9 @@ class Phrase:
     part: Term | None = None
 
     def __call__(self, row: str) -> str:
-        part = catalog.grammar("sequences").syntax.spell(self.part) if self.part else ""
+        space = catalog.grammar("sequences").space([INDEX, *map(earlier, (1, 2, 3))], NUMBER)
+        term = self.part and space.admit(self.part, space.start)
+        part = space.grammar.syntax.spell(term) if term else "a formula in n"
         for lag, name in enumerate(("previous", "second previous", "third previous"), 1):
             part = part.replace(earlier(lag).name, name)
         text = self.template.replace(

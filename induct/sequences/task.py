@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from induct.driver.archive import Candidate
-from induct.driver.budget import Budget
+from induct.driver.budget import Budget, WarmStart
 from induct.driver.loop import explore
 from induct.driver.stops import Reason, Stop, Stopped
 from induct.driver.task import Strategy, Task
@@ -40,11 +40,8 @@ Proposals = Iterator[Candidate | None]
 _FRAMES = ((0, 1, 0), (1, 1, 0), (2, 1, 0), (0, 0, 0), (0, 1, 1), (1, 1, 1), (3, 1, 0), (1, 0, 0))
 _MOST_WORK = 2e12
 _SHORT = 12  # terms
-_ALLOWANCES = {
-    0: (0, 3.5),
-    1: (7,),
-    2: (10,),
-}  # by round: the bits that views may cost beyond the first allowance
+# By round: the bits that views may cost beyond the first allowance.
+_ALLOWANCES = {0: (0, 3.5), 1: (7,), 2: (10,)}
 _RIVAL_BITS = 10  # a rule that is this much longer than the best has too little weight to be shown
 
 
@@ -61,6 +58,7 @@ class SequenceTask(Task[Result]):
         self.series, self.readings, self.budget = series, series.readings(), budget
         self.ranking = Ranking(series, self.space, occam, tuning)
         self._plain_enough = tuning.plain_enough if len(series.terms) < _SHORT else tuning.beyond_doubt
+        self._first_round = 0
 
     def strategies(self) -> Sequence[Strategy]:
         check = self.budget.check
@@ -96,6 +94,11 @@ class SequenceTask(Task[Result]):
         )
         return min(filter(None, scored), key=lambda candidate: candidate.bits, default=None)
 
+    def resume(self, start: WarmStart) -> Iterable[Term]:
+        """Only the enumeration goes on from there. Views and algebra start again, since they explain their rules."""
+        self._first_round = start.position
+        return start.terms
+
     def is_done(self) -> Reason | None:
         # A few terms cannot make any rule certain, so more search would not settle them.
         is_short = len(self.series.terms) < _SHORT
@@ -120,12 +123,13 @@ class SequenceTask(Task[Result]):
 
     def _view(self, round_: int) -> Proposals:
         viewer, first = Viewer(self.ranking.prices, self.budget.check), self.tuning.first_allowance
+        round_ -= self._first_round
         for most in (first + more for more in _ALLOWANCES.get(round_, ())):
             if written := self.series.as_written:
                 terms = self.readings[0]
                 yield from self._all_scored(viewer.as_written(terms[:MOST_VIEWED], written, most), terms)
             for shown, terms in self._shown():
-                # A row with an option in it has one more term to fit, and so needs as many fewer bits to fit by luck.
+                # Each option is one more chance to fit by luck, so its row gets no deeper views in later rounds.
                 allowance = most - (shown is not terms) * round_ * _ALLOWANCES[0][1]
                 # Terms after a gap can confirm a rule that the rows, in which the gap spreads, do not.
                 spare = None not in shown[1:-1] or self.series.has_wrong_term
@@ -147,7 +151,7 @@ class SequenceTask(Task[Result]):
 
     def _solve(self, guesser: Callable[[Terms], Iterable[Guess]], round_: int) -> Proposals:
         """Algebra has said all that it can after one round."""
-        if not round_ and (self._evidence() < 2 * self.tuning.beyond_doubt):
+        if round_ == self._first_round and self._evidence() < 2 * self.tuning.beyond_doubt:
             for shown, terms in self._shown():
                 yield from (self.ranking.score(guess, terms) for guess in guesser(shown))
 
@@ -169,14 +173,8 @@ class SequenceTask(Task[Result]):
             # A formula in n alone says more than a recurrence of algebra's that is sure to be right.
             may_be_shorter = order == skipped == 0 and best and best.state.guess.spare and len(shown) == 1
             if self._evidence() < enough or may_be_shorter:
-                self._search_frame(
-                    row,
-                    terms,
-                    order,
-                    first_index,
-                    skipped,
-                    self._work(round_) / len(shown) ** (row is not terms or len(self.readings) > 1),
-                )
+                share = 1 if row is terms and len(self.readings) == 1 else 1 / len(shown)
+                self._search_frame(row, terms, order, first_index, skipped, share * self._work(round_))
         if len(terms := self.readings[0]) >= _SHORT and self._evidence() < self.tuning.beyond_doubt:
             # A triangle that is read by rows: the row and the place in it stand in for two inputs.
             places = [applied(name, INDEX) for name in ("triangle_row", "triangle_place")]

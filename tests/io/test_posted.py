@@ -125,6 +125,11 @@ def test_each_kind_is_answered_explained_and_saved(text, answer, tmp_path):
     assert (str(loaded), loaded.explain(rival=True)) == (str(result), result.explain(rival=True))
 
 
+def test_an_operand_that_is_one_of_many_is_not_sure():
+    text = "53=15, 62=12, 84=32, 97=63, 78=56, 45=20, ?=24"
+    assert (induct.solve(text).verdict, induct.solve(f"{text} a) 55 b) 64").answers) == ("tentative", [64])
+
+
 def test_a_wrong_term_comes_with_its_correction():
     assert str(induct.solve("Find the wrong term: 3, 6, 12, 25, 48, 96")).startswith(
         "25 is wrong: it should be 24"

@@ -1,9 +1,13 @@
 import re
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
 
 import induct
+from induct.language.sequence_programs import INDEX
+from induct.language.terms import Constant
+from induct.sequences.rules import Phrase, by_turns
 
 
 @pytest.mark.parametrize(
@@ -81,3 +85,16 @@ def test_few_different_terms_confirm_no_algebra():
         induct.solve("0, 0, 1, 0, 0, 0, 0, 3, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0", seconds=0.5).verdict
         != "exact"
     )
+
+
+def test_a_search_that_goes_on_keeps_the_rule_of_a_view():
+    first = induct.solve("4, 5, 15, 16, 48, 49, 147")
+    later = induct.solve(
+        "4, 5, 15, 16, 48, 49, 147", start=replace(first, stop=replace(first.stop, position=5)), seconds=1
+    )
+    assert later.explain() == first.explain()
+
+
+def test_words_can_quote_a_rule_that_goes_by_turns():
+    part = by_turns({0: INDEX, 1: Constant(7)}, 2)
+    assert Phrase("over {part}", part)("the terms") == "over n if n % 2 == 0 else 7"

@@ -19,7 +19,7 @@ MOST_COMPARED = 40  # terms among which one is wrong, or odd
 _MOST_COLUMNS = 12
 _LONGEST_SIDE = 9
 
-# The lines of a table; percent signs; and a question mark on the last term, or a full stop, which only end the sentence.
+# The lines of a table, percent signs, and the question mark or full stop that ends the sentence after a term.
 _DECORATION = re.compile(
     r"(?m:^(?=.*\||.*-\+-)[|:+-][ |:+-]*-[ |:+-]*$)|\||(?<=\d)%(?!\s*\d)|(?<=[^\W_])\?\Z|(?<=[^.])\.\Z"
 )
