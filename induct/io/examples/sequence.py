@@ -60,7 +60,7 @@ def _grid(text: str) -> Question | None:
     if (
         short == long
         and len({sum(line) for side in lines.values() for line in side if None not in line}) == 1
-    ):  # type: ignore[arg-type]
+    ):
         # In a magic square, rows and columns are examples of one rule.
         both = _lines([*numbers, *(line for line in lines["column"] if None not in line)], "line")
         readings = {"by rows and columns": replace(both, grammar="linear")} if both else readings
