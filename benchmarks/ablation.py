@@ -1,7 +1,8 @@
 """Switches each strategy and each tuned number off in turn, and prints what that changes.
 
 python benchmarks/ablation.py SUITES [TASK...] takes a folder with puzzles.jsonl, sequences.jsonl, lists.jsonl,
-laws.tsv, curves.jsonl and sygus/. Work is counted in candidates, so it repeats wherever a search ends before its time limit.
+laws.tsv, curves.jsonl and sygus/. Work is counted in candidates, so it repeats wherever a search
+ends before its time limit.
 """
 
 import argparse
@@ -53,6 +54,22 @@ def sequences(suites):
         yield partial(induct.solve, [*given, None, None, None]), lambda r, rest=[a, b, c]: r.answers == rest
     for row in records(suites / "series.jsonl", 12):
         yield partial(induct.solve, row["text"]), lambda r, key=row["answer"]: str(r.answers[0]) == key
+
+
+def concepts(_):
+    for holds in (
+        lambda n: n % 7 == 0,
+        lambda n: 30 <= n <= 55,
+        lambda n: n % 10 == 3,
+        lambda n: n % 2 and n > 40,
+    ):
+        for seed in range(4):
+            *given, asked = np.random.default_rng(seed).permutation(100)[:21] + 1
+            text = "".join(f"{n} -> {'yes' if holds(n) else 'no'}, " for n in given) + f"{asked} -> ?"
+            yield (
+                partial(induct.solve, text),
+                lambda r, h=holds: all(r.best(n) == bool(h(n)) for n in range(1, 101, 3)),
+            )
 
 
 def rewards(_):
@@ -154,6 +171,7 @@ TASKS = {
     "groups": (groups, "induct.groups.task:GroupTuning"),
     "exact": (exact, "induct.exact.tuning:ExactTuning"),
     "sequences": (sequences, "induct.sequences.tuning:SequenceTuning"),
+    "concepts": (concepts, "induct.concepts.task:ConceptTuning"),
     "rewards": (rewards, "induct.bank.local_search:LocalTuning"),
     "laws": (measured_laws, "induct.laws.tuning:LawTuning"),
     "classes": (classes, "induct.classes.tuning:ClassTuning"),

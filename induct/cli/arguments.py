@@ -54,7 +54,7 @@ def parser() -> argparse.ArgumentParser:
     fit.add_argument("--guess", metavar="FORMULA", help="a formula to start from")
     fit.add_argument(
         "--form", metavar="FORMULA", dest="forms", action="append",
-        help='a formula to fill in, such as "a*exp(-k*t) + ?"; repeat it to compare several, with "?" for the free search',
+        help='a formula to fill in, such as "a*exp(-k*t) + ?"; repeat it to rank several',
     )  # fmt: skip
     fit.add_argument("--bounds", metavar="LIST", help='for the constants of a form, such as "k=0:,a=1:5"')
     fit.add_argument("--initial", metavar="LIST", help='their first values, such as "k=0.2"')
@@ -145,6 +145,10 @@ def parser() -> argparse.ArgumentParser:
             "--plot", metavar="FILE", nargs="?", const="", help="draw the result (default: to a new PNG file)"
         )
     for command in (solve, fit, classify, dynamics, invariants, calibrate, show):
+        command.add_argument("--explain", action="store_true", help="show the working")
+        command.add_argument(
+            "--rival", action="store_true", help="show it, and why the rule beats the next best"
+        )
         output = command.add_mutually_exclusive_group()
         output.add_argument("--json", action="store_true", help="print one JSON object")
         output.add_argument("--export", choices=NOTATIONS, help="print only the program, in this notation")

@@ -116,7 +116,7 @@ def _searched(search: Callable[..., Result], task: Any, arguments: Namespace, op
     with live_progress() as progress:
         result = search(task, progress=progress, **options)
     try:
-        if getattr(task, "is_sygus", False) and not (arguments.json or arguments.export):
+        if getattr(task, "is_sygus", False) and not (arguments.json or arguments.export or arguments.explain):
             print(f"(\n{result.best.smtlib()}\n)" if result.best else "fail", flush=True)
         else:
             _show(result, arguments)
@@ -131,15 +131,20 @@ def _searched(search: Callable[..., Result], task: Any, arguments: Namespace, op
 
 def _show(found: Result | Program, arguments: Namespace) -> None:
     best = found.best if isinstance(found, Result) else found
+    explains = arguments.explain or arguments.rival
+    if explains and (arguments.export or not isinstance(found, Result)):
+        raise InputError("--explain needs a result, and does not go with --export")
+    working = found.explain(arguments.rival) if explains and isinstance(found, Result) else ""
     if arguments.json:
         data = found.json() if isinstance(found, Result) else {"program": str(found), "size": found.size}
+        data |= {"explanation": working} if explains else {}
         print(json.dumps(data, ensure_ascii=False), flush=True)
     elif arguments.export and best:
         joint = found.joint if isinstance(found, Result) else None
         text = (joint or best).export(arguments.export).rstrip()
         print(unspoilt(text, arguments.export, sys.stdout.encoding), flush=True)
     else:
-        print(printable(str(found)), flush=True)
+        print(printable(working or str(found)), flush=True)
 
 
 def _predict(found: Result | Program, arguments: Namespace, options: Options) -> None:

@@ -173,6 +173,11 @@ class Grouped(Joint):
             Predictions(self.program(self.typical.values), table).arguments,
             Variable(self.target, 0),
         )
+        if not matches(self.target, table.names):
+            raise InputError(
+                f"calibration needs measured values, but there is no column {excerpt(self.target)}"
+            )
+        reading = Program(target, self.general.space.grammar.space([target], NUMBER), in_floats=True)
         y, (labels, codes) = Predictions(reading, table).arguments[0], self._labels(table)
         is_usable = np.isfinite(y + self.program(self.typical.values)(*inputs)) & (codes >= 0)
         if not is_usable.any():

@@ -1,5 +1,6 @@
 """Operators on the decimal digits of natural numbers, as puzzles use them."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -37,6 +38,25 @@ def digit_count(n: int) -> int:
 
 def concat(left: int, right: int) -> int:
     return int(f"{left}{right}")
+
+
+def middle_digit(n: int) -> int:
+    [digit] = list(str(n))[(len(str(n)) - 1) // 2 : len(str(n)) // 2 + 1]
+    return int(digit)
+
+
+def read_aloud(n: int) -> int:
+    return int("".join(f"{len(list(run))}{digit}" for digit, run in itertools.groupby(str(n))))
+
+
+def to_base(n: int, base: int) -> int:
+    """Its digits in that base, read as a decimal number. There is none if one would be a letter."""
+    places = [n // base**place % base for place in range(n.bit_length() + 1)]
+    return int("".join("0123456789abcdef"[digit] for digit in reversed(places)))
+
+
+def from_base(n: int, base: int) -> int:
+    return int(str(n), base)
 
 
 def _left_part(whole: int, right: int) -> int | None:
@@ -123,6 +143,11 @@ _without_prefix = binary(
 )  # fmt: skip
 
 OPERATORS = (
+    *(
+        binary(f.__name__, f, domain=lambda n, base: 0 <= n < 10**30 and 2 <= base <= 16, needs=("natural",) * 2)
+        for f in (to_base, from_base)
+    ),
+    *(unary(f.__name__, f, domain=_natural, needs=("natural",)) for f in (middle_digit, read_aloud)),
     _of_digits("digit_sum", digit_sum, f"SUMPRODUCT({_in_cells('0')})", kernel=_sums),
     _of_digits("digit_product", digit_product, f"SUMPRODUCT(PRODUCT({_in_cells('1')}))", kernel=_products),
     _of_digits("digit_count", digit_count, 'LEN(TEXT({0},"0"))', kernel=_counts, reach=_tenfold),
