@@ -140,8 +140,8 @@ def fit(
     normals /= np.linalg.norm(normals, axis=0) + 1e-300
     evidence = float(count * np.log2(ratio / least_ratio) - model_bits)
     return Quantity(
-        Tape(total), solution[1:], np.linalg.inv(root).T.astype(float), digit_bits, total, normals, distance, count, model_bits,
-        evidence,
+        Tape(total), solution[1:], np.linalg.inv(root).T.astype(float), digit_bits, total, normals, distance,
+        count, model_bits, evidence,
     )  # fmt: skip
 
 

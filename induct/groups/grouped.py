@@ -107,10 +107,13 @@ class Grouped(Joint):
         yield Row("Shared", [c for c in typical if c.name not in self.varying])
         spread = [f"{c} from group to group" for c in typical if c.name in self.varying]
         yield Row("Varying", spread or f"nothing: one set of constants serves every {self.by}")
+        own = (
+            [replace(c, name="") for c in self.constants(g) if c.name in self.varying] for g in self.members
+        )
         rows = [
-            (str(g.label), g.rows, *(replace(c, name="") for c in self.constants(g) if c.name in self.varying), f"{g.error:.3g}")
-            for g in self.members
-        ]  # fmt: skip
+            (str(g.label), g.rows, *cells, f"{g.error:.3g}")
+            for g, cells in zip(self.members, own, strict=True)
+        ]
         columns = [self.by, "rows", *self.varying, "error"]
         more = [f"... and {len(rows) - _SHOWN:,} more"] * (len(rows) > _SHOWN)
         yield Table("Groups", columns, rows, [*lines_of(Table("", columns, rows[:_SHOWN])), *more])

@@ -73,9 +73,8 @@ def group_result(task: GroupTask, by: str, labels: list[Value], stop: Stop) -> R
         )
     notes = [*data.notes, *(note for note in task.study.notes if "repeated row" not in note)]
     if has_outliers := is_law and len(best.noise.outliers) > 0 and not best.variance < 1e-18:
-        notes.append(
-            f"Outliers, which the constants ignore: {listed(data.place_word, np.sort(data.places[rows[best.noise.outliers]]))}."
-        )
+        places = np.sort(data.places[rows[best.noise.outliers]])
+        notes.append(f"Outliers, which the constants ignore: {listed(data.place_word, places)}.")
     is_exact = (
         is_law
         and best.noise.is_rounding

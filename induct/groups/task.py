@@ -18,6 +18,7 @@ from induct.driver.task import Strategy, Task
 from induct.driver.tuning import Tuning, tuned
 from induct.errors import InputError, excerpt
 from induct.groups.mixed import Groups, Mixed
+from induct.language.floats import apply_floats
 from induct.language.terms import Term
 from induct.language.types import Integers
 from induct.laws.brief import laws_of_a_round
@@ -254,6 +255,16 @@ class GroupTask(Task[Stop]):
                 forms += [
                     Sum([Product(size, [(p, ONE), (decay, ONE)])]) for p in parts if p.operator.shape.period
                 ]
+            for function in (
+                part.operator for part in parts
+            ):  # the search for a law has these as its offsets
+                if origin := float(
+                    np.nan_to_num(apply_floats(function, [np.zeros(1)])[0], neginf=0, posinf=0)
+                ):
+                    rise = Sum(
+                        [scaled(Apply(function, Sum([scaled(v, free(rate))]))), Product(Number(-origin))]
+                    )
+                    forms += [Sum([scaled(rise, size, Number(power))]) for power in (1.0, -1.0)]
             yield from self._offer(map(normal, forms), None)
 
     def _single_group(self, number: int) -> Proposals:
@@ -313,10 +324,9 @@ def _gauges(formula: Node) -> Iterator[Node]:
     """With the scale of a sum taken out of it. Often only that varies, as the gain of an instrument does."""
 
     def unscaled(total: Sum, size: float, place: int) -> Sum:
-        return Sum(
-            Product(Number(math.copysign(1, t.coefficient.value / size)) if i == place else free(t.coefficient.value / size), t.factors)
-            for i, t in enumerate(total.terms)
-        )  # fmt: skip
+        numbers = [free(term.coefficient.value / size) for term in total.terms]
+        numbers[place] = Number(math.copysign(1, numbers[place].value))
+        return Sum(map(Product, numbers, (term.factors for term in total.terms)))
 
     scales = [term.coefficient.value for term in as_sum(formula).terms]
     if len(scales) > 1 and (size := max(scales)):

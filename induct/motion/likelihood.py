@@ -66,7 +66,7 @@ class Likelihood:
         return dtbtrs(self._root, defects.reshape(len(defects), -1).T, "L")[0].T
 
     def next_levels(self) -> tuple[Floats, float]:
-        """Each grows by how much more it is pulled at than its own noise would; and the rows that disturbances use up."""
+        """Each grows as far as it is pulled at beyond its own noise; and the rows that disturbances use up."""
         pairs = zip(self._shapes, self._pulls, strict=True)
         sums = np.array([np.einsum("kns,pns->pks", shapes, pulls**2) for shapes, pulls in pairs])
         found, expected = sums[:, 0], sums[:, 1:].mean(axis=1)

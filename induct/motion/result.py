@@ -56,11 +56,13 @@ def motion_result(task: MotionTask, whole: Track, stop: Stop) -> Result:
     rivals = [
         Alternative(program, weight, [], name=name)
         for entry, weight in zip(entries[1:], weights[1:], strict=True)
-        for (name, program), ours, theirs in zip(entry.motion.programs.items(), system.equations, entry.system.equations, strict=True)
+        for (name, program), ours, theirs in zip(
+            entry.motion.programs.items(), system.equations, entry.system.equations, strict=True
+        )
         if [t.shape for t in ours.terms] != [t.shape for t in theirs.terms]
     ]  # fmt: skip
     track, series = shooting.track, shooting.track.series
-    is_long = system.is_exact and max(map(shooting.form_bits, system.equations)) > 1.5 * tuning.short_equation
+
     outliers = (track.is_seen & ~system.likelihood.is_seen).any(axis=1)
     notes = list(series.notes)
     if outliers.any():
@@ -69,9 +71,10 @@ def motion_result(task: MotionTask, whole: Track, stop: Stop) -> Result:
         )
     if runs_away:
         notes.append("Left to themselves, these equations run away within the span of the data.")
+    is_flawless = is_found and system.is_exact and not outliers.any()
     result = Result(
         motion.equations[track.inputs[track.learnt[0]].name],
-        verdict(is_found and system.is_exact and not outliers.any(), evidence * is_found, weights[0], is_long and len(track.learnt) == 1),
+        verdict(is_flawless, evidence * is_found, weights[0], not task.is_solved),
         replace(stop, seconds=task.budget.elapsed), weight=weights[0], evidence=evidence, alternatives=rivals,
         notes=notes, ranges=ranges_of(track.inputs, list(track.table)), joint=motion, simplify=written,
     )  # fmt: skip
@@ -171,11 +174,9 @@ def _sections(result: Result, motion: Motion, track: Track, system: System) -> I
             yield Row("Disturbance", f"{sizes} in each step of {motion.step:.3g}")
     runs = len(np.unique(track.series.runs))
     followed = f"R² {motion.r_squared:.6g}" if np.isfinite(motion.r_squared) else "runs away"
-    parted = "; small errors grow, so it parts from them" * bool(motion.r_squared < 0.5)
-    yield Row(
-        "Simulation",
-        f"{followed} from the start of {f'each of {runs} runs' if runs > 1 else 'the run'}, {motion.rows:,} rows{parted}",
-    )
+    parted = "; errors grow, so it parts from the data" * bool(motion.r_squared < 0.5)
+    starts = f"each of {runs} runs" if runs > 1 else "the run"
+    yield Row("Simulation", f"{followed} from the start of {starts}, {motion.rows:,} rows{parted}")
     rows = [
         (f"{r.weight:.0%}", f"{r.name} = {written(r.program)}")
         for r in result.alternatives

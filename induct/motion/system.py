@@ -211,7 +211,8 @@ class Shooting:
         model_bits = form_bits + digit_bits.sum() - self.tied(Estimates(stack, values, axes, digit_bits))[2]
         return System(
             stack, values, axes, digit_bits, unstacked(stack.with_values(values)), path, likelihood,
-            float(model_bits), float(bits), not path.wanders and excess[: len(track.learnt)].max() < 4, bool(saved.any()),
+            float(model_bits), float(bits), not path.wanders and excess[: len(track.learnt)].max() < 4,
+            bool(saved.any()),
         )  # fmt: skip
 
 

@@ -46,7 +46,7 @@ _KEPT = 12
 
 
 class MotionTask(Task[Stop]):
-    """A candidate's state is a `System`, and its term the largest equation. Its key leaves out which numbers snapped."""
+    """A candidate's state is a `System`, its term the largest equation, and its key the shapes of its terms."""
 
     in_floats = True
     tuning: MotionTuning
@@ -165,7 +165,7 @@ class MotionTask(Task[Stop]):
         return None
 
     def _tiers(self, table: Floats) -> Callable[[WeakForm], Iterator[tuple[Features, bool]]]:
-        """Ever larger sets of terms, since a true sum is easily lost among many lookalikes; and whether each is small."""
+        """Ever larger sets of terms, since a true sum is easily lost among lookalikes; and whether each is small."""
         powers = self.vocabulary.polynomials(table)
         functions = cache(partial(self.vocabulary.functions, table))
 
@@ -186,7 +186,7 @@ class MotionTask(Task[Stop]):
         for width in widths if self._is_first_time("weak form") else ():
             forms = list(against_bumps(track, width, self.tuning.precision))
             for tier in zip(*map(tiers, forms), strict=True):
-                if self._is_solved:
+                if self.is_solved:
                     return
                 with suppress(*NUMERICAL_FAILURES):
                     sums = [
@@ -227,11 +227,11 @@ class MotionTask(Task[Stop]):
                     with suppress(*NUMERICAL_FAILURES):
                         form = along(guide, state, self.tuning.precision)
                         yield from self._screen(form, state, propose(form, state), guide.path)
-        if self._is_solved:
+        if self.is_solved:
             raise Stopped("solved")
 
     @property
-    def _is_solved(self) -> bool:
+    def is_solved(self) -> bool:
         """The more states, the longer an equation can be without following their trajectory by accident."""
         lengths = (
             self.shooting.form_bits(one) + _BITS_PER_CONSTANT * one.unknowns for one in self.leader.equations

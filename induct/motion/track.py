@@ -71,7 +71,7 @@ class Track:
 
     @cached_property
     def at_rest(self) -> list[Sum]:
-        """The equations of states that stay as they are; and for the second order, those that define the hidden ones."""
+        """The equations of states that stay as they are, and those that define the hidden ones."""
         count, equations = len(self.series.states), []
         for state in range(count * self.order):
             source = state % count if self.is_discrete else state + count

@@ -137,7 +137,7 @@ def against_bumps(track: Track, width: int, precision: float) -> Iterator[WeakFo
 
 
 def _bumps(times: Floats) -> tuple[Floats, Floats]:
-    """The weights of the states and of the rates: those of a bump, moved as little as makes them exact on polynomials."""
+    """The weights of the states and of the rates: a bump's, moved just enough to be exact on polynomials."""
     width, half = times.shape[1], np.ptp(times, axis=1, keepdims=True) / 2
     places, reach = (times - times[:, :1]) / half - 1, (width + 1) / (width - 1)
     bump, lengths = 1 - (places / reach) ** 2, np.gradient(places, axis=1)

@@ -67,6 +67,7 @@ _EXAMPLES = {
     for example in (
         "list 41", "drop 2 5-7", "load planets.csv", "examples names.csv", "target period", "inputs mass, speed",
         "why rival", "try x*y + x", "predict 3, 5", "programs 3", "fits 5", "count 7", "more 30", "plot fit.png",
+        "dynamics year", "simulate H=30,L=4 0:20:0.5", "calibrate new_runs.csv",
         "export python rule.py", "save session.json", "set seconds 30", "demo occam", "help try",
     )
 }  # fmt: skip

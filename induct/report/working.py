@@ -29,7 +29,7 @@ _MOST_IN_WORDS = 40  # nodes
 def explanation(result: "Result", with_rival: bool) -> Iterator[Section]:
     """For a task that has no working of its own, it is a plain account of the result."""
     report = result.report()
-    if result.best is None:
+    if result.best is None or result.joint:
         yield from report
         return
     own = [section for section in result.working if with_rival or section.label not in RIVALRY]
