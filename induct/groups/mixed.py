@@ -19,7 +19,7 @@ from induct.laws.fitting import descend
 from induct.laws.formula import Node
 from induct.laws.sample import Sample
 from induct.laws.tape import Tape, finite
-from induct.objectives.noise import Aim, NoiseFit, NoiseModel
+from induct.objectives.noise import NoiseFit, NoiseModel
 
 _MOST_STEPS = 20
 _SEATING_STEPS = 25
@@ -94,41 +94,52 @@ class Groups:
         """
         tape, sample, chance = Tape(formula), self.sample, np.random.default_rng(0)
         count, aim, start = len(tape.slots), sample.aim, tape.start
-        own, totals, freedom = np.tile(start, (len(self), 1)), 0.0, 0
+        own, totals, spare = np.tile(start, (len(self), 1)), np.zeros(len(self)), self.counts - count
+        is_seated = (spare > 1) & bool(count)
         widths = np.array([p.number.range.width or 0.0 for p in tape.parameters])
         nearby = start * chance.lognormal(0, 0.7, (_RANDOM_STARTS, count))
         nearby = np.where(widths > 0, start + widths * chance.normal(0, 0.4, nearby.shape), nearby).clip(
             *limits(tape)
         )
         units = np.where(widths > 0, widths, np.abs(start) + 1e-300)
-        for group in np.flatnonzero(self.counts > count + 1).tolist() * bool(count):
-            rows, spare = self.rows(group), self.counts[group] - count
+
+        def descent(group: int, starts: Floats) -> tuple[float, Floats]:
+            rows, numbers = self.rows(group), tape.numbers_with(np.atleast_2d(starts))
             table, own_aim = sample.columns[:, rows].copy(), aim._replace(rows=aim.rows[:, rows].copy())
+            found = descend(
+                tape.program[None], numbers, tape.about, tape.callbacks, table, own_aim, _SEATING_STEPS
+            )
+            total = float(found.totals[0])
+            return total, found.numbers[0, tape.slots] if math.isfinite(total) else start
 
-            def descent(
-                starts: Floats, table: Floats = table, own_aim: Aim = own_aim
-            ) -> tuple[float, Floats]:
-                numbers = tape.numbers_with(np.atleast_2d(starts))
-                found = descend(
-                    tape.program[None], numbers, tape.about, tape.callbacks, table, own_aim, _SEATING_STEPS
+        def restart(group: int, starts: Floats) -> None:
+            least, other = descent(group, starts)
+            if not totals[group] <= (limit := least * (1 + 6 / spare[group]) + 1e-22):
+                # Signs and periods give twins of a solution; the groups must all take the same one.
+                mixes = np.where(np.eye(count), np.copysign(other, start), start).clip(*limits(tape))
+                twins = [
+                    (least, other),
+                    *(pair for mix in mixes if (pair := descent(group, mix))[0] <= limit),
+                ]
+                totals[group], own[group] = min(
+                    twins, key=lambda pair: np.abs((pair[1] - start) / units).sum()
                 )
-                return float(found.totals[0]), found.numbers[0, tape.slots]
 
-            total, values = descent(start)
-            if not total <= 2 * enough * spare:
-                least, other = descent(np.vstack([nearby, own[max(group - 2, 0) : group]]))
-                if not total <= (limit := least * (1 + 6 / spare) + 1e-22):
-                    # Signs and periods give twins of a solution; the groups must all take the same one.
-                    mixes = np.where(np.eye(count), np.copysign(other, start), start).clip(*limits(tape))
-                    twins = [(least, other), *(pair for pair in map(descent, mixes) if pair[0] <= limit)]
-                    total, values = min(twins, key=lambda pair: np.abs((pair[1] - start) / units).sum())
-            if math.isfinite(total):
-                own[group] = values
-            totals, freedom = totals + total, freedom + spare
-        is_seated = self.counts > count + 1
-        if is_seated.any():
-            own[~is_seated] = np.median(own[is_seated], axis=0)
-        return own, totals / freedom if 2 * is_seated.sum() > len(self) and freedom else 0.0
+        for group in (seated := np.flatnonzero(is_seated).tolist()):
+            totals[group], own[group] = descent(group, start)
+            if not totals[group] <= 2 * enough * spare[group]:
+                restart(group, nearby)
+        if not seated:
+            return own, 0.0
+        # A group that fits far worse than the others may be stuck, and their solutions are good starts.
+        variances = totals[seated] / spare[seated]
+        good = own[seated][np.argsort(variances)[:4]]
+        for group in np.array(seated)[
+            ~(variances <= 4 * np.sort(variances)[len(seated) // 4] + 1e-24)
+        ].tolist():
+            restart(group, good)
+        own[~is_seated] = np.median(own[seated], axis=0)
+        return own, float(totals.sum() / spare[seated].sum()) if 2 * len(seated) > len(self) else 0.0
 
     def fit(self, formula: Node, own: Floats, to_beat: float = math.inf) -> Mixed | None:
         """From every constant varying, it shares one after another for as long as that is shorter."""

@@ -165,7 +165,10 @@ class GroupTask(Task[Stop]):
         """None also where even constants of each group's own would leave it far behind."""
         groups, best, sample = self.groups, self.best, self.groups.sample
         self._fits[formula.key] = times = self._fits.get(formula.key, 0) + 1
-        if times > 2 or (isinstance(formula, Sum) and formula.unknowns > _MOST_CONSTANTS):
+        is_shorter = best and formula.unknowns < len(best.values)  # the leader may only be its luckier twin
+        if times > (5 if is_shorter else 2) or (
+            isinstance(formula, Sum) and formula.unknowns > _MOST_CONSTANTS
+        ):
             return None
         self.budget.candidates += 1
         self._check()
