@@ -24,6 +24,7 @@ from induct.objectives.noise import NoiseFit, NoiseModel
 _MOST_STEPS = 20
 _SEATING_STEPS = 25
 _RANDOM_STARTS = 8
+_LAPLACE_ERROR = 0.05  # bits for each group; over thousands it would pass for a constant that varies
 _LEAST_ROWS_FOR_A_SIZE = 5
 
 
@@ -257,7 +258,7 @@ class Groups:
             sample.form_bits(tape.with_values(centre))
             + digit_bits.sum()
             + own_bits
-            + self.spread_bits * varies.sum()
+            + (self.spread_bits + _LAPLACE_ERROR * len(self)) * varies.sum()
         )
         return Mixed(
             tape, centre, np.linalg.inv(root) / units * ~varies, digit_bits, own, varies, spreads, covariances,

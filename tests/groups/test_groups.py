@@ -51,6 +51,13 @@ def test_many_groups_too_small_to_fit_alone_have_true_intervals():
         assert predicted.is_outside.all() == (labels[0] > 0)
 
 
+def test_a_thousand_groups_do_not_make_a_shared_constant_vary():
+    chance = np.random.default_rng(0)
+    x, run = chance.uniform(0.1, 8, 10_000), np.arange(10_000) // 10
+    y = chance.uniform(2, 9, 1000)[run] * x / (1.3 + x) + chance.normal(0, 0.05, len(x))
+    assert induct.fit({"x": x, "run": run, "y": y}, by="run", form="V*x/(K + x)").varying == ["V"]
+
+
 def test_a_new_group_from_two_rows_after_saving(tmp_path):
     induct.save(induct.fit(decays(6, 8, 0.02)[0], target="y", by="run", form=FORM), tmp_path / "r.json")
     x = np.array([0.5, 2])
