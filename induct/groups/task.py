@@ -20,7 +20,7 @@ from induct.errors import InputError, excerpt
 from induct.groups.mixed import Groups, Mixed
 from induct.language.floats import apply_floats
 from induct.language.terms import Term
-from induct.language.types import Integers
+from induct.language.types import Floats, Integers
 from induct.laws.brief import laws_of_a_round
 from induct.laws.forms import Constants
 from induct.laws.formula import (
@@ -43,6 +43,7 @@ from induct.laws.normal_form import normal
 from induct.laws.rewrites import loosened, relaxed, removals, unfolded
 from induct.laws.rounds import EFFORTS
 from induct.laws.study import Study
+from induct.laws.tape import Tape
 
 Proposals = Iterator[Candidate | None]
 
@@ -94,6 +95,7 @@ class GroupTask(Task[Stop]):
         self.typed: dict[str, str | None] = {}  # the user's form that each candidate came from
         self._fits: dict[str, int] = {}
         self._grown: set[str] = set()
+        self._seats: dict[str, Floats] = {}  # each group's start, for a formula that is about to be fitted
         self._asked: list[int] = []
         self._improved_in = 0
         self._check: Check = lambda: None  # what a search starts from is fitted however short the time
@@ -166,13 +168,15 @@ class GroupTask(Task[Stop]):
         groups, best, sample = self.groups, self.best, self.groups.sample
         self._fits[formula.key] = times = self._fits.get(formula.key, 0) + 1
         is_shorter = best and formula.unknowns < len(best.values)  # the leader may only be its luckier twin
-        if times > (5 if is_shorter else 2) or (
+        seats = self._seats.pop(formula.key, None)
+        if (seats is None and times > (5 if is_shorter else 2)) or (
             isinstance(formula, Sum) and formula.unknowns > _MOST_CONSTANTS
         ):
             return None
         self.budget.candidates += 1
         self._check()
         own, variance = groups.seated(formula, best.variance if best and columns_of(best.formula) else 0.0)
+        own = own if seats is None else seats
         if best and isinstance(formula, Sum) and variance:
             lag = (
                 len(sample) / 2 * math.log2(variance / best.variance)
@@ -304,7 +308,15 @@ class GroupTask(Task[Stop]):
 
     def _near(self, mixed: Mixed) -> Iterator[Node]:
         groups, sample, formula = self.groups, self.groups.sample, mixed.formula
-        yield from (loosened(smaller) for smaller, _ in removals(formula, sample.columns))
+        # A smaller formula starts from each group's own constants, or it might lose to the leader by its start alone.
+        each = (
+            removals(mixed.tape.with_values(values), sample.columns) for values in (mixed.values, *mixed.own)
+        )
+        for versions in zip(*each, strict=True):
+            smaller, *own = (normal(loosened(version)) for version, _ in versions)
+            if all(one.key == smaller.key for one in own):
+                self._seats[smaller.key] = np.array([Tape(one).start for one in own])
+            yield smaller
         if isinstance(formula, Sum):
             yield from unfolded(formula, self.language)
         if mixed.noise.is_rounding:

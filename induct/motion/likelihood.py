@@ -40,7 +40,9 @@ class Likelihood:
         self._unseen = self._vague(self.variances)
         readings = np.where(is_seen, self.readings, self._unseen)
         # What follows a break is a fresh start, of which nothing is known.
-        self._factor(readings, self.disturbances + ~track.is_joined[:, None] * _VAGUE * track.scales**2)
+        self._factor(
+            readings, self.disturbances + steps.doubts + ~track.is_joined[:, None] * _VAGUE * track.scales**2
+        )
         misses = np.where(is_seen, track.values - states, 0)
         defects = (states + misses)[1:] - steps.ends - np.einsum("nij,nj->ni", steps.flow, misses[:-1])
         rows = self.whitened(np.vstack([defects[None] * track.is_joined[:, None], steps.sensitivities]))

@@ -4,7 +4,7 @@ A flow is integrated by Radau collocation, which is stable however stiff it is, 
 Each construction is one step of Newton's method, which converges along with the fit.
 """
 
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from induct.laws.stack import Stack
 from induct.motion.track import Track
 
 STAGES = (3, 5, 8, 12)
+_KINK = 1e4  # times the usual remainder of a step's polynomial
 
 
 class Radau(NamedTuple):
@@ -67,12 +68,28 @@ class Steps:
         """The nodes, once the states have shifted and the free numbers have changed."""
         return (states + shift)[:-1, None]
 
+    @property
+    def doubts(self) -> Floats | float:
+        """The variance of each end that is owed to the integration itself."""
+        return 0.0
+
     def is_resolved(self, noise: Floats) -> bool:
         """Whether the integration errs by less than that, for each state."""
         return True
 
 
 class FlowSteps(Steps):
+    @cached_property
+    def doubts(self) -> Floats | float:
+        """No polynomial follows a kink, as of abs, so the few steps that cross one say less."""
+        if self.nodes.shape[1] == STAGES[0]:
+            return 0.0
+        tails = np.abs(self.track.steps[:, None] * (radau(self.nodes.shape[1]).highest @ self.rates))
+        is_kink = (tails > _KINK * np.quantile(tails, 0.7, axis=0)).any(axis=1, keepdims=True)
+        return (
+            is_kink * ((tails / self.track.scales).max(axis=1, keepdims=True) * self.track.scales / 10) ** 2
+        )
+
     def _integrated(self, states: Floats, jacobians: Floats) -> tuple[Floats, Floats, Floats]:
         count, stages, size = self.nodes.shape
         self._weights = self.track.steps[:, None, None] * radau(stages).integrals

@@ -78,6 +78,12 @@ def test_chaos_on_coarse_rows():
     np.testing.assert_allclose(result.simulate({"z": 0.1, "x": 0.5, "y": 0.2}, t)["x"], x, atol=1e-5)
 
 
+def test_a_kink_buys_no_further_terms():
+    t = np.linspace(0, 20, 90)
+    x, y = followed(lambda _, s: [s[1], -1.3 * s[0] - 0.7 * abs(s[0])], [1, 0], t)
+    assert str(induct.dynamics({"t": t, "x": x, "y": y}, hasty=True).equations["y"]).count("x") == 2
+
+
 def test_a_stiff_system():
     t = np.geomspace(1e-4, 5, 70)
     a, b = followed(lambda _, s: [-900 * s[0] + 900 * s[1], -0.7 * s[1]], [0, 1], t)
