@@ -61,6 +61,7 @@ def sequence_result(ranking: Ranking, archive: Archive, stop: Stop) -> Result:
         ],
         frontier=[FrontierPoint(program, 0.0)] if program else [],
         questions=questions,
+        ranges={INDEX.name: (float(first), float(first + len(terms) - 1 - len(gaps)))},
         sections=list(_sections(series, account)) if account else [],
         insists_on_line=False,
         simplify=_formula,

@@ -89,7 +89,7 @@ OPERATORS = (
     _calling("numbered", [], TEXT, "(' ' * (' ' in {0})).join(map(str, places({0})))"),
     _calling("letter_sum", [], NUMBER, "sum(places({0}))"),
     _calling("letter_product", [], NUMBER, "math.prod(places({0}))"),
-    _calling("step", [NUMBER], NUMBER, "(places({0})[{1}] - places({0})[{1} - 1] + 12) % 26 - 12"),
+    _calling("stride", [NUMBER], NUMBER, "(places({0})[{1}] - places({0})[{1} - 1] + 12) % 26 - 12"),
     scripted("vowel_count", (TEXT,), NUMBER, "sum(map({0}.lower().count, 'aeiou'))"),
     scripted("substitute", (TEXT,) * 3, TEXT, "''.join({2}[{1}.index(sign)] for sign in {0})", "len({1}) == len({2})"),
     scripted("rotate_text", (TEXT, NUMBER), TEXT, "{0}[{1} :] + {0}[: {1}]", "' ' not in {0}"),
