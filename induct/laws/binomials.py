@@ -22,6 +22,7 @@ from induct.laws.regression import orthonormal, solve
 _EXPONENTS = np.array([1, -1, 0.5, -0.5, 2, -2])
 _MONOMIALS = 700
 _MOST_COST = 2  # of a function
+_SMALL = 0.1
 _KEPT = 8
 
 
@@ -87,8 +88,10 @@ def _factors(library: Library, table: np.ndarray) -> Features:
             else Apply(kind, Sum([inner]))
         )
 
+    # Of a small enough argument, any function is only the first terms of its series.
+    bent = np.where(np.abs(values).max(axis=1, keepdims=True) > _SMALL, values, np.float32(1))
     matrix: Any = np.concatenate(
-        [1 + values, 1 - values, *(apply_floats(f, [values]) for f in functions)], dtype=np.float32
+        [1 + values, 1 - values, *(apply_floats(f, [bent]) for f in functions)], dtype=np.float32
     )
     bits = np.add.outer(
         [0, 0, *(BITS_PER_COST * f.cost for f in functions)], 1.7 * np.log2(np.arange(len(powers)) + 2)
