@@ -15,7 +15,7 @@ from induct.driver.stops import Stopped
 from induct.language.terms import subterms
 from induct.laws.curve_growth import CurveGrowth
 from induct.laws.fitting import Law, fit
-from induct.laws.formula import ONE, Input, Node, Product, as_sum, columns_of
+from induct.laws.formula import ONE, Apply, Input, Node, Product, as_sum, columns_of, walk
 from induct.laws.normal_form import normal
 from induct.laws.plausibility import PoleFinder, is_degenerate
 from induct.laws.prior import formula_bits
@@ -23,8 +23,10 @@ from induct.laws.residuals import has_pattern
 from induct.laws.rewrites import loosened
 from induct.laws.sample import Sample
 from induct.laws.snapping import tidied
+from induct.laws.tape import values_of
 
 _FURTHER_WORK = 80_000  # steps times rows times numbers, for a fit that promises well
+_TINY = 0.01  # a function of less is only the first terms of its series
 _SAVED_DIGITS = 10.0
 _BITS_PER_UNIT = 8  # for each constant that has to carry units
 
@@ -136,8 +138,12 @@ class Population:
         sizes = np.sort(np.abs(law.values))
         has_twins = (np.diff(sizes) < 1e-9 * sizes[1:]).any()
         is_dear = candidate.term.size > 2 * len(list(subterms(candidate.term)))  # by the grammar's costs
+        operands = (
+            node.operands[0] for _, node in walk(law.formula) if isinstance(node, Apply) and node.operands
+        )
+        is_a_series = any(np.abs(values_of(operand, sample.columns)).max() < _TINY for operand in operands)
         limit = sample.tuning.short_law + 50 * self.round + 5 * sample.choices
-        return law.form_bits + 15 * len(law.values) < limit and not (has_twins or is_dear)
+        return law.form_bits + 15 * len(law.values) < limit and not (has_twins or is_dear or is_a_series)
 
     def candidate(self, law: Law | None) -> Candidate | None:
         """The law, if the grammar can write it and it keeps to the size, the units and the range of the data."""
