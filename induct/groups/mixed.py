@@ -140,7 +140,9 @@ class Groups:
         ].tolist():
             restart(group, good)
         own[~is_seated] = np.median(own[seated], axis=0)
-        return own, float(totals.sum() / spare[seated].sum()) if 2 * len(seated) > len(self) else 0.0
+        # One that is still stuck may yet come free beside the others.
+        variance = min(totals.sum() / spare[seated].sum(), 5 * np.median(totals[seated] / spare[seated]))
+        return own, float(variance + sample.noise_model.floor) if 2 * len(seated) > len(self) else 0.0
 
     def fit(self, formula: Node, own: Floats, to_beat: float = math.inf) -> Mixed | None:
         """From every constant varying, it shares one after another for as long as that is shorter."""
