@@ -13,8 +13,6 @@ from induct.conserved.task import ConservedTask, ConservedTuning, Rows
 from induct.driver import loop
 from induct.driver.blas import one_blas_thread
 from induct.errors import InputError, excerpt
-from induct.io.tables.reading import read_table, reading_options
-from induct.io.tables.runs import read_series
 from induct.language import catalog
 from induct.language.catalog import GrammarLike
 from induct.laws.fitting import warm_up
@@ -24,6 +22,8 @@ from induct.motion.track import Track
 from induct.motion.tuning import MotionTuning
 from induct.report.result import Result
 from induct.series import Series
+from induct.tables.reading import read_table, reading_options
+from induct.tables.runs import read_series
 
 MOST_STATES = 12
 _LEAST_STEPS = 5

@@ -14,12 +14,12 @@ from induct.errors import InputError, excerpt
 from induct.io.examples.problems import Task, from_file, from_text
 from induct.io.examples.questions import Question
 from induct.io.examples.tables import ExampleTable
-from induct.io.tables.reading import is_table, read_table, reading_options
 from induct.language.catalog import GrammarLike
 from induct.language.types import NUMBER, Value, frozen, type_of
 from induct.problem import Problem, from_pairs
 from induct.report.result import Result
 from induct.sequences.series import Series
+from induct.tables.reading import is_table, read_table, reading_options
 
 
 @checking(examples="list", queries="list")

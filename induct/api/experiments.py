@@ -11,9 +11,6 @@ from induct.driver.stops import Stop
 from induct.errors import InputError, excerpt
 from induct.groups.result import group_result
 from induct.groups.task import GroupTask, GroupTuning
-from induct.io.tables.roles import holds_classes
-from induct.io.tables.runs import blanked
-from induct.io.tables.table import Table
 from induct.language.types import Integers, Value
 from induct.laws.forms import Constants, is_free_search
 from induct.laws.study import Study
@@ -22,6 +19,9 @@ from induct.laws.tuning import LawTuning
 from induct.names import find_column, matches
 from induct.report.record import Alternative
 from induct.report.result import Result
+from induct.tables.roles import holds_classes
+from induct.tables.runs import blanked
+from induct.tables.table import Table
 
 MOST_GROUPS, MOST_GROUPED_ROWS, MOST_TARGETS = 20_000, 500_000, 50
 _FROM_WORST = ("none", "approximate", "tentative", "exact")

@@ -15,13 +15,13 @@ from induct.files import parted, suffix_of, unused_path
 from induct.io.copies.cells import plain
 from induct.io.copies.tables import Edit, check_output, suffix_of_copy
 from induct.io.examples.tables import ExampleTable
-from induct.io.tables.reading import read_table, reading_options
 from induct.language.catalog import GrammarLike
 from induct.language.types import Value
 from induct.report.result import Result
 from induct.sections.kinds import Row, Section
 from induct.sections.reported import Reported
 from induct.sections.text import show
+from induct.tables.reading import read_table, reading_options
 
 _DOUBTFUL_WEIGHT = 0.02
 _SHOWN_DOUBTS = 20

@@ -7,13 +7,13 @@ import numpy as np
 
 from induct.errors import InputError
 from induct.io.copies.tables import Edit
-from induct.io.tables.reading import read_table
-from induct.io.tables.table import Reading
 from induct.language.program import Program
 from induct.measurements import listed
 from induct.names import distinct_names
 from induct.report.predictions import Predictions, predicted
 from induct.report.result import Result
+from induct.tables.reading import read_table
+from induct.tables.table import Reading
 
 
 def with_predictions(

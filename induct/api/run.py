@@ -14,13 +14,13 @@ from induct.driver.task import Task
 from induct.driver.tuning import Tuning
 from induct.errors import InputError, excerpt, refuse_unknown
 from induct.io.saving.checkpoints import Checkpoint
-from induct.io.tables.table import Reading
 from induct.language.catalog import watching
 from induct.language.grammar import Space
 from induct.language.program import Program
 from induct.measurements import categories_of, ranges_of
 from induct.objectives.losses import LossLike, read_objective
 from induct.report.result import Result
+from induct.tables.table import Reading
 
 OwnTuning = TypeVar("OwnTuning", bound=Tuning)
 

@@ -17,25 +17,26 @@ from induct.driver import loop
 from induct.driver.blas import one_blas_thread
 from induct.errors import InputError
 from induct.groups.task import GroupTuning
-from induct.io.tables.reading import read_table, reading_options
-from induct.io.tables.roles import holds_classes, measurements, observations
-from induct.io.tables.runs import labelled
-from induct.io.tables.table import Table
-from induct.io.tables.units import Units, with_units
 from induct.language import catalog
 from induct.language.catalog import GrammarLike, watching
 from induct.language.subsets import restricted
 from induct.language.types import LABEL
+from induct.laws.finalists import Finalists
 from induct.laws.fitting import warm_up
 from induct.laws.forms import Constants, is_free_search
 from induct.laws.language import LawLanguage
 from induct.laws.requirements import Requirements, ShapeLike
 from induct.laws.result import law_result
-from induct.laws.selection import Finalists
 from induct.laws.study import Study
 from induct.laws.task import LawTask
 from induct.laws.tuning import LawTuning
+from induct.laws.units import Dimensions
 from induct.report.result import Result
+from induct.tables.reading import read_table, reading_options
+from induct.tables.roles import holds_classes, measurements, observations
+from induct.tables.runs import labelled
+from induct.tables.table import Table
+from induct.tables.units import Units, with_units
 
 
 @checking(
@@ -131,7 +132,10 @@ def fit(
         raise InputError("give a guess or a form, not both")
     run.budget.without_counting(warm_up)
     data = measurements(table, target, inputs, weights, errors)
-    data, dimensions = (data, None) if units is None else with_units(data, units)
+    dimensions = None
+    if units is not None:
+        data, powers, own_powers = with_units(data, units)
+        dimensions = Dimensions.of(powers, Dimensions.of(own_powers))
     source = grammar or "laws"
     chosen = catalog.grammar(source) if operators is None else restricted(source, operators)
     with one_blas_thread(), np.errstate(all="ignore"):

@@ -16,8 +16,6 @@ from induct.files import unused_path
 from induct.io.examples.problems import from_file, from_text
 from induct.io.law_options import LAW_OPTIONS, names_in, read_law_options, read_simulation
 from induct.io.saving.documents import check_output
-from induct.io.tables.reading import is_table, reading_options
-from induct.io.tables.table import Reading
 from induct.language.catalog import grammar, operators_in
 from induct.language.program import Program
 from induct.report.pictures import picture_path
@@ -26,6 +24,8 @@ from induct.report.plots import new_figure
 from induct.report.progress import live_progress
 from induct.report.result import Result
 from induct.sections.text import printable
+from induct.tables.reading import is_table, reading_options
+from induct.tables.table import Reading
 
 Options = dict[str, Any]
 

@@ -23,7 +23,7 @@ from induct.sections.kinds import Formula, Row, Section, Table
 from induct.sections.text import lines_of
 
 if TYPE_CHECKING:
-    from induct.io.tables.table import Table as Rows
+    from induct.tables.table import Table as Rows
 
 _SHOWN = 20  # groups, in a terminal
 _STARTS = 8

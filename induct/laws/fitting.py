@@ -10,10 +10,10 @@ from induct.algebra.failures import NUMERICAL_FAILURES
 from induct.driver.executor import Check
 from induct.language.types import Floats, Integers
 from induct.laws import kernel
-from induct.laws.formula import Node, Number, Product, Sum, is_curve, walk
+from induct.laws.formula import Node, Number, Product, Sum
 from induct.laws.residuals import correlation
 from induct.laws.sample import Sample
-from induct.laws.tape import Callbacks, Tape, values_of
+from induct.laws.tape import Callbacks, Tape
 from induct.objectives.noise import Aim, LossModel, NoiseFit
 
 _RIDGE = 4e-15
@@ -139,26 +139,6 @@ def fit(
         return _fit(tape, tape.numbers[None], sample, _LEAST_STEPS if is_screened else steps, patient, check)
     except NUMERICAL_FAILURES:
         return None
-
-
-def with_steps_placed(law: Law, sample: Sample) -> Law:
-    """Descent cannot move the place of a step, so the gaps around it are tried, ever more finely."""
-    arguments = {
-        id(n): node.operands[0] for _, node in walk(law.tape.formula) if is_curve(node) for n in node.operands
-    }
-    places = [
-        i for i, p in enumerate(law.tape.parameters) if p.number.range.width and id(p.number) in arguments
-    ]
-    slopes = law.tape.jacobian(sample.columns, law.values, sample.weights) if places else law.values
-    values = law.values
-    for place in (place for place in places if not slopes[place].any()):
-        levels = np.unique(values_of(arguments[id(law.tape.parameters[place].number)], sample.columns))
-        gaps = np.append((levels[1:] + levels[:-1]) / 2, values[place])
-        for stride in sorted({len(gaps) // 800 + 1, len(gaps) // 16_000 + 1, 1}, reverse=True):
-            near = gaps.take(gaps[:-1].searchsorted(values[place]) + stride * np.arange(-20, 21), mode="clip")
-            starts = np.where(np.arange(len(values)) == place, near[:, None], values)
-            values = screened(law.tape, starts, sample, len(sample), 0, lambda: None)[1]
-    return law if values is law.values else fit(law.tape.with_values(values), sample, _LEAST_STEPS) or law
 
 
 def warm_up() -> None:

@@ -19,8 +19,9 @@ from induct.language.program import Program
 from induct.language.types import NUMBER, Floats, Integers
 from induct.laws.bands import parting
 from induct.laws.constants import Settled, curve_names, with_deserved_digits
+from induct.laws.finalists import Finalists
 from induct.laws.measured import YOURS, ChiSquared, Measured
-from induct.laws.selection import Choice, Finalists, choose
+from induct.laws.selection import Choice, choose
 from induct.laws.study import Study
 from induct.measurements import Measurements, listed
 from induct.objectives.noise import tolerated

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from induct.algebra.exact_constants import nearest_simple
-from induct.laws.fitting import Law, fit, with_steps_placed
+from induct.laws.fitting import Law, fit
 from induct.laws.formula import Node, Number, Product, scaled
 from induct.laws.normal_form import normal
 from induct.laws.prior import EXPONENTS, coefficient_bits, exponent_bits, formula_bits
+from induct.laws.refits import with_steps_placed
 from induct.laws.rewrites import removals, shortest, straightened, unfolded, unwrapped
 from induct.laws.sample import Sample
 from induct.laws.tape import Parameter

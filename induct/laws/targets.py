@@ -15,7 +15,7 @@ from induct.sections.kinds import Row, Section
 from induct.sections.text import as_text
 
 if TYPE_CHECKING:
-    from induct.io.tables.table import Table
+    from induct.tables.table import Table
 
 _LEFT_OUT = ("", "Search", "Read", "Note", "Frontier", "Line", "Polynomial")
 _MOST_PANELS = 4

@@ -14,6 +14,7 @@ from induct.errors import InputError, excerpt
 from induct.language.terms import Term
 from induct.laws import strategies
 from induct.laws.enumeration import Forms
+from induct.laws.finalists import Finalists, finalists
 from induct.laws.fitting import Law, fit
 from induct.laws.forms import Constants, as_guess, read_form, started
 from induct.laws.formula import Node, Product, Sum, as_sum, free, walk
@@ -22,7 +23,6 @@ from induct.laws.normal_form import normal
 from induct.laws.population import Population
 from induct.laws.rewrites import loosened
 from induct.laws.rounds import EFFORTS, Round, parts_of
-from induct.laws.selection import Finalists, finalists
 from induct.laws.snapping import tidied
 from induct.laws.study import Study
 from induct.laws.tuning import LawTuning

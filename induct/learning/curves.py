@@ -14,9 +14,6 @@ from induct.api.tables import fit
 from induct.arguments import checking
 from induct.driver.loop import searches_as_steps
 from induct.errors import InputError, excerpt
-from induct.io.tables.column import Column
-from induct.io.tables.roles import holds_classes
-from induct.io.tables.table import from_data
 from induct.language.program import Program
 from induct.language.types import LABEL
 from induct.learning.splits import Part, checked, folds, take
@@ -25,6 +22,9 @@ from induct.report.predictions import Predictions
 from induct.report.result import Result
 from induct.sections.kinds import Row, Section, Table
 from induct.sections.reported import Reported
+from induct.tables.column import Column
+from induct.tables.roles import holds_classes
+from induct.tables.table import from_data
 
 Learner = Callable[..., Any]  # of X and y
 Folds = list[tuple[Part, Part]]  # the rows to learn from, and the fold's own

@@ -15,9 +15,6 @@ from induct.files import require_new, unused_path, write_new
 from induct.io.examples.literals import ARROW, read_records
 from induct.io.law_options import LAW_OPTIONS, read_simulation
 from induct.io.saving.documents import kind_in
-from induct.io.tables.reading import is_table, read_table
-from induct.io.tables.roles import holds_classes
-from induct.io.tables.table import Reading
 from induct.language import catalog
 from induct.repl import exploring
 from induct.repl.lessons import LESSONS
@@ -30,6 +27,9 @@ from induct.report.plain_text import unspoilt
 from induct.report.record import Alternative
 from induct.sections.kinds import Row
 from induct.sections.text import as_text, printable, show
+from induct.tables.reading import is_table, read_table
+from induct.tables.roles import holds_classes
+from induct.tables.table import Reading
 
 Command = Callable[[Session, str], str]
 

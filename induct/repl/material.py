@@ -21,10 +21,6 @@ from induct.io.examples.puzzle import Equation, from_equations, puzzle_of, read_
 from induct.io.examples.questions import Question
 from induct.io.examples.tables import ExampleTable
 from induct.io.law_options import FOR_MOTION, LAW_OPTIONS, read_law_options
-from induct.io.tables.cells import text_of
-from induct.io.tables.column import Column
-from induct.io.tables.reading import is_table, read_table
-from induct.io.tables.table import Reading, Table
 from induct.language.program import Program
 from induct.language.sequence_programs import SequenceProgram
 from induct.language.types import Exact, Value, exact
@@ -33,6 +29,10 @@ from induct.problem import Example, Problem, Row, from_examples
 from induct.report.result import Result
 from induct.sections.text import show
 from induct.sequences.series import Series
+from induct.tables.cells import text_of
+from induct.tables.column import Column
+from induct.tables.reading import is_table, read_table
+from induct.tables.table import Reading, Table
 
 
 def _kept(items: tuple[Any, ...], dropped: Collection[int]) -> tuple[Any, ...]:

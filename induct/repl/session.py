@@ -10,8 +10,6 @@ from induct.errors import InputError, UndefinedError
 from induct.exact.suggestions import space_for
 from induct.io.examples.literals import read_records
 from induct.io.law_options import LAW_OPTIONS
-from induct.io.tables.reading import reading_options
-from induct.io.tables.table import Reading
 from induct.language import catalog
 from induct.language.program import Program
 from induct.language.types import NUMBER, Value
@@ -21,6 +19,8 @@ from induct.report.result import Result
 from induct.sections.text import show
 from induct.sequences.series import Series
 from induct.sequences.task import SequenceTask
+from induct.tables.reading import reading_options
+from induct.tables.table import Reading
 
 _MOST_UNDONE_ALONE = 50  # examples of one line
 

@@ -14,15 +14,15 @@ from induct.io.saving.programs import ProgramWriter, grammar_json
 from induct.io.saving.results import read_result, result_json
 from induct.io.saving.values import read_value, value_json
 from induct.io.sygus.tasks import read_declarations
-from induct.io.tables.cells import text_of
-from induct.io.tables.column import Column
-from induct.io.tables.data_rows import data_rows
-from induct.io.tables.table import Table
 from induct.language import catalog
 from induct.language.types import frozen
 from induct.problem import Example
 from induct.repl.material import Material, Pairs, Posted, Puzzle, Rows, Terms
 from induct.repl.session import Session, State
+from induct.tables.cells import text_of
+from induct.tables.column import Column
+from induct.tables.data_rows import data_rows
+from induct.tables.table import Table
 
 _SAVED_OPTIONS = ("seconds", "threads", "max_size", "memory", "seed", "loss", "occam")
 

@@ -11,8 +11,8 @@ from induct.language.program import Program
 from induct.report.plots import Panel
 
 if TYPE_CHECKING:
-    from induct.io.tables.table import Table
     from induct.report.result import Result
+    from induct.tables.table import Table
 
 COLOURS = (
     "#4477aa",

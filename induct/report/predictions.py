@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from induct.errors import InputError, UndefinedError, refuse_unknown
-from induct.io.tables.column import Column
-from induct.io.tables.program_inputs import column_of, exact_values, measured_inputs
-from induct.io.tables.reading import read_table
-from induct.io.tables.table import Reading, Table
 from induct.language.program import Program
 from induct.language.terms import Variable
 from induct.language.types import NUMBER, Value
 from induct.names import distinct_names, matches
+from induct.tables.column import Column
+from induct.tables.program_inputs import column_of, exact_values, measured_inputs
+from induct.tables.reading import read_table
+from induct.tables.table import Reading, Table
 
 if TYPE_CHECKING:
     from induct.report.result import Result

@@ -13,10 +13,10 @@ import pytest
 import induct
 from induct.api.predicting import with_predictions
 from induct.io.examples.problems import from_text
-from induct.io.tables.reading import read_table
-from induct.io.tables.roles import measurements, observations
 from induct.repl.commands import respond
 from induct.repl.session import Session
+from induct.tables.reading import read_table
+from induct.tables.roles import measurements, observations
 
 ROOT = Path(__file__).parents[2]
 SAVED = sorted(path for path in (ROOT / "tests/saved/1").glob("*.json") if path.stem != "values")

@@ -14,7 +14,7 @@ from induct.repl.commands import respond
 from induct.repl.session import Session
 
 ROOT = Path(__file__).parents[2]
-SAVED = ROOT / "tests/saved/1"
+SAVED, _ = VERSIONS = [ROOT / "tests/saved/1", ROOT / "tests/saved/2"]
 SYGUS = """(set-logic BV) (define-fun |half way| ((v (_ BitVec 8))) (_ BitVec 8) (bvlshr v #x01))
 (synth-fun f ((x (_ BitVec 8))) (_ BitVec 8) ((S (_ BitVec 8))) ((S (_ BitVec 8) (x #x01 (|half way| S) (bvxor S S)))))
 (constraint (= (f #x06) #x05)) (constraint (= (f #xff) #x80)) (check-synth)"""
@@ -54,20 +54,40 @@ def test_a_result_and_its_program_come_back_whole(kind, tmp_path):
     assert (tmp_path / "again.json").read_text() == (tmp_path / "r.json").read_text()
 
 
-@pytest.mark.parametrize("kind", SEARCHES)
-def test_results_of_format_1_still_open(kind):
-    result = induct.load(SAVED / f"{kind}.json")
-    expected = json.loads((SAVED / "values.json").read_text("utf-8"))[kind]
-    assert [str(result.best), result.verdict, str(result.best(*SEARCHES[kind][1]))] == expected
+@pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
+def test_results_of_every_format_still_open(folder):
+    for kind, expected in json.loads((folder / "values.json").read_text("utf-8")).items():
+        result = induct.load(folder / f"{kind}.json")
+        value = [str(result.best(*SEARCHES[kind][1]))] if kind in SEARCHES else []
+        assert [str(result.best), result.verdict, *value] == expected and result.explain()
 
 
-def test_the_other_kinds_of_format_1_still_open():
-    assert induct.load(SAVED / "program.json")(3, 5) == induct.load(SAVED / "checkpoint.json")(3, 5) == 23
+@pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
+def test_the_other_kinds_of_every_format_still_open(folder):
+    assert induct.load(folder / "program.json")(3, 5) == induct.load(folder / "checkpoint.json")(3, 5) == 23
     session = Session({})
-    assert respond(session, f"load {SAVED / 'session.json'}") == "x·y + x + y   (exact)"
+    assert respond(session, f"load {folder / 'session.json'}") == "x·y + x + y   (exact)"
     assert respond(session, "3*5=?").startswith("3*5 = 23")
-    assert respond(session, f"load {SAVED / 'table_session.json'}").startswith("period = ")
+    assert respond(session, f"load {folder / 'table_session.json'}").startswith("period = ")
     assert "on 7 rows" in respond(session, "drop 2")
+
+
+def test_what_format_2_added_still_works():
+    curve, category, posted, groups, motion = (
+        induct.load(VERSIONS[1] / f"{kind}.json")
+        for kind in ("curve", "category", "posted", "groups", "dynamics")
+    )
+    assert curve.predict({"conc": 4}).iloc[0, :3].tolist() == pytest.approx([79.9, 73.6, 86.3], abs=0.1)
+    assert (category.best("2024-01-21", "b"), posted.option) == (pytest.approx(67), "b")
+    assert groups.groups["wild"](2) == pytest.approx(3.9, abs=0.1)
+    assert list(motion.simulate({"x": 1, "v": 0}, [0, np.pi])["x"]) == pytest.approx([1, -1], abs=1e-3)
+
+
+def test_a_law_of_format_1_predicts_without_an_interval():
+    law = induct.load(SAVED / "law.json")
+    assert law.predict({"a": 4}, interval=None).value[0] == pytest.approx(2921.72)
+    with pytest.raises(induct.InputError, match="fit it again"):
+        law.predict({"a": 4})
 
 
 def test_functions_of_ones_own_are_given_again(tmp_path):

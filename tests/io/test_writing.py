@@ -15,7 +15,7 @@ from openpyxl.chart import BarChart, Reference
 from python_calamine import CalamineWorkbook
 
 import induct
-from induct.io.tables.delimited import raw_cells, records
+from induct.tables.delimited import raw_cells, records
 
 NAMES = "name,short\nAda Lovelace,Ada\nAlan Turing,Alan\nGrace Hopper,{}\n"
 LINE = "x,y\n" + "".join(f"{i},{3 * i}\n" for i in range(1, 13))

@@ -9,8 +9,6 @@ from scipy.integrate import solve_ivp
 from scipy.linalg import expm
 
 import induct
-from induct.io.tables.reading import read_table
-from induct.io.tables.runs import read_series
 from induct.laws.formula import Input, Sum, free, scaled
 from induct.laws.stack import Stack
 from induct.motion.likelihood import Likelihood
@@ -19,6 +17,8 @@ from induct.motion.track import Track
 from induct.motion.weak_forms import against_bumps
 from induct.repl.commands import respond
 from induct.repl.session import Session
+from induct.tables.reading import read_table
+from induct.tables.runs import read_series
 
 T = np.linspace(0, 6, 50)
 DECAY = {"t": T, "x": 5 * np.exp(-0.7 * T)}

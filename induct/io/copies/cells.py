@@ -6,9 +6,9 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Self
 
-from induct.io.tables.column import Column
 from induct.language.types import Value, frozen
 from induct.language.values import literal_text
+from induct.tables.column import Column
 
 _FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d\s().,-]*$))")
 _ROUNDED = Context(prec=15)

@@ -16,12 +16,12 @@ import numpy as np
 from induct.errors import InputError, excerpt, needs_extra
 from induct.files import decode, require_new, suffix_of, write_new
 from induct.io.copies.cells import CellFormat, plain
-from induct.io.tables import delimited
-from induct.io.tables.column import Column
-from induct.io.tables.reading import ARRAYS, RECORDS, WORKBOOKS
-from induct.io.tables.table import File, Table
 from induct.language.types import Value
 from induct.names import distinct_names
+from induct.tables import delimited
+from induct.tables.column import Column
+from induct.tables.reading import ARRAYS, RECORDS, WORKBOOKS
+from induct.tables.table import File, Table
 
 _EDITABLE = (".xlsx", ".xlsm", ".ods")
 _TYPED = (".xlsx", ".parquet", *RECORDS)

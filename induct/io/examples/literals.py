@@ -6,9 +6,9 @@ import re
 from typing import Any
 
 from induct.errors import InputError, excerpt
-from induct.io.tables.cells import TRUTHS
 from induct.language.types import Value, frozen, read_number
 from induct.problem import Example, Problem, Row, from_examples
+from induct.tables.cells import TRUTHS
 
 ARROW = r"-+>|=>|[→⇒⟶↦]"
 _TOKEN = re.compile(

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from induct.errors import InputError, excerpt
-from induct.io.tables.column import Column
-from induct.io.tables.program_inputs import exact_values
-from induct.io.tables.table import Table
 from induct.language.sources import Source
 from induct.language.terms import Variable
 from induct.language.types import BOOL, NUMBER, TEXT, Type, Value
 from induct.names import distinct_names, find_column
 from induct.problem import Example, Problem, from_examples
+from induct.tables.column import Column
+from induct.tables.program_inputs import exact_values
+from induct.tables.table import Table
 
 
 class ExampleTable:

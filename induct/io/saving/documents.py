@@ -10,7 +10,7 @@ from typing import Any
 from induct.errors import InputError, excerpt
 from induct.files import opened_bytes, read_text, require_folder, suffix_of, write_atomically
 from induct.io.saving.programs import ProgramReader, ProgramWriter
-from induct.io.tables.reading import TABLE_SUFFIXES
+from induct.tables.reading import TABLE_SUFFIXES
 
 VERSION = 2
 _MOST_BYTES = 2**30

@@ -9,7 +9,7 @@ from operator import itemgetter, methodcaller
 from typing import Literal
 
 from induct.errors import InputError
-from induct.io.tables.headers import HEAD_ROWS
+from induct.tables.headers import HEAD_ROWS
 
 ALIGNED, WIDELY_ALIGNED, SINGLE = " ", "  ", "\0"
 SEPARATORS = {

@@ -14,9 +14,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import induct
-from induct.io.tables.cells import form_of, shape
-from induct.io.tables.reading import read_table
-from induct.io.tables.roles import measurements, observations
+from induct.tables.cells import form_of, shape
+from induct.tables.reading import read_table
+from induct.tables.roles import measurements, observations
 
 CLEAN = "a,b\n1.5,2250.5\n2,-4\n3.25,9\n4,16\n"
 A, B = [1.5, 2, 3.25, 4], [2250.5, -4, 9, 16]

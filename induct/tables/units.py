@@ -9,10 +9,10 @@ from typing import Any
 
 from induct.errors import InputError, excerpt, needs_extra
 from induct.language.types import NUMBER, Floats
-from induct.laws.units import Dimensions
 from induct.measurements import Measurements
 from induct.names import find_column, stem
 
+Powers = list[dict[str, float]]
 Units = Mapping[str, str] | Sequence[str] | str
 
 # Where Pint's first meaning is not the usual one: to it AU is absorbance, Nm a count of yarn, and Pas pascals.
@@ -44,8 +44,11 @@ def _registry() -> Any:
     return pint.UnitRegistry()
 
 
-def with_units(data: Measurements, units: Units) -> tuple[Measurements, Dimensions]:
-    """`units` maps names to units, or lists them with the target's last, or is "header"."""
+def with_units(data: Measurements, units: Units) -> tuple[Measurements, Powers, Powers]:
+    """`units` maps names to units, or lists them with the target's last, or is "header".
+
+    Also gives each quantity's powers of the base dimensions, and of the user's own units.
+    """
     numeric = [v for v in data.inputs if v.type == NUMBER]
     names, in_table = (
         [*(v.name for v in numeric), data.target],
@@ -72,8 +75,8 @@ def with_units(data: Measurements, units: Units) -> tuple[Measurements, Dimensio
     )
     registry = _registry()
     own = [{registry.get_symbol(n): power for n, power in registry.Quantity(1, u).unit_items()} for u in read]
-    dimensions = Dimensions.of([dict(unit.dimensionality) for unit in read], Dimensions.of(own))
-    return replace(data, inputs=inputs, notes=(*data.notes, f"Units: {note}.")), dimensions
+    powers = [dict(unit.dimensionality) for unit in read]
+    return replace(data, inputs=inputs, notes=(*data.notes, f"Units: {note}.")), powers, own
 
 
 def read_unit(text: str, column: str) -> Any:

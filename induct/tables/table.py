@@ -10,12 +10,12 @@ from typing import Any, TypedDict
 import numpy as np
 
 from induct.errors import InputError, excerpt
-from induct.io.tables.column import CellError, Column
 from induct.language.notations.to_spreadsheet import cell_name
 from induct.language.sources import MIDNIGHT, SECONDS_IN, Source
 from induct.language.types import Floats, Integers, Mask
 from induct.measurements import listed
 from induct.names import find_column, unit_in
+from induct.tables.column import CellError, Column
 
 MOST_COLUMNS = 2000
 

@@ -7,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from induct.errors import InputError, excerpt
-from induct.io.tables.column import Column
-from induct.io.tables.roles import offered_columns
-from induct.io.tables.table import Table
 from induct.language.terms import Variable
 from induct.language.types import NUMBER, Integers, Value
 from induct.measurements import listed
 from induct.names import find_column, stem
 from induct.series import Series
+from induct.tables.column import Column
+from induct.tables.roles import offered_columns
+from induct.tables.table import Table
 
 _TIME = re.compile(
     r"(?i)t|n|time(?:[\s_].*|stamp)?|date|step|generation|(?:second|minute|hour|day|week|month|year)s?"

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from induct.errors import InputError, excerpt
-from induct.io.tables.cells import CLOCK, TRUTHS, Form, Kind, form_of, kind_of, shape, text_of
 from induct.language.types import Floats, Integers, Value
+from induct.tables.cells import CLOCK, TRUTHS, Form, Kind, form_of, kind_of, shape, text_of
 
 _SAMPLED = 1000
 _DOUBTFUL = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")

@@ -15,13 +15,13 @@ import numpy as np
 
 from induct.errors import InputError, excerpt, needs_extra
 from induct.files import decode, name_of, read_bytes, read_text, suffix_of
-from induct.io.tables import delimited
-from induct.io.tables.cells import kind_of, text_of
-from induct.io.tables.column import Column
-from induct.io.tables.data_rows import data_rows
-from induct.io.tables.headers import HEAD_ROWS, Header, find_header, is_comment
-from induct.io.tables.table import MOST_COLUMNS, File, Reading, Table, from_data
 from induct.names import matches
+from induct.tables import delimited
+from induct.tables.cells import kind_of, text_of
+from induct.tables.column import Column
+from induct.tables.data_rows import data_rows
+from induct.tables.headers import HEAD_ROWS, Header, find_header, is_comment
+from induct.tables.table import MOST_COLUMNS, File, Reading, Table, from_data
 
 MOST_BYTES = 2**30
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from induct.errors import InputError, excerpt
-from induct.io.tables.cells import LIMIT
-from induct.io.tables.column import Column
-from induct.io.tables.table import Table
 from induct.language.sources import Source
 from induct.language.terms import Variable
 from induct.language.types import NUMBER, TEXT, Floats, Mask
 from induct.measurements import Measurements, Observations, listed
 from induct.names import distinct_names, find_column
+from induct.tables.cells import LIMIT
+from induct.tables.column import Column
+from induct.tables.table import Table
 
 MOST_CLASSES = 100
 _MOST_CATEGORIES = 30

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from induct.io.tables.cells import kind_of
 from induct.names import matches
+from induct.tables.cells import kind_of
 
 Row = Sequence[str]
 

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from induct.errors import InputError, excerpt
-from induct.io.tables.cells import kind_of
-from induct.io.tables.column import CellError, Column
-from induct.io.tables.table import Table
-from induct.io.tables.units import converted
 from induct.language.program import Program
 from induct.language.terms import Constant, Variable, subterms
 from induct.language.types import BOOL, NUMBER, TEXT, Value, read_number
 from induct.language.values import value_type
 from induct.names import distinct_names, find_column, unit_in
+from induct.tables.cells import kind_of
+from induct.tables.column import CellError, Column
+from induct.tables.table import Table
+from induct.tables.units import converted
 
 
 def column_of(v: Variable, table: Table) -> Column:

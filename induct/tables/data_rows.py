@@ -7,10 +7,10 @@ from functools import cache
 import numpy as np
 
 from induct.errors import InputError
-from induct.io.tables.cells import kind_of, text_of
-from induct.io.tables.column import Column
-from induct.io.tables.table import Table
 from induct.language.types import Mask
+from induct.tables.cells import kind_of, text_of
+from induct.tables.column import Column
+from induct.tables.table import Table
 
 _SUMMARY = re.compile(r"\s*(?:(?:grand |sub[- ]?)?totals?|sum|mean|average|median)\s*:?\s*", re.I)
 _STATISTIC = re.compile(
