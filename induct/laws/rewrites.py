@@ -9,6 +9,7 @@ import numpy as np
 
 from induct.algebra.exact_constants import recognise
 from induct.language.types import Floats
+from induct.laws.curves import curves_of
 from induct.laws.formula import (
     ONE,
     Apply,
@@ -294,6 +295,17 @@ def straightened(formula: Node) -> Iterator[Node]:
     for i, term in enumerate(terms):
         if len(term.factors) == 1 and is_curve(curve := term.factors[0][0]):
             yield Sum([*terms[:i], *terms[i + 1 :], scaled(curve.operands[0], free(0)), Product(free(0))])
+
+
+def special_cases(formula: Node, language: LawLanguage) -> Iterator[Node]:
+    """With a curve in the place of one that has all its constants and more, as a saturation for Hill's."""
+    for path, node in walk(formula):
+        if isinstance(node, Apply) and isinstance(general := node.operator, Curve):
+            numbers = dict(zip(general.constants, node.operands[1:], strict=True))
+            for curve in filter(language.writes, curves_of(language.grammar)):
+                if curve.height == general.height and set(curve.constants) < set(numbers):
+                    plainer = Apply(curve, node.operands[0], *map(numbers.__getitem__, curve.constants))
+                    yield replaced(formula, path, plainer)
 
 
 def unwrapped(formula: Node) -> Iterator[Node]:

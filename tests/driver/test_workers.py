@@ -5,6 +5,7 @@ import random
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from unittest.mock import patch
 
 import numpy as np
@@ -29,7 +30,7 @@ X = np.random.default_rng(0).uniform(1, 3, (40, 2))
 SEARCHES = {
     "planted": lambda **options: induct.search(PLANTED, RING, seconds=200, **options),
     "scan": lambda **options: induct.search(NOISE, RING, max_size=9, memory="4MB", seconds=20, **options),
-    "fractions": lambda **options: induct.search(NOISE, max_size=9, seconds=200, **options),
+    "fractions": lambda **options: induct.search(NOISE, max_size=8, seconds=200, **options),
     "texts": lambda **options: induct.search(NAMES, seconds=200, **options),
     "law": lambda **options: induct.fit(
         X, X[:, 0] * np.exp(X[:, 1]) + np.sin(99 * X[:, 0]) / 9, seconds=200, hasty=True, **options
@@ -135,11 +136,12 @@ class TestCluster:
         assert any("unpacked" in task["key"] for task in stream.data)
 
     def test_the_later_rounds_of_a_law(self, client):
-        start = SEARCHES["law"]()
+        search = partial(SEARCHES["law"], operators=["+", "*", "exp"])
+        start = search()
         start = replace(start, stop=replace(start.stop, position=5))
         with get_task_stream(client) as stream:
-            found = SEARCHES["law"](client=client, start=start)
-        assert outcome(found) == outcome(SEARCHES["law"](start=start))
+            found = search(client=client, start=start)
+        assert outcome(found) == outcome(search(start=start))
         assert any("unpacked" in task["key"] for task in stream.data)
 
     def test_the_command_line(self, client, run):

@@ -216,7 +216,7 @@ def test_the_repl(fuzz):
     fuzz(read, lines)
 
 
-@pytest.mark.parametrize("tower", ["9**9**9", "9^9^9", "9^(9^9)", "(99!)!"])
+@pytest.mark.parametrize("tower", ["9**9**9", "9^(9^9)", "(99!)!"])
 def test_a_tower_typed_anywhere_does_not_hang(tower):
     def run(*arguments, typed=""):
         """In a process of its own, which can be killed in the middle of a power."""

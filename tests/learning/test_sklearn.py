@@ -22,7 +22,9 @@ CANNOT_APPLY = {
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-@pytest.mark.parametrize("estimator", [InductRegressor(seconds=0.4, threads=1), InductClassifier()], ids=repr)
+@pytest.mark.parametrize(
+    "estimator", [InductRegressor(seconds=0.2, threads=1), InductClassifier(seconds=0.2, threads=1)], ids=repr
+)
 def test_scikit_learns_checks(estimator):
     check_estimator(estimator, expected_failed_checks=CANNOT_APPLY)
 
