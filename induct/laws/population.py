@@ -13,6 +13,7 @@ from induct.driver.archive import Archive, Candidate
 from induct.driver.budget import Budget
 from induct.driver.stops import Stopped
 from induct.language.terms import subterms
+from induct.laws.constants import curve_names
 from induct.laws.curve_growth import CurveGrowth
 from induct.laws.fitting import Law, fit
 from induct.laws.formula import ONE, Apply, Input, Node, Product, as_sum, columns_of, walk
@@ -89,9 +90,8 @@ class Population:
         for rank, law in enumerate(sorted(laws, key=self._lag)):
             tidy = tidied(law := self.under_own_noise(law), sample, self.budget.check) if rank < keep else law
             yield from self.add(tidy)
-            if (
-                law.tape.curves > tidy.tape.curves
-            ):  # its units, or more rows, may yet refuse the simple numbers
+            # The curve stays a rival: its units, or more rows, may yet refuse the simpler form.
+            if law.tape.curves and curve_names(law.formula) != curve_names(tidy.formula):
                 yield from self.add(law)
 
     def take(self, formulas: Iterable[Node]) -> Iterator[Candidate]:

@@ -22,9 +22,7 @@ CANNOT_APPLY = {
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-@pytest.mark.parametrize(
-    "estimator", [InductRegressor(seconds=0.4, threads=1), InductClassifier(max_size=6, threads=1)], ids=repr
-)
+@pytest.mark.parametrize("estimator", [InductRegressor(seconds=0.4, threads=1), InductClassifier()], ids=repr)
 def test_scikit_learns_checks(estimator):
     check_estimator(estimator, expected_failed_checks=CANNOT_APPLY)
 
