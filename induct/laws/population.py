@@ -13,7 +13,6 @@ from induct.driver.archive import Archive, Candidate
 from induct.driver.budget import Budget
 from induct.driver.stops import Stopped
 from induct.language.terms import subterms
-from induct.laws.constants import curve_names
 from induct.laws.curve_growth import CurveGrowth
 from induct.laws.fitting import Law, fit
 from induct.laws.formula import ONE, Apply, Input, Node, Product, as_sum, columns_of, walk
@@ -21,7 +20,7 @@ from induct.laws.normal_form import normal
 from induct.laws.plausibility import PoleFinder, is_degenerate
 from induct.laws.prior import formula_bits
 from induct.laws.residuals import has_pattern
-from induct.laws.rewrites import loosened
+from induct.laws.rewrites import loosened, special_cases
 from induct.laws.sample import Sample
 from induct.laws.snapping import tidied
 from induct.laws.tape import values_of
@@ -90,9 +89,12 @@ class Population:
         for rank, law in enumerate(sorted(laws, key=self._lag)):
             tidy = tidied(law := self.under_own_noise(law), sample, self.budget.check) if rank < keep else law
             yield from self.add(tidy)
-            # The curve stays a rival: its units, or more rows, may yet refuse the simpler form.
-            if law.tape.curves and curve_names(law.formula) != curve_names(tidy.formula):
+            # Its units, or more rows, may yet refuse the simple numbers.
+            if law.tape.curves > tidy.tape.curves:
                 yield from self.add(law)
+            if self.best and tidy.formula.key == self.best.formula.key:
+                for formula in special_cases(tidy.formula, sample.language):
+                    yield from self.add(fit(normal(formula), sample))
 
     def take(self, formulas: Iterable[Node]) -> Iterator[Candidate]:
         """As they stand, and however short the time."""

@@ -14,7 +14,7 @@ from induct.laws.formula import Node, Number, Product, scaled
 from induct.laws.normal_form import normal
 from induct.laws.prior import EXPONENTS, coefficient_bits, exponent_bits, formula_bits
 from induct.laws.refits import with_steps_placed
-from induct.laws.rewrites import removals, shortest, special_cases, straightened, unfolded, unwrapped
+from induct.laws.rewrites import removals, shortest, straightened, unfolded, unwrapped
 from induct.laws.sample import Sample
 from induct.laws.tape import Parameter
 
@@ -43,8 +43,7 @@ def _neighbours(law: Law, sample: Sample) -> Iterator[Law | None]:
     """Every promising change at once; failing that the first half of them, and so on."""
     if law.tape.curves:
         yield with_steps_placed(law, sample)
-        plainer = itertools.chain(straightened(law.formula), special_cases(law.formula, sample.language))
-        yield from (fit(normal(formula), sample) for formula in plainer)
+        yield from (fit(normal(formula), sample) for formula in straightened(law.formula))
     stages = list(fixings(law, sample))
     count = len(stages)
     while count:
