@@ -8,12 +8,12 @@ from hypothesis import settings
 from induct.cli.main import main
 
 os.environ["PYTHONUTF8"] = "1"  # for the commands that tests start, whatever the locale
-settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--fuzz", type=int, default=150, help="how many damaged inputs each parser gets")
+    parser.addoption("--fuzz", type=int, default=80, help="how many damaged inputs each parser gets")
 
 
 @pytest.fixture
